@@ -1,0 +1,1 @@
+"""The gramvec command line, HTTP service and explorer page."""

@@ -1,0 +1,21 @@
+"""Errors that a user can act on. Each message is one line with the cause and the remedy."""
+
+
+class GramvecError(Exception):
+    """The base of every error that gramvec raises on purpose."""
+
+
+class InputError(GramvecError, ValueError):
+    """A corpus, file, setting or output path cannot be used."""
+
+
+class ModelError(GramvecError):
+    """A model folder is missing, damaged or from a newer format."""
+
+
+class QueryError(GramvecError, ValueError):
+    """A query cannot be answered. `param` names the argument at fault."""
+
+    def __init__(self, message: str, param: str | None = None) -> None:
+        super().__init__(message)
+        self.param = param

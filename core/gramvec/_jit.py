@@ -1,0 +1,101 @@
+"""Decorators for compiled code, and the cache that keeps it between runs."""
+
+import functools
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import xxhash
+from numba.extending import intrinsic as numba_intrinsic
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Sums may be reordered so that they vectorise, but NaN keeps its meaning.
+_OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "no_cfunc_wrapper": True}
+
+
+def kernel(function: _Function) -> _Function:
+    """Callable from Python, without the GIL. It counts no references, so it cannot allocate."""
+    return _cached(function, nogil=True, _nrt=False)
+
+
+def allocating_kernel(function: _Function) -> _Function:
+    """A `kernel` that may create arrays."""
+    return _cached(function, nogil=True, _nrt=True)
+
+
+def brief_kernel(function: _Function) -> _Function:
+    """An `allocating_kernel` that keeps the GIL: getting it back could outlast the work."""
+    return _cached(function, _nrt=True)
+
+
+def inline(function: _Function) -> _Function:
+    """A step of a kernel. Only compiled code may call it."""
+    decorate = numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)
+    return cast(_Function, decorate(function))
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation written in LLVM instructions, for compiled code only."""
+    return cast(Callable[..., Any], numba_intrinsic(prefer_literal=True)(definition))
+
+
+def bind(compiled: Any, *fixed: Any, example: tuple[Any, ...]) -> Callable[..., Any]:
+    """Fix a kernel's first arguments and skip Numba's type dispatch, which takes microseconds.
+
+    The other arguments must always have exactly the types of those in `example`.
+    """
+    signature = tuple(numba.typeof(argument) for argument in (*fixed, *example))
+    return functools.partial(compiled.compile(signature), *fixed)
+
+
+def _cached(function: _Function, **options: bool) -> _Function:
+    dispatcher = numba.njit(**options, **_OPTIONS)(function)
+    if (root := _cache_root()) is not None:
+        # Numba notices edits to a kernel's own file only, so its callees are in the folder's name.
+        previous = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(root / _source_digest(function.__module__))
+        try:
+            dispatcher.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = previous
+    return cast(_Function, dispatcher)
+
+
+@functools.cache
+def _cache_root() -> Path | None:
+    """The first folder that this user can write to. Without one, every run compiles anew."""
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    for parent in (os.environ.get("NUMBA_CACHE_DIR"), user_cache):
+        if parent and Path(parent).is_absolute() and _is_own_folder(Path(parent, "gramvec")):
+            return Path(parent, "gramvec")
+    try:
+        temporary = Path(tempfile.gettempdir(), f"gramvec-{os.getuid()}")
+    except OSError:
+        return None
+    return temporary if _is_own_folder(temporary) else None
+
+
+def _is_own_folder(folder: Path) -> bool:
+    """Cached code gets executed, so another user's folder will not do."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return folder.lstat().st_uid == os.getuid() and os.access(folder, os.W_OK)
+    except OSError:
+        return False
+
+
+@functools.cache
+def _source_digest(module_name: str) -> str:
+    """A digest of a module's source and that of the gramvec modules it takes names from."""
+    module = sys.modules[module_name]
+    homes = {str(getattr(value, "__module__", "")) for value in vars(module).values()}
+    imported = sorted(home for home in homes - {module_name} if home.startswith("gramvec"))
+    digest = xxhash.xxh3_64(Path(str(module.__file__)).read_bytes())
+    for home in imported:
+        digest.update(_source_digest(home).encode())
+    return digest.hexdigest()

@@ -1,0 +1,139 @@
+"""From users' words and texts to vectors."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gramvec._answers import Composition, Lookup, Ngram, Status
+from gramvec._arrays import Floats, Ids, frozen
+from gramvec._composing import compose_key, describe_ngrams, find_key, look_up_keys, pool_texts
+from gramvec._errors import QueryError
+from gramvec._folder import Folder
+from gramvec._jit import bind
+from gramvec._rows import take
+from gramvec._subwords import spell_ngrams
+from gramvec._tokenizers import get_tokenizer
+from gramvec._vocabulary import ABSENT, Strings, pack
+
+SIF_SMOOTHING = 1e-3
+
+_EQUAL_WEIGHTS = frozen(np.empty(0, np.float32))
+
+
+class Batch(NamedTuple):
+    keys: list[str]
+    ids: Ids
+    vectors: Floats
+    coverages: NDArray[np.float64]
+
+
+def status_of(word_id: int, coverage: float) -> Status:
+    if word_id != ABSENT:
+        return "known"
+    return "composed" if coverage else "empty"
+
+
+class Lexicon:
+    """`param` names the caller's argument in errors."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.tokenizer = get_tokenizer(folder.manifest.tokenizer.name)
+        self._vocabulary = folder.vocabulary
+        self._tables = folder.tables
+        self._dim = folder.manifest.settings.dim
+        self._plain_vectors = folder.tables.vectors.floats
+
+    @cached_property
+    def _find_key(self) -> Callable[[bytes], int]:
+        return bind(find_key, self._tables.words, example=(b"",))
+
+    @cached_property
+    def _compose_key(self) -> Callable[[bytes, Floats], float]:
+        return bind(compose_key, self._tables, example=(b"", np.empty(0, np.float32)))
+
+    @cached_property
+    def _sif_weights(self) -> Floats:
+        smoothing = np.float32(SIF_SMOOTHING)
+        return frozen(smoothing / (smoothing + self._vocabulary.frequencies))
+
+    def resolve(self, word: str, param: str = "word") -> tuple[str, int, float, Floats]:
+        """Return (key, id, coverage, vector). A plain tuple, because every 100 ns shows here."""
+        try:
+            key = self.tokenizer.key(word)
+            encoded = str.encode(key)
+        except (AttributeError, TypeError, UnicodeError) as error:
+            raise _not_text(param, error) from None
+        word_id = self._find_key(encoded)
+        if word_id == ABSENT:
+            vector = np.zeros(self._dim, np.float32)
+            return key, word_id, self._compose_key(encoded, vector), vector
+        if len(self._plain_vectors):
+            return key, word_id, 1.0, self._plain_vectors[word_id].copy()
+        return key, word_id, 1.0, take(self._tables.vectors, np.array([word_id]))[0]
+
+    def resolve_all(self, words: Iterable[str], param: str = "words") -> Batch:
+        keys, packed = self._keys(words, param)
+        ids = self._vocabulary.find(packed)
+        batch = Batch(keys, ids, np.zeros((len(ids), self._dim), np.float32), np.empty(len(ids)))
+        look_up_keys(self._tables, packed, ids, batch.vectors, batch.coverages)
+        return batch
+
+    def known_ids(self, words: Iterable[str], param: str) -> Ids:
+        ids = self._vocabulary.find(self._keys(words, param)[1])
+        return np.unique(ids[ids != ABSENT])
+
+    def lookups(self, words: Iterable[str], param: str = "words") -> list[Lookup]:
+        words = _listed(words, param)
+        keys, ids, vectors, coverages = self.resolve_all(words, param)
+        rows = zip(words, keys, ids.tolist(), coverages.tolist(), vectors, strict=True)
+        return [
+            Lookup(word, key, status_of(word_id, coverage), coverage, vector)
+            for word, key, word_id, coverage, vector in rows
+        ]
+
+    def compose(self, word: str) -> Composition:
+        key, word_id, coverage, _ = self.resolve(word)
+        vector = np.zeros(self._dim, np.float32)
+        self._compose_key(key.encode(), vector)
+        rows, seen = describe_ngrams(self._tables, np.frombuffer(key.encode(), np.uint8))
+        shares = np.zeros(len(rows))
+        if vector.any():
+            products = take(self._tables.ngram_vectors, rows[rows != ABSENT]) @ vector
+            shares[rows != ABSENT] = products / (len(rows) * (vector @ vector))
+        spelled = spell_ngrams(key, self._tables.subwords)
+        ngrams = list(map(Ngram, spelled, seen.tolist(), shares.tolist()))
+        return Composition(word, key, status_of(word_id, coverage), coverage, vector, ngrams)
+
+    def embed(self, texts: Iterable[str], pooling: str, param: str = "texts") -> tuple[Floats, int]:
+        """Return the texts' vectors and their total number of tokens."""
+        if pooling not in ("mean", "sif"):
+            raise QueryError(f"pooling must be 'mean' or 'sif', not {pooling!r}", "pooling")
+        try:
+            segmented = list(map(self.tokenizer.segment, _listed(texts, param)))
+        except (AttributeError, TypeError, UnicodeError) as error:
+            raise _not_text(param, error) from None
+        vectors = np.zeros((len(segmented), self._dim), np.float32)
+        weights = self._sif_weights if pooling == "sif" else _EQUAL_WEIGHTS
+        return vectors, pool_texts(self._tables, pack(segmented), weights, vectors)
+
+    def _keys(self, words: Iterable[str], param: str) -> tuple[list[str], Strings]:
+        try:
+            keys = list(map(self.tokenizer.key, _listed(words, param)))
+            return keys, pack(list(map(str.encode, keys)))
+        except (AttributeError, TypeError, UnicodeError) as error:
+            raise _not_text(param, error) from None
+
+
+def _listed(strings: Iterable[str], param: str) -> list[str]:
+    if isinstance(strings, str):
+        raise QueryError(f"{param} must be a list of strings, not one string", param)
+    return list(strings)
+
+
+def _not_text(param: str, error: Exception) -> QueryError:
+    if isinstance(error, UnicodeError):
+        return QueryError(f"{param} is not valid Unicode: it holds a lone surrogate", param)
+    return QueryError(f"{param} must be text (str)", param)

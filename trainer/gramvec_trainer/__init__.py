@@ -1,0 +1,15 @@
+"""Offline training of gramvec models. The names in `__all__` are the public interface."""
+
+from typing import TYPE_CHECKING
+
+from gramvec._lazy import lazy_names
+from gramvec_trainer._config import TrainConfig
+from gramvec_trainer._errors import TrainingDiverged, TrainingInterrupted
+
+if TYPE_CHECKING:
+    from gramvec_trainer._train import train
+
+__all__ = ["TrainConfig", "TrainingDiverged", "TrainingInterrupted", "train"]
+
+if not TYPE_CHECKING:
+    __getattr__ = lazy_names(__name__, {"_train": ["train"]})
