@@ -1,0 +1,1 @@
+"""gramvec beside its peers. `python -m benchmarks.run --help` says how to run them."""
