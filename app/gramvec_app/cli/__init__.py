@@ -1,0 +1,88 @@
+"""The `gramvec` command. Its modules import NumPy and the rest inside their functions, which
+keeps `--help` instant."""
+
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import typer
+
+import gramvec
+from gramvec_app.cli import query
+from gramvec_app.cli._console import print_lines, print_note
+from gramvec_trainer import TrainingInterrupted
+
+USER_ERROR = 2
+_KILLED_BY_SIGNAL = 128
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "similarity": query.similarity,
+}
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _name, _command in COMMANDS.items():
+    app.command(_name)(_command)
+
+
+@app.callback(invoke_without_command=True)
+def _gramvec(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Train word vectors that cover every word, query them and serve them."""
+    if version:
+        print_lines([f"gramvec {gramvec.__version__}"])
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print_note(f"warning: {message}")
+            _run(sys.argv[1:] if arguments is None else arguments)
+    except typer.Exit as exit_:
+        return exit_.exit_code
+    except TrainingInterrupted as interruption:
+        print_note(str(interruption))
+        return _KILLED_BY_SIGNAL + interruption.signal_number
+    except KeyboardInterrupt:
+        return _KILLED_BY_SIGNAL + signal.SIGINT
+    except BrokenPipeError:
+        _discard_output()
+        return _KILLED_BY_SIGNAL + signal.SIGPIPE
+    except (gramvec.GramvecError, typer.TyperException, OSError, MemoryError) as error:
+        print_note(f"error: {_explain(error)}")
+        return USER_ERROR
+    return 0
+
+
+def _run(arguments: Sequence[str]) -> None:
+    # Typer's own entry point would swallow interruptions and print errors on several lines.
+    command = typer.main.get_command(app)
+    with command.make_context("gramvec", list(arguments)) as context:
+        command.invoke(context)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, typer.TyperException):
+        context = getattr(error, "ctx", None)
+        problem = " ".join(error.format_message().split()).rstrip(".")
+        return f"{problem}; see `{context.command_path if context else 'gramvec'} --help`"
+    if isinstance(error, MemoryError):
+        return "out of memory; free some, or use a smaller model or input"
+    return str(error)
+
+
+def _discard_output() -> None:
+    """Python flushes standard output on exit, and would complain of the closed pipe again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

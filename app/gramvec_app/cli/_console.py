@@ -1,0 +1,105 @@
+"""What the commands share: common options, opening a model, printing results and progress."""
+
+import contextlib
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import orjson
+import typer
+
+import gramvec
+from gramvec._progress import Progress
+
+ModelArgument = Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")]
+OutputOption = Annotated[
+    Path, typer.Option("--output", "-o", metavar="MODEL", help="The model folder to write.")
+]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+# Checking more than this on every command would keep the user waiting.
+_MOST_BYTES_TO_VERIFY = 1 << 30
+# Control characters, line separators, direction overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def open_model(path: Path) -> "gramvec.Model":
+    """Load a model, and check its checksums unless it is large."""
+    model = gramvec.load(path)
+    if model_bytes(model) <= _MOST_BYTES_TO_VERIFY:
+        model._folder.verify()
+    return model
+
+
+def model_bytes(model: "gramvec.Model") -> int:
+    return sum(file["bytes"] for file in model.info()["files"].values())
+
+
+def format_bytes(count: int) -> str:
+    return f"{count / 1e9:,.2f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey, in a way that JSON reads back."""
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Write results to standard output."""
+    text = "".join(f"{printable(line)}\n" for line in lines)
+    encoding = sys.stdout.encoding or "utf-8"
+    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+    sys.stdout.flush()
+
+
+def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> None:
+    """Print aligned columns. Those whose index is in `right` are aligned to the right."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+
+    def pad(column: int, cell: str) -> str:
+        padding = " " * (widths[column] - _width(cell))
+        return padding + cell if column in right else cell + padding
+
+    print_lines("  ".join(map(pad, range(len(row)), row)).rstrip() for row in cells)
+
+
+def print_json(*values: object) -> None:
+    """Print each value on a line, as UTF-8. Dataclasses and NumPy arrays may be among them."""
+    encoded = (
+        orjson.dumps(value, default=str, option=orjson.OPT_SERIALIZE_NUMPY) for value in values
+    )
+    sys.stdout.flush()
+    sys.stdout.buffer.write("".join(f"{printable(line.decode())}\n" for line in encoded).encode())
+    sys.stdout.buffer.flush()
+
+
+def print_note(message: str) -> None:
+    """Write one line to standard error."""
+    sys.stderr.write(f"{printable(message)}\n")
+    sys.stderr.flush()
+
+
+@contextlib.contextmanager
+def show_progress() -> Iterator[Progress]:
+    """A bar on a terminal and occasional plain lines elsewhere, both on standard error."""
+    from gramvec_app.cli._meters import Bar, PlainLines
+
+    if sys.stderr.isatty():
+        with contextlib.closing(Bar()) as bar:
+            yield bar
+    else:
+        yield PlainLines(print_note)
+
+
+def _width(text: str) -> int:
+    """In terminal cells."""
+    return sum(
+        2 if unicodedata.east_asian_width(character) in "WF" else 1
+        for character in text
+        if unicodedata.category(character) not in ("Mn", "Me", "Cf")
+    )
