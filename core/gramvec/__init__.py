@@ -8,22 +8,38 @@ from gramvec._progress import ProgressEvent
 
 if TYPE_CHECKING:
     from gramvec._answers import Composition, Context, Lookup, Neighbor, Ngram
+    from gramvec._evaluation import (
+        AnalogyResult,
+        AnalogyScore,
+        MisspellingResult,
+        PairResult,
+        evaluate_analogies,
+        evaluate_misspellings,
+        evaluate_pairs,
+    )
     from gramvec._model import Model, load
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "AnalogyResult",
+    "AnalogyScore",
     "Composition",
     "Context",
     "GramvecError",
     "InputError",
     "Lookup",
+    "MisspellingResult",
     "Model",
     "ModelError",
     "Neighbor",
     "Ngram",
+    "PairResult",
     "ProgressEvent",
     "QueryError",
+    "evaluate_analogies",
+    "evaluate_misspellings",
+    "evaluate_pairs",
     "load",
 ]
 
@@ -32,6 +48,15 @@ if not TYPE_CHECKING:
         __name__,
         {
             "_answers": ["Composition", "Context", "Lookup", "Neighbor", "Ngram"],
+            "_evaluation": [
+                "AnalogyResult",
+                "AnalogyScore",
+                "MisspellingResult",
+                "PairResult",
+                "evaluate_analogies",
+                "evaluate_misspellings",
+                "evaluate_pairs",
+            ],
             "_model": ["Model", "load"],
         },
     )
