@@ -16,6 +16,7 @@ from gramvec._errors import ModelError
 from gramvec._manifest import MANIFEST, Manifest, Settings, damaged, parse_manifest
 from gramvec._ngram_index import NgramIndex
 from gramvec._rows import PQ_CENTROIDS, Encoding, Rows, make_rows
+from gramvec._spellings import SpellingIndex
 from gramvec._subwords import Subwords
 from gramvec._vocabulary import Vocabulary, WordTable
 
@@ -88,6 +89,16 @@ class Arrays:
             self.get("word_slots", np.int32, 2 * len(counts) + 1),
         )
         return Vocabulary(table, counts)
+
+    def spellings(self) -> SpellingIndex:
+        groups = self.get("spelling_groups", np.int32, None)
+        words = self.get("spelling_words", np.int32, None)
+        return SpellingIndex(
+            groups,
+            self.get("spelling_starts", np.int64, len(groups) + 1),
+            words,
+            self.get("spelling_summaries", np.uint64, len(words)),
+        )
 
     def tables(self, vocabulary: Vocabulary, settings: Settings) -> Tables:
         bitmap_words = settings.buckets // 64 + 1

@@ -20,6 +20,7 @@ from gramvec._lexicon import Lexicon, status_of
 from gramvec._vocabulary import ABSENT
 
 if TYPE_CHECKING:
+    from gramvec._repair import Repairer
     from gramvec._search import Searcher
 
 
@@ -189,8 +190,14 @@ class Model:
     def _context_model(self) -> ContextModel:
         return ContextModel(self._folder)
 
+    @cached_property
+    def _repairer(self) -> "Repairer":
+        from gramvec._repair import Repairer
+
+        return Repairer(self._folder)
+
     def _repaired(self, lookup: Lookup) -> Lookup:
-        raise QueryError("repair is not available", "repair")
+        return self._repairer.repair(lookup)
 
     def _query_vector(self, query: str | ArrayLike, repair: bool) -> tuple[Floats, list[int]]:
         """A vector that the caller may change, and the ids that are not to be returned."""

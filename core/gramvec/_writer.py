@@ -27,6 +27,7 @@ from gramvec._ngram_index import NgramIndex
 from gramvec._progress import Progress, silent
 from gramvec._resources import available_cpus
 from gramvec._rows import Encoding, blocks
+from gramvec._spellings import build_spelling_index
 from gramvec._staging import explain_write_errors, move_into_place, scratch_beside
 from gramvec._tokenizers import Tokenizer
 from gramvec._vocabulary import Vocabulary
@@ -131,13 +132,15 @@ class Draft:
         threads: int | None = None,
         compact_index: bool = False,
     ) -> None:
-        """Add the norms, the index and the manifest, and move the folder into place."""
+        """Add the norms, the two indexes and the manifest, and move the folder into place."""
         vectors = self.arrays().rows("vectors", None, description.settings.dim)
         norms = [np.linalg.norm(block, axis=1) for _, block in blocks(vectors)]
         self.write_array("norms", _finite(np.concatenate(norms)))
 
         arrays = self.arrays()
         vocabulary = arrays.vocabulary()
+        for name, array in build_spelling_index(vocabulary.strings)._asdict().items():
+            self.write_array(f"spelling_{name}", array)
         tables = arrays.tables(vocabulary, description.settings)
         threads = threads or available_cpus()
         with explain_write_errors(self._target):

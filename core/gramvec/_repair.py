@@ -1,0 +1,148 @@
+"""Typo repair: choosing the word that was probably meant, and moving a vector towards it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gramvec._answers import Lookup
+from gramvec._arrays import Floats, Longs
+from gramvec._folder import Folder
+from gramvec._jit import bind, brief_kernel, inline
+from gramvec._rows import Rows, add_row, clear, dot
+from gramvec._spellings import (
+    LONGEST_WORD,
+    Characters,
+    SpellingIndex,
+    decode,
+    decode_word,
+    find_close_words,
+)
+from gramvec._typos import Habits, typing_habits, typo_cost
+from gramvec._vocabulary import ABSENT, WordTable
+
+# A candidate's score is a log probability: these two terms, less the cost of the typo.
+FREQUENCY_WEIGHT = 0.75
+COSINE_WEIGHT = 8.0
+# What a word without n-grams is credited with.
+USUAL_COSINE = 0.7
+
+# The rival explanation, that the word is real and merely rare, is less likely the longer the word
+# is and the fewer of its n-grams were seen.
+RARE_WORD_COST = 10.0
+RARE_WORD_COST_PER_CHARACTER = 1.5
+RARE_WORD_COST_IF_UNSEEN = 6.0
+
+# The spelling's share of the vector rises with its lead over that rival.
+LEAST_SHARE, MOST_SHARE = 0.5, 0.9
+SHARE_PER_LEAD = 0.05
+
+_SHORTEST_FOR_EDITS = (3, 5, 9)
+_MOST_CANDIDATES = 4096
+_ZERO, _NINE = b"09"
+
+
+class _Words(NamedTuple):
+    table: WordTable
+    spellings: SpellingIndex
+    counts: Longs
+    total_count: float  # 0 for a model without counts
+    vectors: Rows
+    norms: Floats
+
+
+@inline
+def _log_frequency(words: _Words, word: int) -> float:
+    if words.total_count:
+        return math.log(max(words.counts[word], 1) / words.total_count)
+    return -math.log((word + 1) * (1 + math.log(len(words.counts))))  # Zipf's law
+
+
+@inline
+def _number_in(word: Characters) -> int:
+    """The digits of a word as one value, which is 0 only if there are none."""
+    number = 0
+    for character in word:
+        if _ZERO <= character <= _NINE:
+            number = 11 * number + 1 + character - _ZERO
+    return number
+
+
+@brief_kernel
+def _choose_spelling(
+    words: _Words, habits: Habits, key: bytes, edits: int, direction: Floats, chosen: Floats
+) -> tuple[int, float]:
+    """Return the best candidate and its score, and put its vector into `chosen`."""
+    typed, room = np.empty(LONGEST_WORD, np.int32), np.empty(LONGEST_WORD, np.int32)
+    typed = typed[: decode(np.frombuffer(key, np.uint8), typed)]
+    found = np.empty(_MOST_CANDIDATES, np.int32)
+    costs = np.empty((len(typed) + 1, LONGEST_WORD + 1), np.float32)
+    length = math.sqrt(dot(direction, direction))
+    best, best_score = ABSENT, -math.inf
+    for word in found[: find_close_words(words.spellings, words.table, typed, edits, room, found)]:
+        meant = room[: decode_word(words.table, word, room)]
+        # Another number is another thing, not another spelling.
+        number = _number_in(meant)
+        if words.norms[word] == 0 or (number and number != _number_in(typed)):
+            continue
+        score = FREQUENCY_WEIGHT * _log_frequency(words, word)
+        score -= typo_cost(habits, typed, meant, costs)
+        if score + COSINE_WEIGHT * (1 - USUAL_COSINE) <= best_score:
+            continue
+        if length:
+            clear(chosen)
+            add_row(words.vectors, word, np.float32(1), chosen)
+            cosine = dot(chosen, direction) / (length * words.norms[word])
+            score += COSINE_WEIGHT * (cosine - USUAL_COSINE)
+        if score > best_score:
+            best, best_score = word, score
+    clear(chosen)
+    if best != ABSENT:
+        add_row(words.vectors, best, np.float32(1), chosen)
+    return best, best_score
+
+
+class Repairer:
+    def __init__(self, folder: Folder) -> None:
+        self._vocabulary, self._norms = folder.vocabulary, folder.tables.norms
+        counts = folder.vocabulary.counts
+        words = _Words(
+            folder.vocabulary.table,
+            folder.arrays.spellings(),
+            counts,
+            float(counts.sum()),
+            folder.tables.vectors,
+            folder.tables.norms,
+        )
+        vector = np.empty(0, np.float32)
+        self._choose = bind(
+            _choose_spelling, words, typing_habits(), example=(b"", 0, vector, vector)
+        )
+
+    def repair(self, lookup: Lookup) -> Lookup:
+        """The same lookup if the word is known, or if no spelling is likely enough."""
+        key, composed = lookup.key, lookup.vector
+        if lookup.status == "known" or not (edits := _edits_allowed(key)):
+            return lookup
+        vector = np.empty(len(composed), np.float32)
+        word, score = self._choose(key.encode(), edits, composed, vector)
+        lead = score + _rare_word_cost(len(key), lookup.coverage)
+        if lead < 0:
+            return lookup
+        if length := math.sqrt(composed @ composed):
+            share = min(LEAST_SHARE + SHARE_PER_LEAD * lead, MOST_SHARE)
+            vector *= share
+            vector += composed * ((1 - share) * float(self._norms[word]) / length)
+        spelling = self._vocabulary.spell([word])[0]
+        return Lookup(lookup.word, key, "repaired", lookup.coverage, vector, spelling)
+
+
+def _edits_allowed(key: str) -> int:
+    if len(key) > LONGEST_WORD or not any(map(str.isalpha, key)):
+        return 0
+    return sum(len(key) >= shortest for shortest in _SHORTEST_FOR_EDITS)
+
+
+def _rare_word_cost(length: int, coverage: float) -> float:
+    unseen = RARE_WORD_COST_IF_UNSEEN * (1 - coverage)
+    return RARE_WORD_COST + RARE_WORD_COST_PER_CHARACTER * length + unseen
