@@ -1,0 +1,122 @@
+"""Reading a corpus once, to a vocabulary and a file of word ids."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from gramvec import InputError, ProgressEvent
+from gramvec._progress import Progress
+from gramvec._staging import explain_write_errors
+from gramvec._tokenizers import Tokenizer, get_tokenizer
+from gramvec._vocabulary import Vocabulary
+from gramvec_trainer._config import TrainConfig
+from gramvec_trainer._counting import LINE_BREAK, Counts
+from gramvec_trainer._pipeline import segment_text
+from gramvec_trainer._segments import CountedText
+from gramvec_trainer._selection import choose_vocabulary, no_words_error
+from gramvec_trainer._sources import Corpus, read_corpus
+from gramvec_trainer._unsegmented import SegmentationCheck
+
+__all__ = ["LINE_BREAK", "Corpus", "EncodedCorpus", "encode_corpus"]
+
+
+@dataclass(frozen=True)
+class EncodedCorpus:
+    """`ids_path` holds `length` little-endian int32: `words` ids, and `LINE_BREAK` between lines.
+
+    `tokens` also counts the tokens that were left out. `digest` covers the vocabulary and the ids.
+    """
+
+    vocabulary: Vocabulary
+    ids_path: Path
+    length: int
+    words: int
+    tokens: int
+    digest: str
+    summary: dict[str, int]
+
+
+def encode_corpus(
+    corpus: Corpus,
+    config: TrainConfig,
+    scratch: Path,
+    threads: int,
+    progress: Progress,
+    base: Vocabulary | None = None,
+    grow: bool = True,
+) -> EncodedCorpus:
+    """Write the ids into the folder `scratch`.
+
+    The vocabulary is `base` with the corpus's counts and new words added, or, without `grow`,
+    exactly `base`.
+    """
+    tokenizer = get_tokenizer(config.tokenizer)
+    with explain_write_errors(scratch):
+        workspace = tempfile.TemporaryDirectory(prefix="counting-", dir=scratch)
+    with workspace as folder:
+        counted = count_text(
+            read_corpus(corpus, config, progress), tokenizer, Path(folder), threads
+        )
+        if counted.tokens == counted.long_tokens:
+            raise no_words_error(counted.long_tokens)
+        if base is None or grow:
+            base = choose_vocabulary(_reported(counted, progress), config.min_count, base)
+        encoded = write_ids(counted, base, scratch / "corpus.ids", progress)
+    if not encoded.words:
+        raise InputError(
+            "no word of the corpus is in the model's vocabulary; check its language and --encoding"
+        )
+    return encoded
+
+
+def count_text(
+    pieces: Iterable[str], tokenizer: Tokenizer, folder: Path, threads: int
+) -> CountedText:
+    """Segment and count text, keeping it in the empty `folder`."""
+    counted, check = CountedText(folder), SegmentationCheck()
+
+    def add(segmented: bytes) -> None:
+        counted.add(segmented)
+        if tokenizer.name == "unicode":
+            check.add(segmented)
+
+    segment_text(pieces, tokenizer, threads, add)
+    check.conclude()
+    return counted
+
+
+def write_ids(
+    counted: CountedText, vocabulary: Vocabulary, path: Path, progress: Progress
+) -> EncodedCorpus:
+    digest = xxhash.xxh3_128()
+    for array in (*vocabulary.strings, vocabulary.counts):
+        digest.update(array.data)
+    length = words = 0
+    with explain_write_errors(path), path.open("wb") as file:
+        for ids in counted.encode(vocabulary):
+            stored = ids.astype("<i4", copy=False).data
+            file.write(stored)
+            digest.update(stored)
+            length += len(ids)
+            words += int(np.count_nonzero(ids != LINE_BREAK))
+            progress(ProgressEvent("encoding", words))
+    summary = {
+        "lines": counted.lines,
+        "rare_tokens": counted.tokens - counted.long_tokens - words,
+        "long_tokens_dropped": counted.long_tokens,
+    }
+    return EncodedCorpus(
+        vocabulary, path, length, words, counted.tokens, digest.hexdigest(), summary
+    )
+
+
+def _reported(counted: CountedText, progress: Progress) -> Iterator[Counts]:
+    done = 0
+    for part in counted.counts():
+        done += int(part.counts.sum())
+        progress(ProgressEvent("counting", done, counted.tokens - counted.long_tokens))
+        yield part
