@@ -135,7 +135,7 @@ def _ranks(values: Array) -> NDArray[np.float64]:
 
 
 def _places(model: Model, queries: Floats, answers: Ids, excluded: Ids, top_words: int) -> Longs:
-    """Each answer's place, from 1, among the nearest of the `top_words`. A tie counts against it."""
+    """Each answer's place, from 1, by cosine among the `top_words`. A tie counts against it."""
     bars = np.einsum("ij,ij->i", queries, _unit_vectors(model, answers))
     skipped = np.column_stack([excluded, answers])
     places = np.ones(len(queries), np.int64)

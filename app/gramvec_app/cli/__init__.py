@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import gramvec
-from gramvec_app.cli import query
+from gramvec_app.cli import evaluate, info, query, train
 from gramvec_app.cli._console import print_lines, print_note
 from gramvec_trainer import TrainingInterrupted
 
@@ -19,7 +19,16 @@ USER_ERROR = 2
 _KILLED_BY_SIGNAL = 128
 
 COMMANDS: dict[str, Callable[..., None]] = {
+    "train": train.train,
+    "vector": query.vector,
+    "neighbors": query.neighbors,
+    "contexts": query.contexts,
     "similarity": query.similarity,
+    "analogy": query.analogy,
+    "embed": query.embed,
+    "info": info.info,
+    "verify": info.verify,
+    "evaluate": evaluate.evaluate,
 }
 
 app = typer.Typer(

@@ -20,6 +20,18 @@ OutputOption = Annotated[
 ]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+RepairOption = Annotated[
+    bool, typer.Option("--repair", help="Let unknown words draw on close vocabulary spellings.")
+]
+EncodingOption = Annotated[
+    str, typer.Option(metavar="NAME", help="The text's encoding, such as cp932 or utf-16.")
+]
+FieldOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="Read the corpus as JSON Lines, with the text in this field."
+    ),
+]
 
 # Checking more than this on every command would keep the user waiting.
 _MOST_BYTES_TO_VERIFY = 1 << 30

@@ -1,27 +1,204 @@
 """The commands that ask a model about words. Their JSON is that of the matching HTTP routes."""
 
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
+import orjson
 import typer
 
 from gramvec_app.cli._console import (
+    EncodingOption,
     JsonOption,
     ModelArgument,
+    RepairOption,
     open_model,
+    print_json,
     print_lines,
+    print_table,
 )
 
 if TYPE_CHECKING:
-    pass
+    from gramvec import Context, Lookup, Neighbor
+    from gramvec._arrays import Floats
 
-Word = Annotated[str, typer.Argument()]
+WordArgument = Annotated[str, typer.Argument(metavar="WORD", help="Any word, known or not.")]
+FirstWord = Annotated[str, typer.Argument(metavar="A", help="A word.")]
+SecondWord = Annotated[str, typer.Argument(metavar="B", help="Another word.")]
 KOption = Annotated[int, typer.Option("-k", metavar="N", help="How many words to list.")]
 ExactOption = Annotated[bool, typer.Option("--exact", help="Scan every word, without the index.")]
-RepairOption = Annotated[
-    bool, typer.Option("--repair", help="Let unknown words draw on close vocabulary spellings.")
-]
+
+_MOST_LINES_AT_ONCE = 1024
 
 
-def similarity(model: ModelArgument, a: Word, b: Word, as_json: JsonOption = False) -> None:
+def vector(
+    path: ModelArgument,
+    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Known or not.")],
+    repair: RepairOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Print words' vectors."""
+    lookups = open_model(path).lookups(words, repair)
+    if as_json:
+        print_json({"data": [{**_fields(each), "vector": each.vector} for each in lookups]})
+        return
+    for lookup in lookups:
+        print_lines([describe(lookup), _numbers(lookup.vector)])
+
+
+def neighbors(
+    path: ModelArgument,
+    word: WordArgument,
+    k: KOption = 10,
+    exact: ExactOption = False,
+    repair: RepairOption = False,
+    min_score: Annotated[
+        float | None, typer.Option(metavar="COSINE", help="Only words at least this near.")
+    ] = None,
+    min_count: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Only words seen at least N times.")
+    ] = None,
+    among: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="Only these words (repeatable).")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="Not these words (repeatable).")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the words nearest to a word."""
+    model = open_model(path)
+    found = model.neighbors(
+        word,
+        k,
+        exact,
+        repair,
+        min_score=min_score,
+        min_count=min_count,
+        among=among or None,
+        exclude=exclude,
+    )
+    _print_answer(model.lookup(word, repair), "neighbors", found, as_json)
+
+
+def contexts(
+    path: ModelArgument,
+    word: WordArgument,
+    k: KOption = 10,
+    repair: RepairOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """List a word's likeliest context words, with probabilities."""
+    model = open_model(path)
+    _print_answer(model.lookup(word, repair), "contexts", model.contexts(word, k, repair), as_json)
+
+
+def similarity(
+    path: ModelArgument,
+    a: FirstWord,
+    b: SecondWord,
+    repair: RepairOption = False,
+    as_json: JsonOption = False,
+) -> None:
     """Print the cosine of two words."""
-    print_lines([f"{open_model(model).similarity(a, b):.4f}"])
+    model = open_model(path)
+    score, lookups = model.similarity(a, b, repair), model.lookups([a, b], repair)
+    if as_json:
+        print_json({"score": score, **dict(zip("ab", map(_fields, lookups), strict=True))})
+    else:
+        print_lines([*map(describe, lookups), f"{score:.4f}"])
+
+
+def analogy(
+    path: ModelArgument,
+    a: FirstWord,
+    b: SecondWord,
+    c: Annotated[str, typer.Argument(metavar="C", help="A word like A.")],
+    k: KOption = 10,
+    exact: ExactOption = False,
+    repair: RepairOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """A is to B as C is to what?"""
+    model = open_model(path)
+    found, lookups = model.analogy(a, b, c, k, exact, repair), model.lookups([a, b, c], repair)
+    if as_json:
+        inputs = dict(zip("abc", map(_fields, lookups), strict=True))
+        print_json({"neighbors": [each._asdict() for each in found], **inputs})
+    else:
+        print_lines(map(describe, lookups))
+        _print_ranking(found)
+
+
+def embed(
+    path: ModelArgument,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="One text a line; - is standard input.")
+    ] = Path("-"),
+    pooling: Annotated[
+        Literal["mean", "sif"], typer.Option(help="sif weighs frequent words down.")
+    ] = "mean",
+    encoding: EncodingOption = "utf-8",
+    as_json: JsonOption = False,
+) -> None:
+    """Print a vector for each line of text."""
+    model, done = open_model(path), 0
+    for lines in _arriving_lines(file, encoding):
+        rows = model.embed(lines, pooling)
+        if as_json:
+            numbered = enumerate(rows, done)
+            print_json(*({"object": "embedding", "index": i, "embedding": v} for i, v in numbered))
+        else:
+            print_lines(map(_numbers, rows))
+        done += len(lines)
+
+
+def describe(lookup: "Lookup") -> str:
+    """Say how a word's vector was obtained."""
+    facts = [f"repaired with {lookup.spelling}" if lookup.spelling else str(lookup.status)]
+    facts.append(f"coverage {lookup.coverage:.2f}")
+    if lookup.key != lookup.word:
+        facts.append(f"key {lookup.key}" if lookup.key else "no letters or digits")
+    return f"{lookup.word} ({', '.join(facts)})"
+
+
+def _fields(lookup: "Lookup") -> dict[str, object]:
+    fields = {name: getattr(lookup, name) for name in ("word", "key", "status", "coverage")}
+    return {**fields, "spelling": lookup.spelling} if lookup.spelling else fields
+
+
+def _print_answer(
+    lookup: "Lookup", name: str, found: Sequence["Neighbor | Context"], as_json: bool
+) -> None:
+    if as_json:
+        print_json({**_fields(lookup), name: [each._asdict() for each in found]})
+    else:
+        print_lines([describe(lookup)])
+        _print_ranking(found)
+
+
+def _print_ranking(found: Sequence[tuple[str, float]]) -> None:
+    print_table(((f"  {word}", f"{value:.4f}") for word, value in found), right=[1])
+
+
+def _numbers(values: "Floats") -> str:
+    """The shortest digits that read back as the same float32 values."""
+    return orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().replace(",", " ")
+
+
+def _arriving_lines(file: Path, encoding: str) -> Iterator[list[str]]:
+    """Batches that never wait for more input, so that a program can ask a line at a time."""
+    from gramvec._textfiles import decode, display_name, open_binary, read_chunks, split_lines
+
+    unfinished: list[str] = []
+    with open_binary(file) as stream:
+        for piece in decode(read_chunks(stream), display_name(file), encoding):
+            finished, line_break, rest = piece.rpartition("\n")
+            if line_break:
+                lines = list(split_lines([*unfinished, finished, line_break]))
+                unfinished.clear()
+                for start in range(0, len(lines), _MOST_LINES_AT_ONCE):
+                    yield lines[start : start + _MOST_LINES_AT_ONCE]
+            unfinished.append(rest)
+    if last := list(split_lines(unfinished)):
+        yield last

@@ -1,0 +1,122 @@
+"""`gramvec evaluate`."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import gramvec
+import gramvec_trainer
+from gramvec_app.cli._console import (
+    EncodingOption,
+    FieldOption,
+    JsonOption,
+    ModelArgument,
+    open_model,
+    print_json,
+    print_lines,
+    print_table,
+    show_progress,
+)
+
+if TYPE_CHECKING:
+    from gramvec import AnalogyResult, MisspellingResult, PairResult
+    from gramvec_trainer import ObjectiveResult
+
+
+def _files(help_text: str) -> Any:
+    return typer.Option(metavar="FILE", help=f"{help_text} (repeatable).")
+
+
+def evaluate(
+    path: ModelArgument,
+    pairs: Annotated[list[Path] | None, _files("Lines of `word word score`")] = None,
+    analogies: Annotated[list[Path] | None, _files("Lines of `a b c d`")] = None,
+    misspellings: Annotated[
+        list[Path] | None, _files("Lines of `wrong right`, scored without and with repair")
+    ] = None,
+    objective: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CORPUS", help="Text to measure the objective on (repeatable)."),
+    ] = None,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Repair the unknown words of --pairs.")
+    ] = False,
+    top_words: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Answer analogies among the N most frequent.")
+    ] = 30_000,
+    encoding: EncodingOption = "utf-8",
+    field: FieldOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a model on word pairs, analogies, misspellings or a corpus."""
+    if not (pairs or analogies or misspellings or objective):
+        raise gramvec.InputError(
+            "nothing to evaluate; pass --pairs, --analogies, --misspellings or --objective"
+        )
+    model = open_model(path)
+    report: dict[str, Any] = {"pairs": [], "analogies": [], "misspellings": [], "objective": None}
+
+    def record(
+        kind: str, file: Path, result: Any, show: Callable[[Any], None], **more: bool
+    ) -> None:
+        report[kind].append({"file": file, **more, **dataclasses.asdict(result)})
+        if not as_json:
+            print_lines([f"{file}, with repair" if more.get("repair") else str(file)])
+            show(result)
+
+    for file in pairs or ():
+        scored = gramvec.evaluate_pairs(model, file, repair, encoding=encoding)
+        record("pairs", file, scored, _print_pairs, repair=repair)
+    for file in analogies or ():
+        answered = gramvec.evaluate_analogies(model, file, top_words, encoding=encoding)
+        record("analogies", file, answered, _print_analogies)
+    for file in misspellings or ():
+        for repaired in (False, True):
+            found = gramvec.evaluate_misspellings(model, file, repaired, encoding=encoding)
+            record("misspellings", file, found, _print_misspellings, repair=repaired)
+    if objective:
+        with show_progress() as progress:
+            report["objective"] = gramvec_trainer.evaluate_objective(
+                model, objective, encoding=encoding, field=field, progress=progress
+            )
+    if as_json:
+        print_json(report)
+    elif objective:
+        _print_objective(report["objective"])
+
+
+def _print_pairs(result: "PairResult") -> None:
+    counts = f"{result.pairs:,} pairs, {result.in_vocabulary:,} in the vocabulary"
+    print_lines([f"  Spearman {_score(result.spearman)} over {counts}"])
+
+
+def _print_analogies(result: "AnalogyResult") -> None:
+    kinds = {"semantic": result.semantic, "syntactic": result.syntactic} if result.sections else {}
+    scores = [*result.sections.items(), *kinds.items(), ("total", result.total)]
+    rows = [
+        (f"  {name}", _score(each.accuracy, "%"), f"{each.in_vocabulary:,}", f"{each.questions:,}")
+        for name, each in scores
+        if each.questions
+    ]
+    print_table([("", "correct", "in vocabulary", "questions"), *rows], right=[1, 2, 3])
+
+
+def _print_misspellings(result: "MisspellingResult") -> None:
+    places = f"first {_score(result.first, '%')}, in the top 10 {_score(result.top_10, '%')}"
+    counts = f"the {result.evaluated:,} of {result.misspellings:,} misspellings"
+    print_lines([f"  {places}, over {counts} that are unknown and have a known correction"])
+
+
+def _print_objective(result: "ObjectiveResult") -> None:
+    basis = f"sampled: {result.words_scored:,} of" if result.sampled else "exact: all"
+    print_lines([f"objective, in nats per unit of context weight ({basis} {result.words:,} words)"])
+    values = {"cross-entropy": result.cross_entropy, "floor": result.floor, "gap": result.gap}
+    print_table(((f"  {name}", f"{value:.4f}") for name, value in values.items()), right=[1])
+
+
+def _score(value: float, sign: str = "") -> str:
+    return "n/a" if math.isnan(value) else f"{value:.1f}{sign}"

@@ -1,0 +1,83 @@
+"""The commands that describe and check a model folder."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import gramvec
+from gramvec_app.cli._console import (
+    JsonOption,
+    ModelArgument,
+    format_bytes,
+    model_bytes,
+    open_model,
+    print_json,
+    print_lines,
+    print_table,
+)
+
+
+def info(path: ModelArgument, as_json: JsonOption = False) -> None:
+    """Describe a model: its size, settings, training and index."""
+    model = open_model(path)
+    manifest = model.info()
+    if as_json:
+        print_json(manifest)
+        return
+    tokenizer = manifest["tokenizer"]
+    rows = [
+        *summarize(model),
+        ("tokenizer", _listing({"name": tokenizer["name"], **tokenizer["versions"]})),
+        ("settings", _listing(manifest["settings"])),
+        ("storage", _listing(manifest["encodings"])),
+        *(("history", _listing(step)) for step in manifest["history"]),
+        ("written by", f"gramvec {manifest['gramvec_version']}"),
+    ]
+    print_table(rows)
+
+
+def verify(path: ModelArgument, as_json: JsonOption = False) -> None:
+    """Check every byte of a model against its checksums."""
+    model = gramvec.load(path, verify=True)
+    files, size = len(model.info()["files"]), model_bytes(model)
+    if as_json:
+        print_json({"ok": True, "fingerprint": model.fingerprint, "files": files, "bytes": size})
+    else:
+        print_lines([f"{path} is intact: {files} files, {format_bytes(size)}"])
+
+
+def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
+    """The main facts, as rows of a table."""
+    manifest = model.info()
+    yield "model", f"{model.path}, {format_bytes(model_bytes(model))}"
+    yield "fingerprint", model.fingerprint
+    yield (
+        "vectors",
+        f"{manifest['words']:,} words, {manifest['ngram_rows']:,} n-gram rows, dim {model.dim}",
+    )
+    if manifest["tokens"]:
+        yield "corpus", f"{manifest['tokens']:,} tokens"
+    if manifest["training"]:
+        yield "training", _listing(manifest["training"])
+    recall = manifest["index"]["recall"]
+    recalls = [
+        f"{recall[kind]:.3f} {kind}" for kind in ("known", "unknown") if recall[kind] is not None
+    ]
+    yield "index", f"{manifest['index']['type']}, recall@10 {', '.join(recalls)}"
+
+
+def _listing(values: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{name.replace('_', ' ')} {_value(value)}"
+        for name, value in values.items()
+        if value is not None
+    )
+
+
+def _value(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Mapping):
+        return f"({_listing(value)})"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)

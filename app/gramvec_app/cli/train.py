@@ -1,0 +1,129 @@
+"""`gramvec train`: each field of `TrainConfig` is a flag."""
+
+import dataclasses
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import gramvec_trainer
+from gramvec_app.cli._console import (
+    EncodingOption,
+    FieldOption,
+    ForceOption,
+    JsonOption,
+    OutputOption,
+    print_json,
+    print_table,
+    show_progress,
+)
+from gramvec_app.cli.info import summarize
+from gramvec_trainer import TrainConfig
+from gramvec_trainer._config import ContextWeight, Loss, ModelKind, TokenizerName
+
+_DEFAULT: Any = TrainConfig()
+
+
+def _number(help_text: str, metavar: str = "N") -> Any:
+    return typer.Option(help=help_text, metavar=metavar)
+
+
+def train(
+    context: typer.Context,
+    corpus: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="CORPUS...",
+            help="Text files (plain, gz, bz2, xz or zstd) and folders; - is standard input.",
+        ),
+    ],
+    output: OutputOption,
+    model: Annotated[
+        ModelKind, typer.Option(help="Predict contexts from a word, or a word from its contexts.")
+    ] = _DEFAULT.model,
+    loss: Annotated[Loss, typer.Option(help="How the softmax is approximated.")] = _DEFAULT.loss,
+    dim: Annotated[int, _number("Values in a vector.")] = _DEFAULT.dim,
+    window: Annotated[int, _number("Context words on each side.")] = _DEFAULT.window,
+    epochs: Annotated[int, _number("Passes over the corpus.")] = _DEFAULT.epochs,
+    lr: Annotated[float, _number("The learning rate at the start.", "RATE")] = _DEFAULT.lr,
+    negatives: Annotated[int, _number("Noise words for each pair.")] = _DEFAULT.negatives,
+    min_count: Annotated[int, _number("Leave out rarer words.")] = _DEFAULT.min_count,
+    sample: Annotated[
+        float, _number("Thin out words more frequent than this; 0 keeps all.", "SHARE")
+    ] = _DEFAULT.sample,
+    minn: Annotated[
+        int | None, _number("The shortest n-gram.  [default: 3, or to suit the tokenizer]")
+    ] = _DEFAULT.minn,
+    maxn: Annotated[
+        int | None,
+        _number("The longest n-gram; 0 for none.  [default: 6, or to suit the tokenizer]"),
+    ] = _DEFAULT.maxn,
+    buckets: Annotated[int, _number("Hash buckets for n-grams.")] = _DEFAULT.buckets,
+    whole_words: Annotated[
+        int, _number("The N most frequent words get no n-grams.")
+    ] = _DEFAULT.whole_words,
+    context_weight: Annotated[
+        ContextWeight, typer.Option(help="How a context's weight falls with distance.")
+    ] = _DEFAULT.context_weight,
+    tokenizer: Annotated[
+        TokenizerName,
+        typer.Option(help="whitespace splits as fastText does; sudachi segments Japanese."),
+    ] = _DEFAULT.tokenizer,
+    encoding: EncodingOption = _DEFAULT.encoding,
+    field: FieldOption = _DEFAULT.field,
+    threads: Annotated[
+        int | None, _number("Threads to train on.  [default: the CPU quota]")
+    ] = _DEFAULT.threads,
+    seed: Annotated[int, _number("The random seed.")] = _DEFAULT.seed,
+    deterministic: Annotated[
+        bool, typer.Option("--deterministic", help="Give the same vectors at any thread count.")
+    ] = _DEFAULT.deterministic,
+    replicas: Annotated[
+        int | None, _number("Copies that train apart, for --deterministic and --scheduler.")
+    ] = _DEFAULT.replicas,
+    rounds: Annotated[int | None, _number("Merges of the replicas an epoch.")] = _DEFAULT.rounds,
+    checkpoint_seconds: Annotated[
+        float, _number("Time between checkpoints.", "SECONDS")
+    ] = _DEFAULT.checkpoint_seconds,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the checkpoint of the same command.")
+    ] = False,
+    from_model: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="MODEL", help="Train this model further on the corpus."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Train on this Dask cluster.")
+    ] = None,
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Train a model on text."""
+    given = _given_settings(context, locals())
+    config = TrainConfig.from_model(from_model, **given) if from_model else TrainConfig(**given)
+    with show_progress() as progress:
+        trained = gramvec_trainer.train(
+            corpus,
+            output,
+            config,
+            force=force,
+            resume=resume,
+            from_model=from_model,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    if as_json:
+        print_json(trained.info())
+    else:
+        print_table(summarize(trained))
+
+
+def _given_settings(context: typer.Context, values: dict[str, Any]) -> dict[str, Any]:
+    """Those that the user typed, since the model of `--from` decides some of the others."""
+    names = (field.name for field in dataclasses.fields(TrainConfig))
+    sources = {name: context.get_parameter_source(name) for name in names}
+    return {
+        name: values[name]
+        for name, source in sources.items()
+        if source is not None and source.name == "COMMANDLINE"
+    }
