@@ -7,6 +7,7 @@ from gramvec._lazy import lazy_names
 from gramvec._progress import ProgressEvent
 
 if TYPE_CHECKING:
+    from gramvec._alignment import AlignmentReport, MovedWord, align
     from gramvec._answers import Composition, Context, Lookup, Neighbor, Ngram
     from gramvec._evaluation import (
         AnalogyResult,
@@ -17,29 +18,38 @@ if TYPE_CHECKING:
         evaluate_misspellings,
         evaluate_pairs,
     )
+    from gramvec._formats.exporting import ExportReport, export_model
+    from gramvec._formats.importing import ImportReport, import_model
     from gramvec._model import Model, load
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "AlignmentReport",
     "AnalogyResult",
     "AnalogyScore",
     "Composition",
     "Context",
+    "ExportReport",
     "GramvecError",
+    "ImportReport",
     "InputError",
     "Lookup",
     "MisspellingResult",
     "Model",
     "ModelError",
+    "MovedWord",
     "Neighbor",
     "Ngram",
     "PairResult",
     "ProgressEvent",
     "QueryError",
+    "align",
     "evaluate_analogies",
     "evaluate_misspellings",
     "evaluate_pairs",
+    "export_model",
+    "import_model",
     "load",
 ]
 
@@ -47,6 +57,7 @@ if not TYPE_CHECKING:
     __getattr__ = lazy_names(
         __name__,
         {
+            "_alignment": ["AlignmentReport", "MovedWord", "align"],
             "_answers": ["Composition", "Context", "Lookup", "Neighbor", "Ngram"],
             "_evaluation": [
                 "AnalogyResult",
@@ -57,6 +68,8 @@ if not TYPE_CHECKING:
                 "evaluate_misspellings",
                 "evaluate_pairs",
             ],
+            "_formats.exporting": ["ExportReport", "export_model"],
+            "_formats.importing": ["ImportReport", "import_model"],
             "_model": ["Model", "load"],
         },
     )

@@ -23,6 +23,7 @@ class Tables(NamedTuple):
     subwords: Subwords
     ngram_index: NgramIndex
     ngram_vectors: Rows
+    pruned: bool  # whether n-grams without a row are left out of the mean
 
 
 @inline
@@ -39,19 +40,22 @@ def compose(tables: Tables, word: Bytes, hashes: Hashes, vector: Floats) -> floa
     Unlike in fastText, nothing is added if no n-gram at all was seen.
     """
     count = hash_ngrams(word, tables.subwords, hashes)
+    averaged = count
     for ngram in range(count):
         row = _ngram_row(tables, hashes, ngram)
         if row != ABSENT:
             prefetch_row(tables.ngram_vectors, row)
+        elif tables.pruned:
+            averaged -= 1
     seen = 0
     for ngram in range(count):
         seen += was_seen(tables.ngram_index, hashes[ngram, IDENTITY])
-    if seen == 0:
+    if seen == 0 or averaged == 0:
         return 0.0
     for ngram in range(count):
         row = _ngram_row(tables, hashes, ngram)
         if row != ABSENT:
-            add_row(tables.ngram_vectors, row, np.float32(1 / count), vector)
+            add_row(tables.ngram_vectors, row, np.float32(1 / averaged), vector)
     return seen / count
 
 

@@ -114,6 +114,7 @@ class Arrays:
                 self.get("ngram_seen", np.uint32, None),
             ),
             self.rows("ngram_vectors", None, settings.dim),
+            settings.pruned,
         )
 
 

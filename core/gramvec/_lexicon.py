@@ -102,7 +102,7 @@ class Lexicon:
         shares = np.zeros(len(rows))
         if vector.any():
             products = take(self._tables.ngram_vectors, rows[rows != ABSENT]) @ vector
-            shares[rows != ABSENT] = products / (len(rows) * (vector @ vector))
+            shares[rows != ABSENT] = products / products.sum()
         spelled = spell_ngrams(key, self._tables.subwords)
         ngrams = list(map(Ngram, spelled, seen.tolist(), shares.tolist()))
         return Composition(word, key, status_of(word_id, coverage), coverage, vector, ngrams)

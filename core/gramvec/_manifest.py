@@ -28,6 +28,8 @@ class Settings(_Part):
     minn: int = Field(default=0, ge=0)
     maxn: int = Field(default=0, ge=0)
     buckets: int = Field(default=0, ge=0, lt=2**31)
+    # As in a pruned .ftz file: n-grams without a row do not count in an unknown word's mean.
+    pruned: bool = False
     whole_words: int = 0
     model: str | None = None
     loss: str | None = None

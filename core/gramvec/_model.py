@@ -32,6 +32,13 @@ def load(path: str | os.PathLike[str], *, verify: bool = False) -> "Model":
     return Model(folder)
 
 
+def verified_folder(model: "Model | str | os.PathLike[str]") -> Folder:
+    """The source of a conversion, which must not pass damage on under new checksums."""
+    folder = model._folder if isinstance(model, Model) else Folder(model)
+    folder.verify()
+    return folder
+
+
 class Model:
     """Word vectors on disk, opened with `load`. Threads may share one."""
 

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import gramvec
-from gramvec_app.cli import evaluate, info, query, train
+from gramvec_app.cli import convert, evaluate, info, query, train
 from gramvec_app.cli._console import print_lines, print_note
 from gramvec_trainer import TrainingInterrupted
 
@@ -29,6 +29,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "info": info.info,
     "verify": info.verify,
     "evaluate": evaluate.evaluate,
+    "import": convert.import_,
+    "export": convert.export,
+    "align": convert.align,
 }
 
 app = typer.Typer(

@@ -1,0 +1,141 @@
+"""`import`, `export` and `align`: commands that turn one model into another."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import gramvec
+from gramvec_app.cli._console import (
+    ForceOption,
+    JsonOption,
+    ModelArgument,
+    OutputOption,
+    format_bytes,
+    print_json,
+    print_lines,
+    print_note,
+    print_table,
+    show_progress,
+)
+
+_FORMAT_NAMES = {
+    "fasttext": "fastText .bin",
+    "ftz": "fastText .ftz",
+    "vec": ".vec text",
+    "word2vec": "binary word2vec",
+    "glove": "GloVe text",
+}
+
+
+def import_(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="A fastText .bin, .ftz or .vec, word2vec or GloVe file, compressed or not; "
+            "- for standard input.",
+        ),
+    ],
+    output: OutputOption,
+    max_words: Annotated[
+        int | None, typer.Option(metavar="N", help="Keep only the N most frequent words.")
+    ] = None,
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Convert a fastText, word2vec or GloVe file into a model folder."""
+    with show_progress() as progress:
+        report = gramvec.import_model(
+            file, output, max_words=max_words, force=force, progress=progress
+        )
+    if as_json:
+        print_json(report)
+        return
+    lines = [f"Imported {_describe(report)} from {_FORMAT_NAMES[report.format]} into {output}."]
+    if not report.has_ngrams:
+        lines.append("The file has no n-grams, so unknown words will be `empty`.")
+    if report.escaped_keys:
+        lines.append(
+            f"Words that are not valid UTF-8, kept with escapes as in caf\\xe9: "
+            f"{report.escaped_keys:,}."
+        )
+    if report.skipped_keys:
+        lines.append(f"Empty or repeated words, left out: {report.skipped_keys:,}.")
+    print_lines(lines)
+
+
+def export(
+    model: ModelArgument,
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The file to write. An ending of .gz, .bz2, .xz or .zst compresses it.",
+        ),
+    ],
+    format_: Annotated[
+        Literal["fasttext", "vec", "word2vec"] | None,
+        typer.Option("--format", help="Default: vec for a .vec or .txt file, otherwise fasttext."),
+    ] = None,
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a model as a file for fastText, gensim or word2vec."""
+    loaded = gramvec.load(model)
+    with show_progress() as progress:
+        report = gramvec.export_model(loaded, output, format_, force=force, progress=progress)
+    if (tokenizer := loaded.info()["tokenizer"]["name"]) != "whitespace":
+        print_note(
+            f"note: other tools will not normalise queries as the {tokenizer} tokeniser does, so "
+            "pass them words in the form that the model keeps (NFKC, lower case)"
+        )
+    if as_json:
+        print_json(report)
+        return
+    kind = f"{_FORMAT_NAMES[report.format]}, {format_bytes(report.bytes)}"
+    lines = [f"Exported {_describe(report)} to {output} ({kind})."]
+    if not report.has_ngrams:
+        lines.append("The file has no n-grams, so it gives no vectors for unknown words.")
+    print_lines(lines)
+
+
+def align(
+    model: ModelArgument,
+    to: Annotated[Path, typer.Option(metavar="OLD", help="The model whose space to take.")],
+    output: OutputOption,
+    anchors: Annotated[
+        int, typer.Option(metavar="N", help="Fit the rotation on the N most frequent shared words.")
+    ] = 20_000,
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Rotate a model onto an older one, so that stored vectors stay useful."""
+    loaded = gramvec.load(model)
+    with show_progress() as progress:
+        report = gramvec.align(loaded, to, output, anchors=anchors, force=force, progress=progress)
+    if set(loaded.info()["encodings"].values()) != {"float32"}:
+        print_note(f"note: {output} is not compressed; run `gramvec compress` after aligning")
+    if as_json:
+        print_json(report)
+        return
+    agreements = [
+        (f"{report.anchors:,} anchors, before", report.agreement_before),
+        (f"{report.anchors:,} anchors, after", report.agreement),
+        (
+            f"{report.shared_words - report.anchors:,} other words, after",
+            report.agreement_elsewhere,
+        ),
+    ]
+    print_lines([f"Rotated {model} onto {to} as {output}.", "", "Mean cosine to the old model:"])
+    print_table(
+        [(f"  {label}", f"{mean:.3f}") for label, mean in agreements if mean is not None], [1]
+    )
+    print_lines(["", "Anchors that moved most:"])
+    print_table([(f"  {moved.word}", f"{moved.cosine:.3f}") for moved in report.moved], [1])
+
+
+def _describe(report: "gramvec.ImportReport | gramvec.ExportReport") -> str:
+    return f"{report.words:,} words of {report.dim} dimensions"

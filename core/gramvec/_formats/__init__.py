@@ -1,0 +1,1 @@
+"""Other tools' files: fastText, word2vec and GloVe. They are converted here, at the edge."""

@@ -1,0 +1,45 @@
+"""What the readers of all formats share."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gramvec._arrays import Floats, Longs
+from gramvec._errors import InputError
+from gramvec._formats.keys import Keys
+from gramvec._formats.source import Source
+from gramvec._manifest import Settings
+from gramvec._progress import Progress, ProgressEvent
+from gramvec._vocabulary import Vocabulary
+from gramvec._writer import Draft
+
+
+class Converted(NamedTuple):
+    """What a reader found out while it filled the draft."""
+
+    format: str
+    settings: Settings
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Conversion:
+    source: Source
+    keys: Keys
+    draft: Draft
+    progress: Progress
+
+    def write_vocabulary(self, counts: Longs) -> None:
+        if not len(counts):
+            raise InputError(f"{self.source.name} holds no words; import another file")
+        self.draft.write_vocabulary(Vocabulary.build(self.keys.listed(), counts))
+
+
+def tracked(
+    blocks: Iterable[Floats], stage: str, total: int | None, progress: Progress
+) -> Iterator[Floats]:
+    done = 0
+    for block in blocks:
+        yield block
+        done += len(block)
+        progress(ProgressEvent(stage, done, total, "rows"))

@@ -1,0 +1,98 @@
+"""Lines of a word and its values: the body of a .vec or GloVe file."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from gramvec._arrays import Floats
+from gramvec._errors import InputError
+from gramvec._formats.source import Source
+
+MAX_LINE_BYTES = 4 << 20
+
+_BLOCK_BYTES = 1 << 20
+_LARGEST_VALUE = float(np.finfo(np.float32).max)
+
+Line = tuple[int, bytes]  # with its number
+
+
+def numbered_lines(source: Source) -> Iterator[Line]:
+    """The lines that are not blank."""
+    for number in itertools.count(1):
+        line = source.take_line(MAX_LINE_BYTES)
+        if line is None:
+            return
+        if line and not line.isspace():
+            yield number, line
+
+
+def count_values(line: bytes) -> int:
+    """How many numbers end a line. Its first field is the word, even if that is a number."""
+    return len(list(itertools.takewhile(_is_number, reversed(line.split()[1:]))))
+
+
+def read_text(
+    source: Source, lines: Iterator[Line], dim: int
+) -> Iterator[tuple[list[bytes], Floats]]:
+    """Blocks of words and their vectors."""
+    while block := list(_next_block(lines)):
+        yield _parse_quickly(block, dim) or _parse_carefully(source, block, dim)
+
+
+def _next_block(lines: Iterator[Line]) -> Iterator[Line]:
+    size = 0
+    for line in lines:
+        yield line
+        size += len(line[1])
+        if size >= _BLOCK_BYTES:
+            return
+
+
+def _parse_quickly(block: list[Line], dim: int) -> tuple[list[bytes], Floats] | None:
+    """None unless each line is a word without spaces and then `dim` finite numbers."""
+    with contextlib.suppress(ValueError):
+        words, values = zip(*(line.split(None, 1) for _, line in block), strict=True)
+        rows = np.loadtxt(values, np.float32, comments=None, ndmin=2, encoding="ascii")
+        if rows.shape == (len(words), dim) and np.isfinite(rows).all():
+            return list(words), rows
+    return None
+
+
+def _parse_carefully(source: Source, block: list[Line], dim: int) -> tuple[list[bytes], Floats]:
+    words, rows = [], []
+    for number, line in block:
+        try:
+            word, values = _split_line(line, dim)
+        except ValueError as problem:
+            raise InputError(
+                f"line {number:,} of {source.name}, a {source.kind}, {problem}; correct the "
+                "line, or download the file again"
+            ) from None
+        words.append(word)
+        rows.append(values)
+    return words, np.array(rows, np.float32)
+
+
+def _split_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
+    """The values are the last `dim` fields, since some GloVe releases have words with spaces."""
+    fields = line.rsplit(None, dim)
+    if len(fields) == dim and line[:1].isspace():
+        fields.insert(0, b"")  # gensim writes the empty word like this
+    word, *values = fields
+    for value in values:
+        if not _is_number(value) or not abs(float(value)) <= _LARGEST_VALUE:
+            shown = value[:30].decode(errors="replace")
+            raise ValueError(f"has {shown!r} where a finite number such as -0.25 belongs")
+    if len(values) < dim or count_values(word):
+        raise ValueError(f"has {count_values(line):,} values instead of {dim:,}")
+    return word.strip(), list(map(float, values))
+
+
+def _is_number(field: bytes) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return b"_" not in field
