@@ -9,6 +9,7 @@ from gramvec._progress import ProgressEvent
 if TYPE_CHECKING:
     from gramvec._alignment import AlignmentReport, MovedWord, align
     from gramvec._answers import Composition, Context, Lookup, Neighbor, Ngram
+    from gramvec._compression import CompressionReport, compress
     from gramvec._evaluation import (
         AnalogyResult,
         AnalogyScore,
@@ -29,6 +30,7 @@ __all__ = [
     "AnalogyResult",
     "AnalogyScore",
     "Composition",
+    "CompressionReport",
     "Context",
     "ExportReport",
     "GramvecError",
@@ -45,6 +47,7 @@ __all__ = [
     "ProgressEvent",
     "QueryError",
     "align",
+    "compress",
     "evaluate_analogies",
     "evaluate_misspellings",
     "evaluate_pairs",
@@ -59,6 +62,7 @@ if not TYPE_CHECKING:
         {
             "_alignment": ["AlignmentReport", "MovedWord", "align"],
             "_answers": ["Composition", "Context", "Lookup", "Neighbor", "Ngram"],
+            "_compression": ["CompressionReport", "compress"],
             "_evaluation": [
                 "AnalogyResult",
                 "AnalogyScore",

@@ -96,7 +96,7 @@ def _known_queries(tables: Tables) -> _Queries:
 
 
 def _unknown_queries(vocabulary: Vocabulary, tables: Tables) -> _Queries:
-    keys = pack([word.encode() for word in _invented_words(vocabulary)])
+    keys = pack([word.encode() for word in invented_words(vocabulary)])
     ids = vocabulary.find(keys)
     vectors = np.zeros((len(ids), tables.vectors.dim), np.float32)
     look_up_keys(tables, keys, ids, vectors, np.empty(len(ids)))
@@ -104,7 +104,7 @@ def _unknown_queries(vocabulary: Vocabulary, tables: Tables) -> _Queries:
     return _with_truth(tables, vectors, np.full(len(vectors), ABSENT))
 
 
-def _invented_words(vocabulary: Vocabulary) -> Iterator[str]:
+def invented_words(vocabulary: Vocabulary) -> Iterator[str]:
     """Typos and compounds of the model's own words, so that they suit any script."""
     chance = random.Random(2)
     for _ in range(3 * _QUERIES):

@@ -91,6 +91,9 @@ class Manifest(Description):
     files: dict[str, FileInfo]
     fingerprint: str
 
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=2).encode() + b"\n"
+
     def description(self) -> Description:
         return Description(**{name: getattr(self, name) for name in Description.model_fields})
 

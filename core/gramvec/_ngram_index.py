@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gramvec._arrays import Ids, Longs, frozen
 from gramvec._jit import allocating_kernel, inline
 from gramvec._machine import count_bits
-from gramvec._subwords import IDENTITY, Subwords, hash_ngrams, longest, most_ngrams
+from gramvec._subwords import BUCKET, IDENTITY, Subwords, hash_ngrams, longest, most_ngrams
 from gramvec._vocabulary import ABSENT, Strings, scale_hash
 
 Marks = NDArray[np.uint32]
@@ -58,7 +58,9 @@ def was_seen(index: NgramIndex, identity: np.uint64) -> bool:
 
 
 @allocating_kernel
-def _mark_ngrams(words: Strings, subwords: Subwords, seen: Marks) -> bool:
+def _mark_ngrams(
+    words: Strings, subwords: Subwords, has_row: NDArray[np.bool_], seen: Marks
+) -> bool:
     """Return whether they all fitted."""
     hashes = np.empty((most_ngrams(longest(words), subwords), 2), np.uint64)
     room = int(_FULLEST * len(seen))
@@ -66,7 +68,7 @@ def _mark_ngrams(words: Strings, subwords: Subwords, seen: Marks) -> bool:
         word = words.text[words.offsets[index] : words.offsets[index + 1]]
         for ngram in range(hash_ngrams(word, subwords, hashes)):
             slot = _seen_slot(seen, hashes[ngram, IDENTITY])
-            if seen[slot] == 0:
+            if seen[slot] == 0 and has_row[hashes[ngram, BUCKET]]:
                 seen[slot] = _mark_of(hashes[ngram, IDENTITY])
                 room -= 1
                 if room <= 0:
@@ -75,7 +77,7 @@ def _mark_ngrams(words: Strings, subwords: Subwords, seen: Marks) -> bool:
 
 
 def build_ngram_index(words: Strings, subwords: Subwords, buckets: Ids | Longs) -> NgramIndex:
-    """`buckets` have a row each, and the n-grams of `words` count as seen."""
+    """`buckets` have a row each, and the n-grams of `words` in them count as seen."""
     has_row = np.zeros((subwords.buckets // 64 + 1) * 64, np.bool_)
     has_row[buckets] = True
     bitmap = np.packbits(has_row, bitorder="little").view(np.uint64)
@@ -83,6 +85,6 @@ def build_ngram_index(words: Strings, subwords: Subwords, buckets: Ids | Longs) 
     rows_before = np.cumsum(rows_in_word, dtype=np.int32) - rows_in_word
 
     seen = np.zeros(16 + (4 * len(words.offsets) if subwords.maxn else 0), np.uint32)
-    while not _mark_ngrams(words, subwords, seen):
+    while not _mark_ngrams(words, subwords, has_row, seen):
         seen = np.zeros(len(seen) * 3 // 2, np.uint32)
     return NgramIndex(frozen(bitmap), frozen(rows_before), frozen(seen))

@@ -23,19 +23,19 @@ from gramvec._vocabulary import ABSENT, WordTable
 
 # A candidate's score is a log probability: these two terms, less the cost of the typo.
 FREQUENCY_WEIGHT = 0.75
-COSINE_WEIGHT = 8.0
-# What a word without n-grams is credited with.
-USUAL_COSINE = 0.7
+COSINE_WEIGHT = 3.0
+# Those of a typical typo. They stand in where there are no n-grams to go by.
+USUAL_COSINE, USUAL_COVERAGE = 0.7, 0.7
 
 # The rival explanation, that the word is real and merely rare, is less likely the longer the word
 # is and the fewer of its n-grams were seen.
-RARE_WORD_COST = 10.0
-RARE_WORD_COST_PER_CHARACTER = 1.5
-RARE_WORD_COST_IF_UNSEEN = 6.0
+RARE_WORD_COST = 7.0
+RARE_WORD_COST_PER_CHARACTER = 1.6
+RARE_WORD_COST_IF_UNSEEN = 15.0
 
 # The spelling's share of the vector rises with its lead over that rival.
 LEAST_SHARE, MOST_SHARE = 0.5, 0.9
-SHARE_PER_LEAD = 0.05
+SHARE_PER_LEAD = 0.04
 
 _SHORTEST_FOR_EDITS = (3, 5, 9)
 _MOST_CANDIDATES = 4096
@@ -105,6 +105,7 @@ def _choose_spelling(
 class Repairer:
     def __init__(self, folder: Folder) -> None:
         self._vocabulary, self._norms = folder.vocabulary, folder.tables.norms
+        self._has_ngrams = folder.manifest.ngram_rows > 0
         counts = folder.vocabulary.counts
         words = _Words(
             folder.vocabulary.table,
@@ -126,7 +127,8 @@ class Repairer:
             return lookup
         vector = np.empty(len(composed), np.float32)
         word, score = self._choose(key.encode(), edits, composed, vector)
-        lead = score + _rare_word_cost(len(key), lookup.coverage)
+        coverage = lookup.coverage if self._has_ngrams else USUAL_COVERAGE
+        lead = score + _rare_word_cost(len(key), coverage)
         if lead < 0:
             return lookup
         if length := math.sqrt(composed @ composed):

@@ -12,6 +12,8 @@ from gramvec._machine import CACHE_LINE, prefetch
 Encoding = Literal["float32", "float16", "int8", "pq"]
 _FLOAT32, _FLOAT16, _INT8, _PQ = range(4)
 PQ_CENTROIDS = 256
+# Encoded rows, and their scales if the encoding has any.
+CodedBlock = tuple[Array, Floats | None]
 
 _BLOCK_VALUES = 1 << 21
 _NO_SCALES = frozen(np.empty(0, np.float32))

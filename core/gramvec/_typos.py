@@ -29,12 +29,13 @@ VOWEL_FOR_VOWEL = 6.5
 LIKELY_SUBSTITUTION = 7.0  # a neighbouring key or a similar sound
 SUBSTITUTION = 9.5
 # An ideograph or a Hangul syllable is one of thousands, and carries much of a word's meaning.
-LARGE_SCRIPT = 5.0
+LARGE_SCRIPT = 10.0
 # People seldom get the start of a word wrong, and another ending tends to make another word.
 AT_START = 1.5
 AT_END = 0.5
 
-FIRST_IDEOGRAPH = 0x3400
+_FIRST_IDEOGRAPH = 0x3400
+_FIRST_HANGUL, _LAST_HANGUL = ord("가"), ord("힣")
 _ASCII = 128
 _VOWELS = "aeiouy"
 _SIMILAR_SOUNDS = ("ckq", "csz", "cst", "sxz", "dt", "bp", "fv", "gj", "mn", "lr", "vw")
@@ -54,7 +55,7 @@ class Habits(NamedTuple):
 @functools.cache
 def typing_habits() -> Habits:
     plain = "".join(
-        unicodedata.normalize("NFD", chr(point).lower())[0] for point in range(FIRST_IDEOGRAPH)
+        unicodedata.normalize("NFD", chr(point).lower())[0] for point in range(_FIRST_IDEOGRAPH)
     )
     plain = plain.translate(_KATAKANA_TO_HIRAGANA).translate(_SMALL_TO_FULL_KANA)
     substitutions = np.full((_ASCII, _ASCII), SUBSTITUTION, np.float32)
@@ -84,7 +85,7 @@ def _plain(habits: Habits, character: int) -> int:
 
 @inline
 def _script_cost(character: int) -> float:
-    return LARGE_SCRIPT if character >= FIRST_IDEOGRAPH else 0.0
+    return LARGE_SCRIPT if character >= _FIRST_IDEOGRAPH else 0.0
 
 
 @inline
@@ -114,6 +115,15 @@ def _insertion(habits: Habits, typed: Characters, position: int) -> float:
 
 
 @inline
+def _one_jamo_apart(first: int, second: int) -> bool:
+    """Unicode numbers Hangul syllables by their three letters, of 19, 21 and 28 kinds."""
+    if min(first, second) < _FIRST_HANGUL or max(first, second) > _LAST_HANGUL:
+        return False
+    a, b = first - _FIRST_HANGUL, second - _FIRST_HANGUL
+    return (a // 588 != b // 588) + (a // 28 % 21 != b // 28 % 21) + (a % 28 != b % 28) == 1
+
+
+@inline
 def _substitution(habits: Habits, typed: int, meant: int, place_cost: float) -> float:
     if typed == meant:
         return 0.0
@@ -122,6 +132,8 @@ def _substitution(habits: Habits, typed: int, meant: int, place_cost: float) -> 
         return VARIANT
     if 0 <= wrong | right < _ASCII:
         return float(habits.substitutions[wrong, right]) + place_cost
+    if _one_jamo_apart(wrong, right):
+        return SUBSTITUTION + place_cost
     return SUBSTITUTION + _script_cost(max(wrong, right)) + place_cost
 
 

@@ -26,7 +26,7 @@ from gramvec._manifest import (
 from gramvec._ngram_index import NgramIndex
 from gramvec._progress import Progress, silent
 from gramvec._resources import available_cpus
-from gramvec._rows import Encoding, blocks
+from gramvec._rows import CodedBlock, Encoding, blocks
 from gramvec._spellings import build_spelling_index
 from gramvec._staging import explain_write_errors, move_into_place, scratch_beside
 from gramvec._tokenizers import Tokenizer
@@ -108,14 +108,25 @@ class Draft:
         self,
         name: str,
         encoding: Encoding,
-        values: Array,
-        scales: Floats | None = None,
+        rows: Iterable[CodedBlock],
         codebook: Floats | None = None,
     ) -> None:
+        """Store encoded rows that arrive in blocks. There is at least one, which may be empty."""
         self._encodings[name] = encoding
-        for suffix, array in {"": values, "_scales": scales, "_codebook": codebook}.items():
-            if array is not None:
-                self.write_array(name + suffix, array)
+        scales: list[Floats] = []
+
+        def without_scales() -> Iterator[Array]:
+            for block, block_scales in rows:
+                if block_scales is not None:
+                    scales.append(_finite(block_scales))
+                yield block
+
+        values = without_scales()
+        self._write_blocks(name, next(values), values)
+        if scales:
+            self.write_array(f"{name}_scales", np.concatenate(scales))
+        if codebook is not None:
+            self.write_array(f"{name}_codebook", codebook)
 
     def write_array(self, name: str, array: Array) -> None:
         self._write_blocks(name, array, [])
@@ -162,9 +173,7 @@ class Draft:
                 files=files,
                 fingerprint=fingerprint(description, files),
             )
-            (self.folder / MANIFEST).write_bytes(
-                manifest.model_dump_json(indent=2).encode() + b"\n"
-            )
+            (self.folder / MANIFEST).write_bytes(manifest.to_json())
             check_output(self._target, self._force)
             move_into_place(self.folder, self._target)
 

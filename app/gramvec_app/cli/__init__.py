@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import gramvec
-from gramvec_app.cli import convert, evaluate, info, query, train
+from gramvec_app.cli import compress, convert, evaluate, info, query, train
 from gramvec_app.cli._console import print_lines, print_note
 from gramvec_trainer import TrainingInterrupted
 
@@ -31,6 +31,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "evaluate": evaluate.evaluate,
     "import": convert.import_,
     "export": convert.export,
+    "compress": compress.compress,
     "align": convert.align,
 }
 

@@ -1,0 +1,189 @@
+"""Writing a smaller copy of a model, and measuring what that lost."""
+
+import os
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+
+from gramvec._arrays import Floats, Longs, spans, unit
+from gramvec._errors import InputError
+from gramvec._folder import Folder
+from gramvec._indexing import invented_words
+from gramvec._model import Model, load
+from gramvec._ngram_index import NgramIndex, build_ngram_index
+from gramvec._progress import Progress, ProgressEvent, silent
+from gramvec._quantizing import choose_encoder
+from gramvec._resources import available_cpus
+from gramvec._rows import CodedBlock, Rows, blocks, take
+from gramvec._search import faiss_threads
+from gramvec._subwords import list_buckets
+from gramvec._vocabulary import Strings
+from gramvec._writer import Draft, draft_model
+
+Method = Literal["pq", "int8", "float16"]
+
+_ROWS_AT_ONCE = 8192
+_WORDS_FOR_COSINE = 2000
+_WORDS_FOR_OVERLAP = 300
+
+
+@dataclass(frozen=True)
+class CompressionReport:
+    """Sizes are those of whole folders. The other figures come from samples of words.
+
+    The cosines are means, between a word's vectors before and after; `unknown_cosine` is None
+    for a model without n-grams. `neighbor_overlap` is the share of a known word's 10 exact
+    neighbours in the original that the compressed model's index returns.
+    """
+
+    bytes_before: int
+    bytes_after: int
+    ngram_rows_before: int
+    ngram_rows_after: int
+    known_cosine: float
+    unknown_cosine: float | None
+    neighbor_overlap: float
+
+
+def compress(
+    model: Model | str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    method: Method = "pq",
+    *,
+    dsub: int = 2,
+    ngram_dsub: int = 4,
+    max_ngrams: int | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> CompressionReport:
+    """Write a smaller copy of `model` to the folder `output`.
+
+    `pq` stores one byte for every `dsub` values of a word and every `ngram_dsub` of an n-gram, and
+    leaves the context vectors out. `max_ngrams` keeps only that many n-gram rows.
+    """
+    _check_settings(method, dsub, ngram_dsub, max_ngrams)
+    original = model if isinstance(model, Model) else load(model)
+    folder, progress = original._folder, progress or silent
+    if Path(output).resolve() == original.path.resolve():
+        raise InputError(f"compressing cannot be undone, so {output} is kept; name another output")
+    step: dict[str, object] = {"step": "compress", "method": method, "max_ngrams": max_ngrams}
+    if method == "pq":
+        step |= {"dsub": dsub, "ngram_dsub": ngram_dsub}
+
+    with draft_model(output, force) as draft, faiss_threads(available_cpus()):
+        # Damage would otherwise get fresh checksums.
+        progress(ProgressEvent("checking the model"))
+        folder.verify()
+        words, ngrams = np.arange(len(folder.vocabulary)), _ngram_rows_to_keep(folder, max_ngrams)
+        draft.write_vocabulary(folder.vocabulary)
+        draft.write_ngram_index(_ngram_index_of(folder, ngrams))
+        tables = [
+            ("vectors", folder.tables.vectors, words, dsub),
+            ("ngram_vectors", folder.tables.ngram_vectors, ngrams, ngram_dsub),
+        ]
+        if method != "pq" and "context_vectors" in folder.arrays:
+            contexts = folder.arrays.rows("context_vectors", len(words), original.dim)
+            tables.append(("context_vectors", contexts, words, dsub))
+        for table in tables:
+            _write_table(draft, *table, method, progress)
+        description = folder.manifest.description()
+        description = description.model_copy(update={"history": [*description.history, step]})
+        draft.publish(description, progress, compact_index=method == "pq")
+    progress(ProgressEvent("measuring the loss"))
+    return _compare(original, load(output))
+
+
+def _check_settings(method: str, dsub: int, ngram_dsub: int, max_ngrams: int | None) -> None:
+    if method not in get_args(Method):
+        raise InputError(f"unknown method {method!r}: choose pq, int8 or float16")
+    limits = ("dsub", dsub, 1), ("ngram_dsub", ngram_dsub, 1), ("max_ngrams", max_ngrams or 0, 0)
+    for name, value, least in limits:
+        if not isinstance(value, int | np.integer) or value < least:
+            raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def _ngram_rows_to_keep(folder: Folder, most: int | None) -> Longs:
+    """The rows that add most to the vocabulary's vectors, in their stored order."""
+    rows = folder.tables.ngram_vectors
+    uses = _uses_of_ngram_rows(folder)
+    lengths, is_trained = np.zeros(len(uses), np.float32), uses > 0
+    for start, block in blocks(rows):
+        lengths[start : start + len(block)] = np.linalg.norm(block, axis=1)
+        # fastText's files also hold the buckets that training never reached, with the random
+        # values within ±1 / dim that they started from.
+        is_trained[start : start + len(block)] |= np.abs(block).max(axis=1) > 1 / rows.dim
+    ranked = np.lexsort((-lengths, -lengths * uses))
+    return np.sort(ranked[is_trained[ranked]][:most])
+
+
+def _uses_of_ngram_rows(folder: Folder) -> Longs:
+    """For each row, how many n-grams of vocabulary words fall on it."""
+    buckets = folder.tables.ngram_index.buckets()
+    uses = np.zeros(len(buckets), np.int64)
+    text, offsets = folder.vocabulary.strings
+    for start, stop in spans(len(offsets) - 1 if len(buckets) else 0, _ROWS_AT_ONCE):
+        listed = list_buckets(Strings(text, offsets[start : stop + 1]), folder.tables.subwords)[1]
+        used, counts = np.unique(listed, return_counts=True)
+        rows = np.searchsorted(buckets, used).clip(max=len(buckets) - 1)
+        has_row = buckets[rows] == used
+        uses[rows[has_row]] += counts[has_row]
+    return uses
+
+
+def _ngram_index_of(folder: Folder, rows: Longs) -> NgramIndex:
+    index = folder.tables.ngram_index
+    if len(rows) == folder.manifest.ngram_rows:
+        return index
+    words, subwords = folder.vocabulary.strings, folder.tables.subwords
+    return build_ngram_index(words, subwords, index.buckets()[rows])
+
+
+def _write_table(
+    draft: Draft, name: str, rows: Rows, ids: Longs, dsub: int, method: Method, progress: Progress
+) -> None:
+    stage = f"compressing the {name.replace('ngram', 'n-gram').replace('_', ' ')}"
+    progress(ProgressEvent(stage, 0, len(ids), "rows"))
+    encoder = choose_encoder(method, rows, ids, dsub)
+
+    def coded_blocks() -> Iterator[CodedBlock]:
+        for start, stop in spans(len(ids), _ROWS_AT_ONCE) or [(0, 0)]:
+            yield encoder.encode(take(rows, ids[start:stop]))
+            progress(ProgressEvent(stage, stop, len(ids), "rows"))
+
+    draft.write_coded_table(name, encoder.encoding, coded_blocks(), encoder.codebook)
+
+
+def _compare(original: Model, compressed: Model) -> CompressionReport:
+    words = original.words
+    known = random.Random(0).sample(words, min(len(words), _WORDS_FOR_COSINE))
+    unknown = [word for word in invented_words(original._folder.vocabulary) if word not in original]
+    known_cosine = _mean_cosine(original.vectors(known), compressed.vectors(known))
+    kept = wanted = 0
+    for word in known[:_WORDS_FOR_OVERLAP]:
+        before = {neighbor.word for neighbor in original.neighbors(word, exact=True)}
+        kept += sum(neighbor.word in before for neighbor in compressed.neighbors(word))
+        wanted += len(before)
+    return CompressionReport(
+        bytes_before=_size(original),
+        bytes_after=_size(compressed),
+        ngram_rows_before=original._folder.manifest.ngram_rows,
+        ngram_rows_after=compressed._folder.manifest.ngram_rows,
+        known_cosine=1.0 if known_cosine is None else known_cosine,
+        unknown_cosine=_mean_cosine(original.vectors(unknown), compressed.vectors(unknown)),
+        neighbor_overlap=kept / wanted if wanted else 1.0,
+    )
+
+
+def _mean_cosine(before: Floats, after: Floats) -> float | None:
+    """Over the words that had a vector. One that lost it counts as 0."""
+    cosines = np.einsum("ij,ij->i", unit(before), unit(after))[before.any(axis=1)]
+    return min(float(cosines.mean()), 1.0) if len(cosines) else None
+
+
+def _size(model: Model) -> int:
+    manifest = model._folder.manifest
+    return len(manifest.to_json()) + sum(file.bytes for file in manifest.files.values())
