@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import gramvec
-from gramvec_app.cli import compress, convert, evaluate, info, query, train
+from gramvec_app.cli import compress, convert, evaluate, info, query, serve, train
 from gramvec_app.cli._console import print_lines, print_note
 from gramvec_trainer import TrainingInterrupted
 
@@ -20,6 +20,7 @@ _KILLED_BY_SIGNAL = 128
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "train": train.train,
+    "serve": serve.serve,
     "vector": query.vector,
     "neighbors": query.neighbors,
     "contexts": query.contexts,

@@ -1,0 +1,155 @@
+"""The models being served, and swapping in those that are replaced on disk."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import gramvec
+from gramvec._manifest import MANIFEST
+from gramvec_app.api import metrics
+from gramvec_app.api.errors import ApiError
+from gramvec_app.api.logs import describe_crash, log
+
+# Clients such as LangChain send one of OpenAI's names unless they are told otherwise.
+_OPENAI_PREFIX = "text-embedding-"
+
+
+class _FileState(NamedTuple):
+    name: str
+    inode: int
+    size: int
+    written: int
+    changed: int
+
+
+_FolderState = frozenset[_FileState]
+
+
+@dataclass(eq=False)
+class Served:
+    """One version of a model. A request takes one of these and uses no other."""
+
+    name: str
+    model: gramvec.Model
+    files: _FolderState
+    # The first repair loads code and tables, which must not happen on the event loop.
+    has_repaired: bool = False
+    overwritten: bool = False
+
+
+class Models:
+    def __init__(self, paths: Mapping[str, Path]) -> None:
+        self._paths = paths
+        self._served = {name: _open(name, path, _state_of(path)) for name, path in paths.items()}
+        self._examined = {served.name: served.files for served in self}
+        self._only_name = next(iter(paths)) if len(paths) == 1 else None
+        for served in self:
+            metrics.serving_workers.labels(served.name, served.model.fingerprint).inc()
+
+    def __iter__(self) -> Iterator[Served]:
+        return iter(self._served.values())
+
+    def choose(self, name: str | None) -> Served:
+        if not name or (name not in self._served and name.startswith(_OPENAI_PREFIX)):
+            name = self._only_name or name
+        if (served := self._served.get(name or "")) is None:
+            choices = ", ".join(self._served)
+            if name:
+                raise ApiError(404, "model_not_found", f"no such model; choose {choices}", "model")
+            raise ApiError(400, "invalid_request", f"model is required; choose {choices}", "model")
+        if served.overwritten:
+            message = f"the files of the model {served.name} were overwritten; see the server's log"
+            raise ApiError(503, "model_unavailable", message, "model")
+        return served
+
+    @contextlib.contextmanager
+    def watching(self, seconds: float) -> Iterator[None]:
+        """Look at the folders every so many seconds, or never if that is 0."""
+        finished = threading.Event()
+
+        def watch() -> None:
+            while seconds and not finished.wait(seconds):
+                self.refresh()
+
+        threading.Thread(target=watch, name="reload", daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
+
+    def refresh(self) -> None:
+        for name, path in self._paths.items():
+            if (files := _state_of(path)) != self._examined[name]:
+                self._replace(self._served[name], path, files)
+                # A folder that changed again while it was being read is examined once more.
+                self._examined[name] = files if files == _state_of(path) else frozenset()
+
+    def _replace(self, old: Served, path: Path, files: _FolderState) -> None:
+        try:
+            new = _open(old.name, path, files)
+            if old.has_repaired:
+                warm_up_repair(new)
+        except Exception as error:
+            _report_refusal(old, files, error)
+            return
+        self._served[old.name] = new
+        fingerprint, previous = new.model.fingerprint, old.model.fingerprint
+        metrics.serving_workers.labels(old.name, fingerprint).inc()
+        metrics.serving_workers.labels(old.name, previous).dec()
+        metrics.reloads.labels(old.name, "swapped").inc()
+        log("model_swapped", model=old.name, fingerprint=fingerprint, previous=previous)
+
+
+def warm_up_repair(served: Served) -> None:
+    served.model.lookup(_unknown_word(served.model), repair=True)
+    served.has_repaired = True
+
+
+def _open(name: str, path: Path, files: _FolderState) -> Served:
+    """Verify a model, and load the code and tables that the event loop will use."""
+    model = gramvec.load(path, verify=True)
+    words = [model.words[0], _unknown_word(model)]
+    model.lookups(words)
+    model.embed(words, "sif")
+    for word in words:
+        model.compose(word)
+        model.neighbors(word)
+    model.neighbors([1.0] * model.dim, exclude=words)
+    return Served(name, model, files)
+
+
+def _unknown_word(model: gramvec.Model) -> str:
+    return model.words[len(model.words) // 2] + "qx"
+
+
+def _report_refusal(old: Served, files: _FolderState, error: Exception) -> None:
+    metrics.reloads.labels(old.name, "refused").inc()
+    expected = isinstance(error, gramvec.GramvecError)
+    details = {"message": str(error)} if expected else describe_crash(error)
+    log("model_refused", "error", model=old.name, fingerprint=old.model.fingerprint, **details)
+    # Files that were written in place have taken the mapped model with them.
+    mapped = {file.inode: file for file in old.files if file.name != MANIFEST}
+    if any(
+        (before := mapped.get(file.inode))
+        and (before.size, before.written) != (file.size, file.written)
+        for file in files
+    ):
+        old.overwritten = True
+        advice = "files were written in place; replace a model by renaming its folder or a link"
+        log("model_overwritten", "error", model=old.name, message=advice)
+
+
+def _state_of(folder: Path) -> _FolderState:
+    try:
+        with os.scandir(folder) as entries:
+            found = [(entry.name, entry.stat()) for entry in entries if entry.name[0] != "."]
+    except OSError:
+        return frozenset()
+    return frozenset(
+        _FileState(name, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        for name, stat in found
+    )

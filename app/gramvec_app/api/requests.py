@@ -1,0 +1,183 @@
+"""The shapes of requests: the one definition behind validation and the OpenAPI document."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from gramvec_app.api.errors import describe_limit
+from gramvec_app.api.settings import Limits
+
+# Limits are settings, so schemas only name them: {LIMIT_MARK: [JSON Schema keyword, limit]}.
+LIMIT_MARK = "x-limit"
+
+
+def _limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
+    """Annotations that hold a string, list or number to the limit `name`."""
+    keyword, problem = {
+        str: ("maxLength", "has {:,} characters"),
+        list: ("maxItems", "has {:,} items"),
+        int: ("maximum", "is {:,}"),
+    }[kind]
+
+    def check(value: Any, info: ValidationInfo[Limits]) -> Any:
+        if isinstance(value, kind):
+            size = value if isinstance(value, int) else len(value)
+            if size > getattr(info.context, name):
+                detail = f"{problem.format(size)}, but {describe_limit(info.context, name)}"
+                raise PydanticCustomError("limit_exceeded", "{detail}", {"detail": detail})
+        return value
+
+    # A list is measured before its items are looked at, so that a huge one is refused quickly.
+    validator = BeforeValidator(check) if kind is list else AfterValidator(check)
+    return Field(json_schema_extra={LIMIT_MARK: [keyword, name]}), validator
+
+
+def _listed_texts(value: Any) -> Any:
+    if isinstance(value, list) and value and isinstance(value[0], int | list):
+        raise PydanticCustomError(
+            "token_ids_not_supported",
+            "must be text, not token ids, because the model has its own tokeniser; in LangChain, "
+            "use OpenAIEmbeddings(check_embedding_ctx_length=False)",
+        )
+    return [value] if isinstance(value, str) else value
+
+
+_FIRST_ERROR_ONLY = Field(fail_fast=True)
+
+Word = Annotated[str, *_limit("max_word_length", str)]
+Text = Annotated[str, *_limit("max_text_length", str)]
+Words = Annotated[list[Word], _FIRST_ERROR_ONLY, *_limit("max_batch", list)]
+Texts = Annotated[list[Text], Field(min_length=1, fail_fast=True), *_limit("max_batch", list)]
+FilterWords = Annotated[list[Word], _FIRST_ERROR_ONLY, *_limit("max_filter_words", list)]
+K = Annotated[int, Field(ge=1, description="How many words to return."), *_limit("max_k", int)]
+Exact = Annotated[bool, Field(description="Scan every word instead of using the index.")]
+Encoding = Annotated[
+    Literal["float", "base64"], Field(description="`base64` is of little-endian float32.")
+]
+Pooling = Annotated[
+    Literal["mean", "sif"], Field(description="For texts. `sif` weighs frequent words down.")
+]
+
+_STRICT = ConfigDict(strict=True, extra="forbid", defer_build=True)
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    model: str | None = Field(None, description="May be left out when one model is served.")
+
+
+class _AboutWords(Request):
+    repair: bool = Field(False, description="Let an unknown word draw on a close spelling.")
+
+
+class WordRequest(_AboutWords):
+    word: Word = Field(examples=["goverment"])
+
+
+class VectorRequest(WordRequest):
+    normalize: bool = Field(False, description="Scale to unit length.")
+    encoding_format: Encoding = "float"
+
+
+class VectorsRequest(_AboutWords):
+    model_config = _STRICT | {"json_schema_extra": {"examples": [{"words": ["king", "kingg"]}]}}
+
+    words: Words
+    normalize: bool = Field(False, description="Scale to unit length.")
+    encoding_format: Encoding = "float"
+
+
+class Search(_AboutWords):
+    k: K = 10
+    exact: Exact = False
+    min_score: FiniteFloat | None = Field(None, description="Leave out words that score lower.")
+    min_count: int | None = Field(None, ge=0, lt=2**63, description="Leave out rarer words.")
+    among: FilterWords | None = Field(None, description="Search these words only.")
+    exclude: FilterWords | None = Field(None, description="Never return these words.")
+
+
+class NeighborsRequest(Search, WordRequest):
+    pass
+
+
+class Query(BaseModel):
+    """One of: `word`, `text`, `vector`, or `positive` and `negative` (one of them will do)."""
+
+    model_config = _STRICT
+
+    word: Word | None = None
+    text: Text | None = None
+    vector: Annotated[list[FiniteFloat], _FIRST_ERROR_ONLY] | None = None
+    positive: Words | None = None
+    negative: Words | None = None
+
+    @model_validator(mode="after")
+    def _check_one_kind(self) -> Self:
+        kinds = [self.word, self.text, self.vector, self.positive or self.negative or None]
+        if kinds.count(None) != len(kinds) - 1:
+            raise ValueError(
+                "must hold exactly one of word, text, vector, or positive and negative"
+            )
+        return self
+
+
+class BatchNeighborsRequest(Search):
+    model_config = _STRICT | {
+        "json_schema_extra": {
+            "examples": [
+                {
+                    "queries": [
+                        {"word": "goverment"},
+                        {"text": "a vote in parliament"},
+                        {"positive": ["king", "woman"], "negative": ["man"]},
+                    ],
+                    "k": 5,
+                }
+            ]
+        }
+    }
+
+    queries: Annotated[list[Query], _FIRST_ERROR_ONLY, *_limit("max_batch", list)]
+    pooling: Pooling = "mean"
+
+
+class SimilarityRequest(_AboutWords):
+    a: Word = Field(examples=["king"])
+    b: Word = Field(examples=["queen"])
+
+
+class AnalogyRequest(_AboutWords):
+    a: Word = Field(examples=["man"])
+    b: Word = Field(examples=["king"])
+    c: Word = Field(examples=["woman"])
+    k: K = 10
+    exact: Exact = False
+
+
+class ContextsRequest(WordRequest):
+    k: K = 10
+
+
+class EmbeddingsRequest(Request):
+    # OpenAI's clients add fields of their own, such as `user`.
+    model_config = _STRICT | {
+        "extra": "ignore",
+        "json_schema_extra": {"examples": [{"input": ["The vote was close.", "Fresh sushi"]}]},
+    }
+
+    input: Annotated[Texts, BeforeValidator(_listed_texts, json_schema_input_type=Text | Texts)]
+    encoding_format: Encoding | None = "float"
+    dimensions: int | None = Field(None, description="If given, the model's own dimension.")
+    pooling: Pooling = "mean"
+    normalize: bool = Field(True, description="Scale to unit length, as OpenAI does.")
