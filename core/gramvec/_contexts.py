@@ -15,7 +15,7 @@ class ContextModel:
         if "context_vectors" not in folder.arrays:
             raise QueryError(
                 "this model has no context vectors; use one from `gramvec train` or from an "
-                "unsupervised fastText .bin, and compress it with int8 or float16, as pq drops them",
+                "unsupervised fastText .bin, and not compressed with pq, which drops them",
                 "model",
             )
         settings, counts = folder.manifest.settings, folder.vocabulary.counts
