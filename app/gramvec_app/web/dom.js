@@ -1,0 +1,18 @@
+// Building the page. Strings only ever become text nodes, so no word is read as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** A word, isolated so that right-to-left letters do not reorder what stands around it. */
+export const wordText = (word) => element("bdi", {}, word);
+
+/** Set the `--fill` that the style sheet draws bars and tints from. */
+export function filled(target, fraction) {
+  target.style.setProperty("--fill", `${100 * Math.min(Math.max(fraction, 0), 1)}%`);
+  return target;
+}
