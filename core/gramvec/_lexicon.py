@@ -15,7 +15,7 @@ from gramvec._folder import Folder
 from gramvec._jit import bind
 from gramvec._rows import take
 from gramvec._subwords import spell_ngrams
-from gramvec._tokenizers import get_tokenizer
+from gramvec._tokenizers import tokenizer_of_model
 from gramvec._vocabulary import ABSENT, Strings, pack
 
 SIF_SMOOTHING = 1e-3
@@ -40,7 +40,8 @@ class Lexicon:
     """`param` names the caller's argument in errors."""
 
     def __init__(self, folder: Folder) -> None:
-        self.tokenizer = get_tokenizer(folder.manifest.tokenizer.name)
+        trained = folder.manifest.tokenizer
+        self.tokenizer = tokenizer_of_model(trained.name, trained.versions)
         self._vocabulary = folder.vocabulary
         self._tables = folder.tables
         self._dim = folder.manifest.settings.dim

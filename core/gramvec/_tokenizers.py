@@ -1,11 +1,13 @@
 """Tokenisers: the one way from text to keys, for training and for queries."""
 
 import unicodedata
+import warnings
+from collections.abc import Mapping
 from typing import Protocol
 
-import numpy as np
-
+from gramvec import _sudachi
 from gramvec._errors import InputError
+from gramvec._normalizing import normalize, normalize_to_utf8, recompose
 
 
 class Tokenizer(Protocol):
@@ -50,38 +52,28 @@ class UnicodeTokenizer:
     def key(self, word: str) -> str:
         if word.isascii() and word.isalnum():
             return word.lower()
-        return _recompose("".join(normalize(word).split()))
+        return recompose("".join(normalize(word).split()))
 
     def segment(self, text: str) -> bytes:
-        if text.isascii():
-            return text.encode().translate(_ASCII_FOLDING)
-        return normalize(text).encode()
+        return normalize_to_utf8(text)
 
 
-def normalize(text: str) -> str:
-    """Apply NFKC and lower case, and turn all but word characters and line breaks into spaces."""
-    points = np.frombuffer(_recompose(text).encode("utf-32-le"), np.uint32)
-    folded = _FOLDING.take(points)
-    if not folded.all():
-        for point in set(points[folded == 0].tolist()):
-            _FOLDING[point] = _fold(point)
-        folded = _FOLDING.take(points)
-    # Lower case can leave a letter and a mark that have a composed form.
-    return _recompose(str(folded.data, "utf-32-le").lower())
+class SudachiTokenizer(UnicodeTokenizer):
+    """Normalises as `unicode` does, and then cuts Japanese into words, spelt as in the text.
 
+    Sudachi's own normal forms depend on context, so a word looked up alone might miss its key.
+    """
 
-def _recompose(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
+    name = "sudachi"
 
+    def __init__(self) -> None:
+        self._versions = _sudachi.installed_versions()
 
-def _fold(point: int) -> int:
-    character = chr(point)
-    return point if character == "\n" or unicodedata.category(character)[0] in "LMN" else ord(" ")
+    def versions(self) -> dict[str, str]:
+        return super().versions() | self._versions
 
-
-# Filled as characters turn up, because classifying all of Unicode takes a third of a second.
-_FOLDING = np.zeros(0x110000, np.uint32)
-_ASCII_FOLDING = bytes(map(_fold, range(256))).lower()
+    def segment(self, text: str) -> bytes:
+        return _sudachi.separate_words(super().segment(text).decode()).encode()
 
 
 def get_tokenizer(name: str) -> Tokenizer:
@@ -89,4 +81,21 @@ def get_tokenizer(name: str) -> Tokenizer:
         return UnicodeTokenizer()
     if name == "whitespace":
         return WhitespaceTokenizer()
+    if name == "sudachi":
+        return SudachiTokenizer()
     raise InputError(f"unknown tokenizer {name!r}: choose unicode, whitespace or sudachi")
+
+
+def tokenizer_of_model(name: str, trained_versions: Mapping[str, str]) -> Tokenizer:
+    """Warns if the model's corpus was segmented with another dictionary than the one installed."""
+    tokenizer = get_tokenizer(name)
+    trained = trained_versions.get(_sudachi.DICTIONARY)
+    installed = tokenizer.versions().get(_sudachi.DICTIONARY)
+    if trained is not None and trained != installed:
+        warnings.warn(
+            f"the model was trained with {_sudachi.DICTIONARY} {trained}, but {installed} is "
+            "installed, so texts may be segmented differently; to match it, run: "
+            f"pip install {_sudachi.DICTIONARY}=={trained}",
+            stacklevel=2,
+        )
+    return tokenizer
