@@ -7,9 +7,19 @@ from gramvec_trainer._config import TrainConfig
 from gramvec_trainer._errors import TrainingDiverged, TrainingInterrupted
 
 if TYPE_CHECKING:
+    from gramvec_trainer._objective import ObjectiveResult, evaluate_objective
     from gramvec_trainer._train import train
 
-__all__ = ["TrainConfig", "TrainingDiverged", "TrainingInterrupted", "train"]
+__all__ = [
+    "ObjectiveResult",
+    "TrainConfig",
+    "TrainingDiverged",
+    "TrainingInterrupted",
+    "evaluate_objective",
+    "train",
+]
 
 if not TYPE_CHECKING:
-    __getattr__ = lazy_names(__name__, {"_train": ["train"]})
+    __getattr__ = lazy_names(
+        __name__, {"_objective": ["ObjectiveResult", "evaluate_objective"], "_train": ["train"]}
+    )
