@@ -74,10 +74,10 @@ def read_items(path: FilePath, layout: Layout, encoding: str) -> list[Item]:
             item := _parse(fields, columns, layout, line.section)
         ):
             items.append(item)
-        elif not items and not header and len(titles) < _MOST_TITLE_LINES:
+        elif not (items or header or line.section) and len(titles) < _MOST_TITLE_LINES:
             titles.append(line)
         else:
-            raise _malformed(path, line if items or header else titles[0], layout)
+            raise _malformed(path, line if items or header or line.section else titles[0], layout)
     if not items and titles:
         raise _malformed(path, titles[0], layout)
     if not items:
@@ -138,10 +138,11 @@ def _named_columns(fields: list[str], layout: Layout) -> list[int] | None:
         return None
     if not layout.has_score:
         return columns
-    if any(_number(field) is not None for field in fields):
-        return None
-    score = find(_SCORE_HEADING)
-    return [*columns, max(columns) + 1 if score is None else score]
+    if (score := find(_SCORE_HEADING)) is not None:
+        return [*columns, score]
+    following = max(columns) + 1
+    is_named = following < len(fields) and _number(fields[following]) is None
+    return [*columns, following] if is_named else None
 
 
 def _parse(

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import gramvec
-from gramvec_app.cli import compress, convert, evaluate, info, query, serve, train
+from gramvec_app.cli import compress, convert, demo, evaluate, info, query, serve, train
 from gramvec_app.cli._console import print_lines, print_note
 from gramvec_trainer import TrainingInterrupted
 
@@ -19,6 +19,7 @@ USER_ERROR = 2
 _KILLED_BY_SIGNAL = 128
 
 COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": demo.demo,
     "train": train.train,
     "serve": serve.serve,
     "vector": query.vector,

@@ -52,7 +52,7 @@ def evaluate(
     field: FieldOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score a model on word pairs, analogies, misspellings or a corpus."""
+    """Score a model on pairs, analogies, misspellings or a corpus."""
     if not (pairs or analogies or misspellings or objective):
         raise gramvec.InputError(
             "nothing to evaluate; pass --pairs, --analogies, --misspellings or --objective"

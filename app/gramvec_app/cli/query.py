@@ -33,7 +33,7 @@ _MOST_LINES_AT_ONCE = 1024
 
 def vector(
     path: ModelArgument,
-    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Known or not.")],
+    words: Annotated[list[str], typer.Argument(metavar="WORD", help="Known or not.")],
     repair: RepairOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -146,8 +146,7 @@ def embed(
     for lines in _arriving_lines(file, encoding):
         rows = model.embed(lines, pooling)
         if as_json:
-            numbered = enumerate(rows, done)
-            print_json(*({"object": "embedding", "index": i, "embedding": v} for i, v in numbered))
+            print_json(*(_embedding(index, row) for index, row in enumerate(rows, done)))
         else:
             print_lines(map(_numbers, rows))
         done += len(lines)
@@ -165,6 +164,10 @@ def describe(lookup: "Lookup") -> str:
 def _fields(lookup: "Lookup") -> dict[str, object]:
     fields = {name: getattr(lookup, name) for name in ("word", "key", "status", "coverage")}
     return {**fields, "spelling": lookup.spelling} if lookup.spelling else fields
+
+
+def _embedding(index: int, row: "Floats") -> dict[str, object]:
+    return {"object": "embedding", "index": index, "embedding": row, "empty": not row.any()}
 
 
 def _print_answer(

@@ -33,7 +33,7 @@ def train(
     corpus: Annotated[
         list[str],
         typer.Argument(
-            metavar="CORPUS...",
+            metavar="CORPUS",
             help="Text files (plain, gz, bz2, xz or zstd) and folders; - is standard input.",
         ),
     ],
