@@ -6,12 +6,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gramvec._arrays import Bytes, Floats, Ids
-from gramvec._jit import allocating_kernel, brief_kernel, inline, kernel
-from gramvec._ngram_index import NgramIndex, row_of_bucket, was_seen
+from gramvec._jit import allocating_kernel, inline, kernel, tiny_kernel
+from gramvec._machine import as_array
+from gramvec._ngram_index import NgramIndex, prefetch_ngram, row_of_bucket, was_seen
 from gramvec._rows import Rows, add_row, clear, dot, prefetch_row
 from gramvec._splitting import next_token
-from gramvec._subwords import BUCKET, IDENTITY, Hashes, Subwords, hash_ngrams, longest, most_ngrams
+from gramvec._subwords import (
+    BUCKET,
+    IDENTITY,
+    Hashes,
+    Subwords,
+    hash_ngrams,
+    hash_some_ngrams,
+    longest,
+    most_ngrams,
+    ngram_lengths,
+)
 from gramvec._vocabulary import ABSENT, Strings, WordTable, find_word
+
+# A longer word is hashed a stretch at a time, so that memory does not grow with it.
+STRETCH_BYTES = 64
+_ROWS_AHEAD = 8
 
 
 class Tables(NamedTuple):
@@ -32,57 +47,101 @@ def _ngram_row(tables: Tables, hashes: Hashes, ngram: int) -> int:
     return row if 0 <= row < len(tables.ngram_vectors.codes) else ABSENT
 
 
-@kernel
-def compose(tables: Tables, word: Bytes, hashes: Hashes, vector: Floats) -> float:
-    """Add the mean of a word's n-gram rows to `vector`, and return the word's coverage.
+@inline
+def _stretch_ngrams(word_bytes: int, subwords: Subwords) -> int:
+    """The rows of `hashes` that `compose` needs."""
+    return STRETCH_BYTES * ngram_lengths(word_bytes, subwords)
 
-    As in fastText, an unseen n-gram counts in the mean with its bucket's row, or with zero.
-    Unlike in fastText, nothing is added if no n-gram at all was seen.
-    """
-    count = hash_ngrams(word, tables.subwords, hashes)
-    averaged = count
-    for ngram in range(count):
+
+@inline
+def _add_ngrams(tables: Tables, hashes: Hashes, vector: Floats) -> tuple[int, int]:
+    """Return how many of the n-grams have a row, and how many were seen."""
+    for ngram in range(len(hashes)):
+        prefetch_ngram(tables.ngram_index, hashes[ngram, BUCKET], hashes[ngram, IDENTITY])
+    for ngram in range(len(hashes)):
         row = _ngram_row(tables, hashes, ngram)
         if row != ABSENT:
             prefetch_row(tables.ngram_vectors, row)
-        elif tables.pruned:
-            averaged -= 1
-    seen = 0
-    for ngram in range(count):
+    added = seen = 0
+    for ngram in range(len(hashes)):
         seen += was_seen(tables.ngram_index, hashes[ngram, IDENTITY])
-    if seen == 0 or averaged == 0:
-        return 0.0
-    for ngram in range(count):
         row = _ngram_row(tables, hashes, ngram)
         if row != ABSENT:
-            add_row(tables.ngram_vectors, row, np.float32(1 / averaged), vector)
+            add_row(tables.ngram_vectors, row, np.float32(1), vector)
+            added += 1
+    return added, seen
+
+
+@kernel
+def compose(tables: Tables, word: Bytes, hashes: Hashes, vector: Floats) -> float:
+    """Set `vector` to the mean of a word's n-gram rows, and return the word's coverage.
+
+    As in fastText, an unseen n-gram counts in the mean with its bucket's row, or with zero.
+    Unlike in fastText, the vector is zero if no n-gram at all was seen.
+    """
+    clear(vector)
+    count = added = seen = 0
+    for first in range(0, len(word) + 2, STRETCH_BYTES):
+        hashed = hash_some_ngrams(word, tables.subwords, first, first + STRETCH_BYTES, hashes)
+        newly_added, newly_seen = _add_ngrams(tables, hashes[:hashed], vector)
+        count, added, seen = count + hashed, added + newly_added, seen + newly_seen
+    averaged = added if tables.pruned else count
+    if seen == 0 or averaged == 0:
+        clear(vector)
+        return 0.0
+    for column in range(len(vector)):
+        vector[column] *= np.float32(1 / averaged)
     return seen / count
 
 
-@brief_kernel
-def find_key(words: WordTable, key: bytes) -> int:
-    return find_word(words, np.frombuffer(key, np.uint8))
+@inline
+def _copy_row(rows: Rows, row: int, vector: Floats) -> None:
+    clear(vector)
+    add_row(rows, row, np.float32(1), vector)
 
 
-@brief_kernel
-def compose_key(tables: Tables, key: bytes, vector: Floats) -> float:
-    hashes = np.empty((most_ngrams(len(key), tables.subwords), 2), np.uint64)
-    return compose(tables, np.frombuffer(key, np.uint8), hashes, vector)
+@tiny_kernel
+def copy_known(words: WordTable, vectors: Rows, key: bytes, vector: Floats) -> int:
+    """Return a key's id and fill `vector`, or return `ABSENT`."""
+    word = find_word(words, as_array(key))
+    if word != ABSENT:
+        _copy_row(vectors, word, vector)
+    return word
+
+
+@tiny_kernel
+def compose_short_key(tables: Tables, key: bytes, hashes: Hashes, vector: Floats) -> float:
+    return compose(tables, as_array(key), hashes, vector)
+
+
+@inline
+def _look_up_keys(
+    tables: Tables,
+    keys: Strings,
+    ids: Ids,
+    hashes: Hashes,
+    vectors: Floats,
+    coverages: NDArray[np.float64],
+) -> None:
+    """Apart from the kernel that allocates, so that its loop counts no references."""
+    for index in range(len(ids)):
+        if index + _ROWS_AHEAD < len(ids):
+            prefetch_row(tables.vectors, ids[index + _ROWS_AHEAD])
+        if ids[index] == ABSENT:
+            key = keys.text[keys.offsets[index] : keys.offsets[index + 1]]
+            coverages[index] = compose(tables, key, hashes, vectors[index])
+        else:
+            _copy_row(tables.vectors, ids[index], vectors[index])
+            coverages[index] = 1.0
 
 
 @allocating_kernel
 def look_up_keys(
     tables: Tables, keys: Strings, ids: Ids, vectors: Floats, coverages: NDArray[np.float64]
 ) -> None:
-    """Fill the zeroed `vectors`, and `coverages`, for keys whose `ids` have been found."""
-    hashes = np.empty((most_ngrams(longest(keys), tables.subwords), 2), np.uint64)
-    for index in range(len(ids)):
-        if ids[index] == ABSENT:
-            key = keys.text[keys.offsets[index] : keys.offsets[index + 1]]
-            coverages[index] = compose(tables, key, hashes, vectors[index])
-        else:
-            add_row(tables.vectors, ids[index], np.float32(1), vectors[index])
-            coverages[index] = 1.0
+    """Fill `vectors` and `coverages` for keys whose `ids` have been found."""
+    hashes = np.empty((_stretch_ngrams(longest(keys), tables.subwords), 2), np.uint64)
+    _look_up_keys(tables, keys, ids, hashes, vectors, coverages)
 
 
 @allocating_kernel
@@ -107,7 +166,6 @@ def _pool_text(
         tokens += 1
         word = find_word(tables.words, text[start:end])
         if word == ABSENT:
-            clear(composed)
             compose(tables, text[start:end], hashes, composed)
             norm = np.sqrt(dot(composed, composed))
             if norm > 0:
@@ -130,7 +188,7 @@ def pool_texts(tables: Tables, texts: Strings, weights: Floats, vectors: Floats)
 
     Known words are scaled by `weights`, unless that is empty. Zero vectors are left out.
     """
-    hashes = np.empty((most_ngrams(longest(texts), tables.subwords), 2), np.uint64)
+    hashes = np.empty((_stretch_ngrams(longest(texts), tables.subwords), 2), np.uint64)
     composed = np.empty(vectors.shape[1], np.float32)
     tokens = 0
     for index in range(len(vectors)):

@@ -12,7 +12,6 @@ import numpy as np
 from gramvec._arrays import Floats, Longs, spans, unit
 from gramvec._errors import InputError
 from gramvec._folder import Folder
-from gramvec._indexing import invented_words
 from gramvec._model import Model, load
 from gramvec._ngram_index import NgramIndex, build_ngram_index
 from gramvec._progress import Progress, ProgressEvent, silent
@@ -21,6 +20,7 @@ from gramvec._resources import available_cpus
 from gramvec._rows import CodedBlock, Rows, blocks, take
 from gramvec._search import faiss_threads
 from gramvec._subwords import list_buckets
+from gramvec._trial_queries import invented_words
 from gramvec._vocabulary import Strings
 from gramvec._writer import Draft, draft_model
 

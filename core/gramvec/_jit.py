@@ -1,5 +1,6 @@
 """Decorators for compiled code, and the cache that keeps it between runs."""
 
+import contextlib
 import functools
 import os
 import sys
@@ -10,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import xxhash
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic as numba_intrinsic
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -33,6 +35,11 @@ def brief_kernel(function: _Function) -> _Function:
     return _cached(function, _nrt=True)
 
 
+def tiny_kernel(function: _Function) -> _Function:
+    """A `kernel` that keeps the GIL. Of all kinds it is the cheapest to call."""
+    return _cached(function, _nrt=False)
+
+
 def inline(function: _Function) -> _Function:
     """A step of a kernel. Only compiled code may call it."""
     decorate = numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)
@@ -53,6 +60,13 @@ def bind(compiled: Any, *fixed: Any, example: tuple[Any, ...]) -> Callable[..., 
     return functools.partial(compiled.compile(signature), *fixed)
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        """A full disk costs the next run some time, and must not stop this one."""
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
 def _cached(function: _Function, **options: bool) -> _Function:
     dispatcher = numba.njit(**options, **_OPTIONS)(function)
     if (root := _cache_root()) is not None:
@@ -60,7 +74,8 @@ def _cached(function: _Function, **options: bool) -> _Function:
         previous = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = str(root / _source_digest(function.__module__))
         try:
-            dispatcher.enable_caching()
+            with contextlib.suppress(RuntimeError):  # Numba found nowhere to write after all.
+                dispatcher._cache = _Cache(function)
         finally:
             numba.config.CACHE_DIR = previous
     return cast(_Function, dispatcher)

@@ -9,16 +9,25 @@ from numpy.typing import NDArray
 
 from gramvec._answers import Composition, Lookup, Ngram, Status
 from gramvec._arrays import Floats, Ids, frozen
-from gramvec._composing import compose_key, describe_ngrams, find_key, look_up_keys, pool_texts
+from gramvec._composing import (
+    STRETCH_BYTES,
+    compose_short_key,
+    copy_known,
+    describe_ngrams,
+    look_up_keys,
+    pool_texts,
+)
 from gramvec._errors import QueryError
 from gramvec._folder import Folder
 from gramvec._jit import bind
 from gramvec._rows import take
-from gramvec._subwords import spell_ngrams
+from gramvec._subwords import Hashes, spell_ngrams
 from gramvec._tokenizers import tokenizer_of_model
-from gramvec._vocabulary import ABSENT, Strings, pack
+from gramvec._vocabulary import ABSENT, Strings, pack, pack_words
 
 SIF_SMOOTHING = 1e-3
+# `compose` builds a Python object for each n-gram.
+_LONGEST_DESCRIBED = 10_000
 
 _EQUAL_WEIGHTS = frozen(np.empty(0, np.float32))
 
@@ -45,15 +54,24 @@ class Lexicon:
         self._vocabulary = folder.vocabulary
         self._tables = folder.tables
         self._dim = folder.manifest.settings.dim
-        self._plain_vectors = folder.tables.vectors.floats
+        lengths = min(folder.tables.subwords.maxn, STRETCH_BYTES + 2) + 1
+        self._hashes_shape = (STRETCH_BYTES * lengths, 2)
+        self._normalizes = self.tokenizer.normalizer != "none"
 
     @cached_property
-    def _find_key(self) -> Callable[[bytes], int]:
-        return bind(find_key, self._tables.words, example=(b"",))
+    def _copy_known(self) -> Callable[[bytes, Floats], int]:
+        example = (b"", np.empty(0, np.float32))
+        return bind(copy_known, self._tables.words, self._tables.vectors, example=example)
 
     @cached_property
-    def _compose_key(self) -> Callable[[bytes, Floats], float]:
-        return bind(compose_key, self._tables, example=(b"", np.empty(0, np.float32)))
+    def _compose_short_key(self) -> Callable[[bytes, Hashes, Floats], float]:
+        example = (b"", np.empty((0, 2), np.uint64), np.empty(0, np.float32))
+        return bind(compose_short_key, self._tables, example=example)
+
+    @cached_property
+    def _look_up_keys(self) -> Callable[[Strings, Ids, Floats, NDArray[np.float64]], None]:
+        example = (pack([]), np.empty(0, np.int32), np.empty((0, 0), np.float32), np.empty(0))
+        return bind(look_up_keys, self._tables, example=example)
 
     @cached_property
     def _sif_weights(self) -> Floats:
@@ -63,23 +81,19 @@ class Lexicon:
     def resolve(self, word: str, param: str = "word") -> tuple[str, int, float, Floats]:
         """Return (key, id, coverage, vector). A plain tuple, because every 100 ns shows here."""
         try:
-            key = self.tokenizer.key(word)
+            key = self.tokenizer.key(word) if self._normalizes else word
             encoded = str.encode(key)
         except (AttributeError, TypeError, UnicodeError) as error:
             raise _not_text(param, error) from None
-        word_id = self._find_key(encoded)
-        if word_id == ABSENT:
-            vector = np.zeros(self._dim, np.float32)
-            return key, word_id, self._compose_key(encoded, vector), vector
-        if len(self._plain_vectors):
-            return key, word_id, 1.0, self._plain_vectors[word_id].copy()
-        return key, word_id, 1.0, take(self._tables.vectors, np.array([word_id]))[0]
+        vector = np.empty(self._dim, np.float32)
+        word_id = self._copy_known(encoded, vector)
+        return key, word_id, self._compose(encoded, vector) if word_id == ABSENT else 1.0, vector
 
     def resolve_all(self, words: Iterable[str], param: str = "words") -> Batch:
         keys, packed = self._keys(words, param)
         ids = self._vocabulary.find(packed)
-        batch = Batch(keys, ids, np.zeros((len(ids), self._dim), np.float32), np.empty(len(ids)))
-        look_up_keys(self._tables, packed, ids, batch.vectors, batch.coverages)
+        batch = Batch(keys, ids, np.empty((len(ids), self._dim), np.float32), np.empty(len(ids)))
+        self._look_up_keys(packed, ids, batch.vectors, batch.coverages)
         return batch
 
     def known_ids(self, words: Iterable[str], param: str) -> Ids:
@@ -97,8 +111,14 @@ class Lexicon:
 
     def compose(self, word: str) -> Composition:
         key, word_id, coverage, _ = self.resolve(word)
-        vector = np.zeros(self._dim, np.float32)
-        self._compose_key(key.encode(), vector)
+        if len(key) > _LONGEST_DESCRIBED:
+            raise QueryError(
+                f"word has {len(key):,} characters, and n-grams are listed for at most "
+                f"{_LONGEST_DESCRIBED:,}; `vector` has no such limit",
+                "word",
+            )
+        vector = np.empty(self._dim, np.float32)
+        self._compose(key.encode(), vector)
         rows, seen = describe_ngrams(self._tables, np.frombuffer(key.encode(), np.uint8))
         shares = np.zeros(len(rows))
         if vector.any():
@@ -120,10 +140,20 @@ class Lexicon:
         weights = self._sif_weights if pooling == "sif" else _EQUAL_WEIGHTS
         return vectors, pool_texts(self._tables, pack(segmented), weights, vectors)
 
+    def _compose(self, key: bytes, vector: Floats) -> float:
+        if len(key) <= STRETCH_BYTES:
+            return self._compose_short_key(key, np.empty(self._hashes_shape, np.uint64), vector)
+        # This way lets other threads run meanwhile.
+        coverages = np.empty(1)
+        self._look_up_keys(pack([key]), np.full(1, ABSENT, np.int32), vector[None], coverages)
+        return float(coverages[0])
+
     def _keys(self, words: Iterable[str], param: str) -> tuple[list[str], Strings]:
         try:
-            keys = list(map(self.tokenizer.key, _listed(words, param)))
-            return keys, pack(list(map(str.encode, keys)))
+            keys = _listed(words, param)
+            if self._normalizes:
+                keys = list(map(self.tokenizer.key, keys))
+            return keys, pack_words(keys)
         except (AttributeError, TypeError, UnicodeError) as error:
             raise _not_text(param, error) from None
 

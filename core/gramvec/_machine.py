@@ -1,14 +1,26 @@
-"""Single machine instructions that Numba has no name for."""
+"""Low-level operations that Numba has no name for."""
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from gramvec._jit import intrinsic
+from gramvec._arrays import Array
+from gramvec._jit import inline, intrinsic
 
 CACHE_LINE = 64
+
+
+@intrinsic
+def as_array(typing: Any, text: Any) -> Any:
+    """View `bytes` as an array. Unlike `np.frombuffer`, it needs no reference counting."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return arguments[0]
+
+    return types.Array(types.uint8, 1, "C", readonly=True)(text), generate
 
 
 @intrinsic
@@ -33,3 +45,8 @@ def prefetch(typing: Any, address: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(types.int64), generate
+
+
+@inline
+def prefetch_item(array: Array, index: int) -> None:
+    prefetch(np.int64(array.ctypes.data) + index * array.itemsize)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gramvec._arrays import Ids, Longs, frozen
 from gramvec._jit import allocating_kernel, inline
-from gramvec._machine import count_bits
+from gramvec._machine import count_bits, prefetch_item
 from gramvec._subwords import BUCKET, IDENTITY, Subwords, hash_ngrams, longest, most_ngrams
 from gramvec._vocabulary import ABSENT, Strings, scale_hash
 
@@ -50,6 +50,14 @@ def _seen_slot(seen: Marks, identity: np.uint64) -> int:
             break
         slot = slot + 1 if slot + 1 < len(seen) else 0
     return slot
+
+
+@inline
+def prefetch_ngram(index: NgramIndex, bucket: np.uint64, identity: np.uint64) -> None:
+    """Start to load what `row_of_bucket` and `was_seen` will read."""
+    prefetch_item(index.bitmap, np.int64(bucket >> np.uint64(6)))  # type: ignore[arg-type]
+    prefetch_item(index.rows_before, np.int64(bucket >> np.uint64(6)))  # type: ignore[arg-type]
+    prefetch_item(index.seen, scale_hash(identity, len(index.seen)))
 
 
 @inline

@@ -60,8 +60,13 @@ def _is_line_marker(word: Bytes) -> bool:
 @inline
 def most_ngrams(word_bytes: int, subwords: Subwords) -> int:
     """The rows that `hash_ngrams` may need."""
-    lengths = min(subwords.maxn, word_bytes + 2) - subwords.minn + 1
-    return (word_bytes + 2) * max(lengths, 0)
+    return (word_bytes + 2) * ngram_lengths(word_bytes, subwords)
+
+
+@inline
+def ngram_lengths(word_bytes: int, subwords: Subwords) -> int:
+    """The most n-grams that start at one place in a word."""
+    return max(min(subwords.maxn, word_bytes + 2) - subwords.minn + 1, 0)
 
 
 @inline
@@ -75,11 +80,17 @@ def longest(strings: Strings) -> int:
 @inline
 def hash_ngrams(word: Bytes, subwords: Subwords, hashes: Hashes) -> int:
     """Fill `hashes` in fastText's order, and return the number of n-grams."""
+    return hash_some_ngrams(word, subwords, 0, len(word) + 2, hashes)
+
+
+@inline
+def hash_some_ngrams(word: Bytes, subwords: Subwords, first: int, stop: int, hashes: Hashes) -> int:
+    """Only the n-grams that start from byte `first` of `<word>` and before byte `stop`."""
     if _is_line_marker(word):
         return 0
     size = len(word) + 2
     count = 0
-    for start in range(size):
+    for start in range(first, min(stop, size)):
         if continues_character(_bracketed(word, start)):
             continue
         hashed, identity = np.uint32(2166136261), HASH_START

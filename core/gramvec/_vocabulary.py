@@ -8,8 +8,10 @@ import numpy as np
 
 from gramvec._arrays import Bytes, Floats, Ids, Longs, frozen
 from gramvec._jit import inline, kernel
+from gramvec._machine import prefetch_item
 
 ABSENT = -1
+_FOUND_AT_ONCE = 32
 
 HASH_START = np.uint64(14695981039346656037)
 _HASH_PRIME = np.uint64(1099511628211)
@@ -34,6 +36,17 @@ def pack(strings: Sequence[bytes]) -> Strings:
     offsets = np.zeros(len(strings) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=offsets[1:])
     return Strings(np.frombuffer(b"".join(strings), np.uint8), frozen(offsets))
+
+
+def pack_words(words: Sequence[str]) -> Strings:
+    """Encode and `pack`, without a bytes object for each word."""
+    joined = "\0".join(words).encode() + b"\0"
+    ends = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
+    if len(ends) != len(words):
+        return pack([word.encode() for word in words])
+    offsets = np.zeros(len(words) + 1, np.int64)
+    np.subtract(ends, np.arange(len(words)), out=offsets[1:])
+    return Strings(np.frombuffer(joined.translate(None, b"\0"), np.uint8), frozen(offsets))
 
 
 @inline
@@ -77,7 +90,11 @@ def _same_bytes(first: Bytes, second: Bytes) -> bool:
 @inline
 def find_slot(table: WordTable, word: Bytes) -> int:
     """The slot that holds `word`, or else the free one where it belongs."""
-    slot = scale_hash(hash_word(word), len(table.slots))
+    return _probe(table, word, scale_hash(hash_word(word), len(table.slots)))
+
+
+@inline
+def _probe(table: WordTable, word: Bytes, slot: int) -> int:
     # The bounds keep a damaged table from hanging or crashing the process.
     for _ in range(len(table.slots)):
         entry = table.slots[slot]
@@ -91,7 +108,12 @@ def find_slot(table: WordTable, word: Bytes) -> int:
 
 @inline
 def find_word(table: WordTable, word: Bytes) -> int:
-    entry = int(table.slots[find_slot(table, word)])
+    return _entry_at(table, find_slot(table, word))
+
+
+@inline
+def _entry_at(table: WordTable, slot: int) -> int:
+    entry = int(table.slots[slot])
     return entry if 0 <= entry < len(table.offsets) - 1 else ABSENT
 
 
@@ -105,8 +127,21 @@ def _fill_slots(table: WordTable) -> None:
 
 @kernel
 def _find_words(table: WordTable, words: Strings, ids: Ids) -> None:
-    for index in range(len(ids)):
-        ids[index] = find_word(table, words.text[words.offsets[index] : words.offsets[index + 1]])
+    """A lookup waits for memory three times, so each step is taken for many words at once."""
+    for start in range(0, len(ids), _FOUND_AT_ONCE):
+        stop = min(start + _FOUND_AT_ONCE, len(ids))
+        # Until the last step, `ids` holds each word's first slot.
+        for index in range(start, stop):
+            word = words.text[words.offsets[index] : words.offsets[index + 1]]
+            ids[index] = scale_hash(hash_word(word), len(table.slots))
+            prefetch_item(table.slots, ids[index])
+        for index in range(start, stop):
+            prefetch_item(table.offsets, table.slots[ids[index]])
+        for index in range(start, stop):
+            prefetch_item(table.text, table.offsets[max(_entry_at(table, ids[index]), 0)])
+        for index in range(start, stop):
+            word = words.text[words.offsets[index] : words.offsets[index + 1]]
+            ids[index] = _entry_at(table, _probe(table, word, ids[index]))
 
 
 class Vocabulary(Sequence[str]):
