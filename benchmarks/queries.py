@@ -1,0 +1,227 @@
+"""Loading, lookups, text embedding and neighbours, beside fastText and gensim.
+
+    python -m benchmarks.queries MODEL MODEL.bin CORPUS
+
+The `.bin` holds the same vectors as the folder: export the one, or import the other.
+"""
+
+import argparse
+import itertools
+import random
+import statistics
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import fasttext
+import numpy as np
+from gensim.models.fasttext import load_facebook_vectors
+from xopen import xopen
+
+import gramvec
+from benchmarks.report import environment, table
+
+_BATCH = 1000
+_TEXT_BATCH = 100
+_PARAGRAPH_TOKENS = range(40, 400)
+_CORPUS_LINES = 100_000
+_K = 10
+
+Work = Callable[[Any], object]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`seconds` holds each library's time for one call, or for one word or text of a batch."""
+
+    work: str
+    seconds: Mapping[str, float]
+    against: Sequence[str]
+    target: float
+    recall: float | None = None
+
+    @property
+    def peer(self) -> str:
+        """The faster of those that the target names."""
+        return min(self.against, key=self.seconds.__getitem__)
+
+    @property
+    def ratio(self) -> float:
+        return self.seconds[self.peer] / self.seconds["gramvec"]
+
+
+@dataclass(frozen=True)
+class _Libraries:
+    model: gramvec.Model
+    fasttext: Any
+    gensim: Any
+
+
+def measure(folder: Path, binary: Path, corpus: Path, quick: bool = False) -> list[Comparison]:
+    rounds = 3 if quick else 9
+    loading, libraries = _loading(folder, binary, 1 if quick else 3)
+    model, chance = libraries.model, random.Random(0)
+    count = rounds * 5 * _BATCH
+    words = {
+        "known": [model.words[chance.randrange(len(model.words))] for _ in range(count)],
+        "unknown": _typos(model, count, chance),
+    }
+    results = [loading]
+    results += [_single_words(libraries, kind, words[kind], rounds) for kind in words]
+    results += [_word_batches(libraries, kind, words[kind], rounds) for kind in words]
+    results.append(_paragraphs(libraries, corpus, rounds))
+    results += [_neighbors(libraries, kind, words[kind][: rounds * 150], rounds) for kind in words]
+    return results
+
+
+def report(results: Sequence[Comparison]) -> str:
+    libraries = ("gramvec", "fastText", "gensim")
+    rows = [
+        [
+            result.work,
+            *(_duration(result.seconds.get(name)) for name in libraries),
+            f"{result.ratio:.1f}× {result.peer}",
+            f"{result.target:g}×",
+            "" if result.recall is None else f"{result.recall:.3f}",
+        ]
+        for result in results
+    ]
+    return table(["Work", *libraries, "Ratio", "Target", "Recall@10"], rows)
+
+
+def _loading(folder: Path, binary: Path, rounds: int) -> tuple[Comparison, _Libraries]:
+    """The process is running already, with its imports done and compiled code loaded."""
+    word = gramvec.load(folder).words[1]
+    gramvec.load(folder).vector(word)
+    loaders: dict[str, tuple[Callable[[str], Any], str, int]] = {
+        "gramvec": (gramvec.load, str(folder), 5 * rounds),
+        "fastText": (fasttext.load_model, str(binary), rounds),
+        "gensim": (load_facebook_vectors, str(binary), 1),
+    }
+    loaded, seconds = {}, {}
+    for name, (load, path, repeats) in loaders.items():
+        times = []
+        for _ in range(repeats):
+            loaded.pop(name, None)
+            start = time.perf_counter()
+            loaded[name] = opened = load(path)
+            opened.vector(word) if name == "gramvec" else opened[word]
+            times.append(time.perf_counter() - start)
+            del opened
+        seconds[name] = statistics.median(times)
+    libraries = _Libraries(*loaded.values())
+    if not np.allclose(libraries.model.vector(word), libraries.fasttext[word], atol=1e-4):
+        raise SystemExit(f"{binary} does not hold the vectors of {folder}; export that folder")
+    return Comparison("Load and first lookup", seconds, ["fastText"], 50), libraries
+
+
+def _single_words(libraries: _Libraries, kind: str, words: list[str], rounds: int) -> Comparison:
+    calls = {
+        "gramvec": libraries.model.vector,
+        "fastText": libraries.fasttext.get_word_vector,
+        "gensim": libraries.gensim.get_vector,
+    }
+    return Comparison(f"`vector`, {kind}", _race(calls, words, rounds), ["fastText", "gensim"], 1)
+
+
+def _word_batches(libraries: _Libraries, kind: str, words: list[str], rounds: int) -> Comparison:
+    """Neither peer has a batch call, so each gets the quickest loop that gives one matrix."""
+    keyed, fasttext_vector = libraries.gensim, libraries.fasttext.get_word_vector
+
+    def gather(batch: list[str]) -> object:
+        return keyed.vectors.take(list(map(keyed.key_to_index.__getitem__, batch)), axis=0)
+
+    def compose(batch: list[str]) -> object:
+        return np.array(list(map(keyed.get_vector, batch)))
+
+    calls: dict[str, Work] = {
+        "gramvec": libraries.model.vectors,
+        "fastText": lambda batch: np.array(list(map(fasttext_vector, batch))),
+        "gensim": gather if kind == "known" else compose,
+    }
+    seconds = _race(calls, _batches(words, _BATCH), rounds, _BATCH)
+    return Comparison(f"`vectors`, {kind}, per word", seconds, ["fastText", "gensim"], 3)
+
+
+def _paragraphs(libraries: _Libraries, corpus: Path, rounds: int) -> Comparison:
+    with xopen(corpus, "rt", encoding="utf-8") as file:
+        lines = [line.strip() for line in itertools.islice(file, _CORPUS_LINES)]
+    texts = [line for line in lines if len(line.split()) in _PARAGRAPH_TOKENS] or lines
+    texts = list(itertools.islice(itertools.cycle(texts), rounds * 10 * _TEXT_BATCH))
+    sentence_vector = libraries.fasttext.get_sentence_vector
+    calls: dict[str, Work] = {
+        "gramvec": libraries.model.embed,
+        "fastText": lambda batch: np.array(list(map(sentence_vector, batch))),
+    }
+    seconds = _race(calls, _batches(texts, _TEXT_BATCH), rounds, _TEXT_BATCH)
+    tokens = statistics.mean(len(text.split()) for text in texts)
+    return Comparison(f"`embed`, per text of {tokens:.0f} tokens", seconds, ["fastText"], 5)
+
+
+def _neighbors(libraries: _Libraries, kind: str, words: list[str], rounds: int) -> Comparison:
+    model, keyed = libraries.model, libraries.gensim
+    seconds = _race({"gramvec": model.neighbors, "gensim": keyed.most_similar}, words, rounds)
+    hits = 0
+    for word in words:
+        exact = {neighbor.word for neighbor in model.neighbors(word, _K, exact=True)}
+        hits += sum(neighbor.word in exact for neighbor in model.neighbors(word, _K))
+    return Comparison(f"`neighbors`, {kind}", seconds, ["gensim"], 10, hits / (_K * len(words)))
+
+
+def _race(
+    calls: Mapping[str, Work], inputs: Sequence[Any], rounds: int, items: int = 1
+) -> dict[str, float]:
+    """Median seconds for an item. The libraries take turns, and each round has new inputs."""
+    times: dict[str, list[float]] = {name: [] for name in calls}
+    for call in calls.values():
+        call(inputs[-1])
+    for share in _batches(inputs, len(inputs) // rounds):
+        for name, call in calls.items():
+            start = time.perf_counter()
+            for argument in share:
+                call(argument)
+            times[name].append((time.perf_counter() - start) / (len(share) * items))
+    return {name: statistics.median(measured) for name, measured in times.items()}
+
+
+def _typos(model: gramvec.Model, count: int, chance: random.Random) -> list[str]:
+    """Distinct unknown words that have a vector: known ones with a letter put in or changed."""
+    typos: dict[str, None] = {}
+    for _ in range(20 * count):
+        word, other = chance.choice(model.words), chance.choice(model.words)
+        cut = chance.randrange(len(word))
+        typo = word[:cut] + chance.choice(other) + word[cut + chance.randrange(2) :]
+        if model.lookup(typo).status == "composed":
+            typos[typo] = None
+        if len(typos) == count:
+            return list(typos)
+    raise SystemExit("the model composes too few unknown words; use a larger one with n-grams")
+
+
+def _batches(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
+    return [items[start : start + size] for start in range(0, len(items) - size + 1, size)]
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds >= 1e-3:
+        return f"{seconds * 1e3:,.{0 if seconds >= 0.1 else 2}f} ms"
+    return f"{seconds * 1e6:.{0 if seconds >= 1e-4 else 2}f} µs"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path, help="a gramvec folder")
+    parser.add_argument("binary", type=Path, help="the same vectors as a fastText .bin")
+    parser.add_argument("corpus", type=Path, help="tokenised text, a paragraph a line")
+    parser.add_argument("--quick", action="store_true", help="fewer rounds")
+    arguments = parser.parse_args()
+    results = measure(arguments.model, arguments.binary, arguments.corpus, arguments.quick)
+    print(environment(), report(results), sep="\n\n")
+
+
+if __name__ == "__main__":
+    main()
