@@ -1,0 +1,1 @@
+"""Files that deploy gramvec, and a rehearsal of them that needs no container engine."""

@@ -1,0 +1,46 @@
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: gramvec-dask-train
+spec:
+  # The first tries may come before the scheduler and its workers are up.
+  backoffLimit: 6
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: gramvec-dask, app.kubernetes.io/component: client}
+    spec:
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile: {type: RuntimeDefault}
+      # Time to write a checkpoint.
+      terminationGracePeriodSeconds: 120
+      containers:
+        - name: train
+          image: gramvec
+          args:
+            [train, /corpus/text, -o, /models/default, --force,
+             --scheduler, "tcp://gramvec-dask-scheduler:8786"]
+          resources:
+            requests: {cpu: "2", memory: 4Gi}
+            limits: {cpu: "2", memory: 4Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: corpus, mountPath: /corpus, readOnly: true}
+            - {name: models, mountPath: /models}
+            - {name: cache, mountPath: /cache}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - {name: corpus, persistentVolumeClaim: {claimName: gramvec-corpus}}
+        - {name: models, persistentVolumeClaim: {claimName: gramvec-models}}
+        - {name: cache, emptyDir: {}}
+        - {name: tmp, emptyDir: {}}

@@ -1,0 +1,28 @@
+import tomllib
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from deploy.image import CHECKOUT, instructions
+
+
+def pins():
+    lines = (CHECKOUT / "deploy/requirements.txt").read_text().splitlines()
+    return dict(line.split("==") for line in lines if not line.startswith("#"))
+
+
+def test_pins_satisfy_the_project_with_japanese_and_dask():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    for needed in map(Requirement, project["dependencies"] + extras["ja"] + extras["dask"]):
+        assert pins()[canonicalize_name(needed.name)] in needed.specifier, needed
+
+
+def test_everything_copied_exists_and_is_let_into_the_build():
+    allowed = (CHECKOUT / ".dockerignore").read_text().splitlines()
+    copies = [value for name, value in instructions() if name == "COPY" and "--from" not in value]
+    sources = [source for value in copies for source in value.split()[:-1]]
+    assert "core" in sources
+    for source in sources:
+        assert (CHECKOUT / source).exists()
+        assert f"!{source}" in allowed
