@@ -3,9 +3,10 @@
 import codecs
 import math
 import numbers
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from gramvec import InputError
 
@@ -95,6 +96,13 @@ class TrainConfig:
             raise InputError(
                 f"--encoding {self.encoding!r} is unknown; try utf-8, utf-16, cp932 or latin-1"
             ) from None
+
+    @classmethod
+    def from_model(cls, model: str | os.PathLike[str], **settings: Any) -> "TrainConfig":
+        """`settings` for training a model further, with those that shape it taken from it."""
+        from gramvec_trainer._continuing import continued_config
+
+        return continued_config(model, settings)
 
     @property
     def ngram_lengths(self) -> tuple[int, int]:

@@ -1,0 +1,19 @@
+"""What the training loop asks of each way to train."""
+
+from typing import Protocol
+
+from gramvec._arrays import Floats
+from gramvec_trainer._monitor import Monitor
+
+
+class Engine(Protocol):
+    """`position` counts the steps or rounds that the weights hold, out of `end`."""
+
+    position: int
+    end: int
+
+    def advance(self, monitor: Monitor) -> None:
+        """Train until the end, a signal or a due checkpoint."""
+
+    def weights(self) -> Floats:
+        """The table as of `position`."""

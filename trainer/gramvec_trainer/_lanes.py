@@ -1,0 +1,150 @@
+"""Explicit vector instructions for Numba: a value of eight floats, and pointers to such values.
+
+The instructions are generic LLVM, which becomes AVX2, NEON or SSE as the CPU allows.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, overload, register_model
+
+from gramvec._arrays import Floats
+from gramvec._jit import intrinsic
+from gramvec._machine import CACHE_LINE
+
+LANES = 8
+
+# These exist in compiled code only. `row[block]` loads or stores eight floats at once.
+Lanes: TypeAlias = Any
+Row: TypeAlias = Any
+
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_FUSABLE = ("contract",)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes_type: Any) -> None:
+        super().__init__(manager, lanes_type, _VECTOR)
+
+
+_LANES_TYPE = _LanesType()
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """A float32 array that starts on a cache line, as `row_of` requires."""
+    size = 4 * math.prod(shape)
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(np.float32).reshape(shape)
+
+
+@intrinsic
+def row_of(typing: Any, table: Any, index: Any) -> Any:
+    """A pointer to `table[index]`. The table is aligned, and its rows are whole `Lanes`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(table)(context, builder, arguments[0])
+        offset = builder.mul(builder.extract_value(array.strides, 0), arguments[1])
+        start = builder.bitcast(array.data, cgutils.voidptr_t)
+        return builder.bitcast(builder.gep(start, [offset]), _VECTOR.as_pointer())
+
+    return types.CPointer(_LANES_TYPE)(table, types.intp), generate
+
+
+@intrinsic
+def registers(typing: Any, value: Any, count: Any) -> Any:
+    """`count` copies of a value, to be indexed. They stay in registers once loops are unrolled."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        whole = cgutils.alloca_once(builder, ir.ArrayType(arguments[0].type, count.literal_value))
+        first = builder.bitcast(whole, arguments[0].type.as_pointer())
+        for index in range(count.literal_value):
+            builder.store(arguments[0], cgutils.gep(builder, first, index))
+        return first
+
+    return types.CPointer(value)(value, count), generate
+
+
+def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), LANES), picks)
+    return builder.shuffle_vector(first, second, mask)
+
+
+@intrinsic
+def splat(typing: Any, value: Any) -> Any:
+    """The value in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        one = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
+        return _shuffle(builder, one, one, [0] * LANES)
+
+    return _LANES_TYPE(types.float32), generate
+
+
+@intrinsic
+def lane_totals(typing: Any, values: Any, count: Any) -> Any:
+    """Lane i of the result is the sum over the lanes of `values[i]`, or 0 from `count` on."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        level = [
+            builder.load(cgutils.gep(builder, arguments[0], index))
+            for index in range(count.literal_value)
+        ]
+        level += [_VECTOR(None)] * (LANES - len(level))
+        # Each step halves the vectors. Only the last crosses between 128-bit halves, which is slow.
+        neighbours = ([0, 2, 8, 10, 4, 6, 12, 14], [1, 3, 9, 11, 5, 7, 13, 15])
+        halves = ([0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15])
+        for step in (neighbours, neighbours, halves):
+            level = [
+                builder.fadd(*(_shuffle(builder, first, second, picks) for picks in step))
+                for first, second in zip(level[::2], level[1::2], strict=True)
+            ]
+        return level[0]
+
+    return _LANES_TYPE(values, count), generate
+
+
+def _lanewise(instruction: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
+    @intrinsic
+    def apply(typing: Any, first: Any, second: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return instruction(builder, *arguments)
+
+        return _LANES_TYPE(_LANES_TYPE, _LANES_TYPE), generate
+
+    return apply
+
+
+def _define_operator(instruction: str, *operators: Callable[..., Any]) -> None:
+    apply = _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=_FUSABLE))
+
+    def choose(first: Any, second: Any) -> Any:
+        return (lambda first, second: apply(first, second)) if first == _LANES_TYPE else None
+
+    for each in operators:
+        overload(each, jit_options={"forceinline": True}, strict=False)(choose)
+
+
+_define_operator("fadd", operator.add, operator.iadd)
+_define_operator("fsub", operator.sub)
+_define_operator("fmul", operator.mul, operator.imul)
+_define_operator("fdiv", operator.truediv)
+
+larger = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+smaller = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))

@@ -1,0 +1,90 @@
+"""Running the kernels for one step of a schedule, in any of the ways to train."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gramvec._arrays import Floats, Longs, frozen
+from gramvec._jit import bind
+from gramvec._sampling import offset_weights
+from gramvec_trainer._config import TrainConfig
+from gramvec_trainer._draws import Odds, draw, make_draws, make_odds
+from gramvec_trainer._errors import TrainingDiverged
+from gramvec_trainer._layout import Layout
+from gramvec_trainer._schedule import IdSource, Schedule
+from gramvec_trainer._targets import make_objective, most_tiles
+from gramvec_trainer._weights import row_blocks
+from gramvec_trainer._window import Network, make_window, train_chunk
+
+# Healthy values stay near 1.
+_LARGEST_VALUE = 1e3
+# A chunk's multiplications: about a tenth of a second, so that a stop is noticed soon.
+_MOST_CHUNK_WORK = 5e8
+_LARGEST_CHUNK, _SMALLEST_CHUNK = 16_384, 256
+_FEWEST_CHUNKS = 64
+
+
+class Tally(NamedTuple):
+    """Words read, and the summed loss of a sample of predictions."""
+
+    words: int = 0
+    loss: float = 0.0
+    predictions: int = 0
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.words + other.words, self.loss + other.loss, self.predictions + other.predictions
+        )
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that is fixed for a run, in the form that the kernels take."""
+
+    config: TrainConfig
+    network: Network
+    odds: Odds
+    tiles: int
+
+    @classmethod
+    def prepare(cls, config: TrainConfig, layout: Layout, counts: Longs, tokens: int) -> "Lesson":
+        weights = offset_weights(config.context_weight, config.window).astype(np.float32)
+        cbow = config.model == "cbow"
+        objective = make_objective(config.loss, config.negatives, counts, layout.input_rows)
+        # Skip-gram predicts the context, so its input stands at minus the offset from the target.
+        input_weights = frozen(weights if cbow else weights[::-1])
+        network = Network(row_blocks(config.dim), cbow, input_weights, layout.recipes, objective)
+        return cls(config, network, make_odds(counts, tokens, config.sample), most_tiles(objective))
+
+    def schedule(self, ids: IdSource, shard: int = 0) -> Schedule:
+        inputs = 1 + float(self.network.input_weights.sum())
+        affordable = int(_MOST_CHUNK_WORK / (18 * self.tiles * inputs * self.config.dim))
+        size = min(max(len(ids) // _FEWEST_CHUNKS, _SMALLEST_CHUNK), _LARGEST_CHUNK)
+        size = min(size, max(affordable, _SMALLEST_CHUNK // 4))
+        return Schedule(ids, size, self.config.epochs, self.config.seed, shard)
+
+
+class Learner:
+    """Trains `weights` from one thread."""
+
+    def __init__(self, lesson: Lesson, weights: Floats) -> None:
+        self._lesson = lesson
+        self._window = make_window(lesson.network, weights.shape[1], lesson.tiles)
+        self._draws = make_draws(0, lesson.network.objective.negatives)
+        self._train = bind(
+            train_chunk, weights, lesson.network, self._window, example=(self._draws, 0, 0.0)
+        )
+
+    def run(self, schedule: Schedule, step: int) -> Tally:
+        ids, rate = frozen(schedule.read(step)), self._lesson.config.lr
+        if len(ids) > len(self._draws.words):
+            self._draws = make_draws(2 * schedule.chunk_size, self._draws.noise.shape[1])
+        words, kept = draw(ids, self._lesson.odds, np.uint64(schedule.seed_of(step)), self._draws)
+        loss, predictions = self._train(self._draws, kept, rate * schedule.share_left(step))
+        if not np.abs(self._window.vectors).max() < _LARGEST_VALUE:
+            raise TrainingDiverged(
+                f"training diverged at --lr {rate:g}, so no model was written; "
+                f"try --lr {min(rate / 2, TrainConfig.lr):g}"
+            )
+        return Tally(words, loss, predictions)

@@ -1,0 +1,36 @@
+"""Refusing a run that cannot work, before its tables are allocated."""
+
+from gramvec import InputError
+from gramvec._resources import memory_limit
+from gramvec_trainer._config import TrainConfig
+from gramvec_trainer._layout import Layout
+from gramvec_trainer._weights import row_width
+
+MOST_SOFTMAX_WORDS = 20_000
+
+# Python with its libraries, and the buffers of reading and indexing.
+_OTHER_BYTES = 400_000_000
+
+
+def check_softmax(config: TrainConfig, words: int) -> None:
+    if config.loss == "softmax" and words > MOST_SOFTMAX_WORDS:
+        raise InputError(
+            f"the vocabulary of {words:,} words is too large for --loss softmax, which scores "
+            f"every word at every step (the limit is {MOST_SOFTMAX_WORDS:,}); use --loss "
+            "sampled-softmax or raise --min-count"
+        )
+
+
+def table_bytes(config: TrainConfig, layout: Layout) -> int:
+    return 4 * layout.all_rows * row_width(config.dim)
+
+
+def check_memory(config: TrainConfig, layout: Layout, copies: int) -> None:
+    needed, limit = copies * table_bytes(config, layout) + _OTHER_BYTES, memory_limit()
+    if needed > limit:
+        fewer_copies = ", --replicas or --threads" if config.deterministic else ""
+        raise InputError(
+            f"training needs about {needed / 1e9:.1f} GB of memory ({layout.all_rows:,} rows of "
+            f"{config.dim} values), but the limit here is {limit / 1e9:.1f} GB; raise --min-count, "
+            f"or lower --dim or --buckets{fewer_copies}"
+        )

@@ -1,0 +1,96 @@
+"""The row arithmetic that every model and loss shares. `blocks` is a row's length in `Lanes`."""
+
+from typing import Any
+
+import numpy as np
+
+from gramvec._arrays import Floats, Ids
+from gramvec._jit import inline
+from gramvec._machine import CACHE_LINE, prefetch
+from gramvec_trainer._lanes import Lanes, Row, lane_totals, registers, row_of, splat
+
+# Targets handled at once. Their values and changes fill 12 of AVX2's 16 registers.
+TILE = 6
+
+
+@inline
+def clear(row: Row, blocks: int) -> None:
+    for block in range(blocks):
+        row[block] = splat(0)
+
+
+@inline
+def copy(row: Row, source: Row, blocks: int) -> None:
+    for block in range(blocks):
+        row[block] = source[block]
+
+
+@inline
+def add(row: Row, other: Row, blocks: int) -> None:
+    for block in range(blocks):
+        row[block] += other[block]
+
+
+@inline
+def add_scaled(row: Row, other: Row, factor: float, blocks: int) -> None:
+    for block in range(blocks):
+        row[block] += other[block] * splat(factor)
+
+
+@inline
+def change_since(before: Row, now: Row, blocks: int) -> None:
+    """Replace `before` with `now - before`."""
+    for block in range(blocks):
+        before[block] = now[block] - before[block]
+
+
+@inline
+def prefetch_row(table: Floats, index: int) -> None:
+    start = np.int64(table.ctypes.data) + index * table.strides[0]
+    for line in range(table.strides[0] // CACHE_LINE):
+        prefetch(start + line * CACHE_LINE)
+
+
+@inline
+def _point_at(targets: Any, weights: Floats, ids: Ids) -> None:
+    for target in range(TILE):
+        targets[target] = row_of(weights, ids[target])
+
+
+@inline
+def score_tile(
+    vectors: Floats, slots: Ids, weights: Floats, ids: Ids, offsets: Lanes, scores: Row, blocks: int
+) -> None:
+    """Lane t of scores[i] becomes vectors[slots[i]] · weights[ids[t]], plus its offset."""
+    targets = registers(row_of(weights, 0), TILE)
+    _point_at(targets, weights, ids)
+    for index in range(len(slots)):
+        vector, sums = row_of(vectors, slots[index]), registers(splat(0), TILE)
+        for block in range(blocks):
+            for target in range(TILE):
+                sums[target] += vector[block] * targets[target][block]
+        scores[index] = lane_totals(sums, TILE) + offsets
+
+
+@inline
+def update_tile(
+    vectors: Floats, slots: Ids, weights: Floats, ids: Ids, steps: Floats, blocks: int
+) -> None:
+    """For each input i and target t, add steps[i, t] times the old value of each to the other."""
+    targets = registers(row_of(weights, 0), TILE)
+    _point_at(targets, weights, ids)
+    for block in range(blocks):
+        values, changes = registers(splat(0), TILE), registers(splat(0), TILE)
+        for target in range(TILE):
+            values[target] = targets[target][block]
+        for index in range(len(slots)):
+            vector = row_of(vectors, slots[index])
+            old = new = vector[block]
+            for target in range(TILE):
+                step = splat(steps[index, target])
+                changes[target] += step * old
+                new += step * values[target]
+            vector[block] = new
+        # Added in memory, so that a target drawn twice gets both changes.
+        for target in range(TILE):
+            targets[target][block] += changes[target]

@@ -1,0 +1,165 @@
+"""One training run, from a corpus to a published model."""
+
+import dataclasses
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gramvec import ProgressEvent
+from gramvec._arrays import Floats, frozen
+from gramvec._folder import Folder
+from gramvec._manifest import Description
+from gramvec._progress import Progress
+from gramvec._tokenizers import get_tokenizer
+from gramvec._vocabulary import Vocabulary
+from gramvec._writer import Draft, describe_tokenizer
+from gramvec_trainer._checkpoints import Checkpoint, RunIdentity, State, comparable_settings
+from gramvec_trainer._config import TrainConfig
+from gramvec_trainer._continuing import inherit_weights
+from gramvec_trainer._corpus import Corpus
+from gramvec_trainer._errors import TrainingInterrupted
+from gramvec_trainer._layout import make_layout
+from gramvec_trainer._learner import Lesson
+from gramvec_trainer._limits import check_softmax
+from gramvec_trainer._monitor import Monitor, on_stop_signals
+from gramvec_trainer._publishing import stored_settings, subwords_of, write_tables
+from gramvec_trainer._replicas import default_rounds
+from gramvec_trainer._venue import Venue
+from gramvec_trainer._weights import initial_weights
+
+
+@dataclass
+class Run:
+    """Call `read`, `learn` and `publish` in turn. `resumed` is the checkpoint to go on from."""
+
+    config: TrainConfig
+    venue: Venue
+    checkpoint: Checkpoint
+    resumed: State | None
+    base: Folder | None
+    force: bool
+    threads: int
+    progress: Progress
+
+    def read(self, corpus: Corpus) -> None:
+        self._settle_replicas()
+        self._check_resumable(corpus_digest="")
+        base = self.base
+        self._reading = self.venue.read(
+            corpus, self.config, base.vocabulary if base else None, self.progress
+        )
+        if self.config.replicas and not self.config.rounds:
+            rounds = default_rounds(self._reading.words, self.config.replicas)
+            self.config = dataclasses.replace(self.config, rounds=rounds)
+        self._check_resumable(self._reading.digest)
+
+        # Words imported without counts may not occur in this corpus either.
+        found = self._reading.vocabulary
+        self._vocabulary = Vocabulary(found.table, frozen(np.maximum(found.counts, 1)))
+        self._tokens = self._reading.tokens + (base.manifest.tokens if base else 0)
+        check_softmax(self.config, len(self._vocabulary))
+        self.progress(ProgressEvent("preparing"))
+        inherited = base.tables.ngram_index.buckets() if base else None
+        subwords, whole_words = subwords_of(self.config), self.config.whole_words
+        self._layout = make_layout(self._vocabulary, subwords, whole_words, inherited)
+        self.venue.check_memory(self.config, self._layout)
+
+    def learn(self) -> None:
+        config, resumed = self.config, self.resumed
+        lesson = Lesson.prepare(config, self._layout, self._vocabulary.counts, self._tokens)
+        position = resumed.position if resumed else 0
+        engine = self.venue.start(lesson, self._layout, self._starting_weights(), position)
+        total = self._reading.words * config.epochs
+        done = total * position // engine.end
+        monitor = Monitor(self.progress, done, total, config.checkpoint_seconds)
+        self._seconds = resumed.seconds if resumed else 0.0
+
+        # A signal only sets a flag here, so that the weights are whole when they are saved.
+        with on_stop_signals(monitor.note_signal):
+            monitor.report()
+            while engine.position < engine.end and not monitor.stopping:
+                started = time.perf_counter()
+                engine.advance(monitor)
+                self._seconds += time.perf_counter() - started
+                if engine.position < engine.end and not monitor.stopping:
+                    self._save(engine.weights(), engine.position)
+                    monitor.checkpoint_saved()
+            self._weights, self._end, self._loss = engine.weights(), engine.end, monitor.loss
+            if monitor.signal_number is not None:
+                raise self._interruption(engine.position, monitor.signal_number)
+
+    def publish(self, draft: Draft) -> None:
+        # After a long run, a full disk or a kill while indexing should not cost any training.
+        if 0 < self.config.checkpoint_seconds < self._seconds:
+            self._save(self._weights, self._end)
+        try:
+            self.progress(ProgressEvent("saving"))
+            write_tables(draft, self.config, self._vocabulary, self._layout, self._weights)
+            draft.publish(self._description(), self.progress, self.threads)
+        except TrainingInterrupted as stop:
+            raise self._interruption(self._end, stop.signal_number) from None
+        self.checkpoint.remove()
+
+    def _settle_replicas(self) -> None:
+        default = self.venue.default_replicas(self.config)
+        if default and not self.config.replicas:
+            # A cluster may have changed size since the checkpoint.
+            saved = self.resumed.run.settings.get("replicas") if self.resumed else None
+            self.config = dataclasses.replace(self.config, replicas=saved or default)
+
+    def _identity(self, corpus_digest: str) -> RunIdentity:
+        return RunIdentity(
+            settings=comparable_settings(self.config, scheduler=self.venue.is_cluster),
+            base_model=self.base.manifest.fingerprint if self.base else None,
+            corpus=corpus_digest,
+        )
+
+    def _check_resumable(self, corpus_digest: str) -> None:
+        if self.resumed:
+            self._identity(corpus_digest).check_same(self.resumed.run, self.checkpoint.path)
+
+    def _starting_weights(self) -> Floats | None:
+        if self.resumed:
+            return self.checkpoint.weights(self.resumed)
+        if self.base is None:
+            return None
+        weights = initial_weights(self._layout, self.config.dim, self.config.seed)
+        inherit_weights(weights, self.base, self._vocabulary, self._layout, self.config)
+        return weights
+
+    def _save(self, weights: Floats, position: int) -> None:
+        identity = self._identity(self._reading.digest)
+        self.checkpoint.save(identity, weights, position, self._seconds, self.force)
+
+    def _interruption(self, position: int, signal_number: int) -> TrainingInterrupted:
+        self._save(self._weights, position)
+        return TrainingInterrupted(
+            f"stopped at {position / self._end:.0%}, with a checkpoint in {self.checkpoint.path}; "
+            "add --resume to the same command to go on",
+            signal_number,
+        )
+
+    def _description(self) -> Description:
+        reading, base = self._reading, self.base
+        training: dict[str, Any] = {
+            "seconds": round(self._seconds, 3),
+            "words_per_second": round(reading.words * self.config.epochs / (self._seconds or 1)),
+            "loss": None if self._loss is None else round(self._loss, 4),
+            "tokens": reading.tokens,
+            **reading.summary,
+            **self.venue.summary(),
+        }
+        history = []
+        if base:
+            added = len(self._vocabulary) - len(base.vocabulary)
+            step = {"step": "continue", "from": base.manifest.fingerprint, "new_words": added}
+            history = [*base.manifest.history, step]
+        return Description(
+            settings=stored_settings(self.config),
+            tokenizer=describe_tokenizer(get_tokenizer(self.config.tokenizer)),
+            tokens=self._tokens,
+            training=training,
+            history=history,
+        )

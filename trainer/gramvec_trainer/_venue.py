@@ -1,0 +1,84 @@
+"""Where a run takes place: it reads the corpus there, and starts an engine on it."""
+
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from gramvec._arrays import Floats
+from gramvec._progress import Progress
+from gramvec._vocabulary import Vocabulary
+from gramvec_trainer._config import TrainConfig
+from gramvec_trainer._corpus import Corpus, encode_corpus
+from gramvec_trainer._engine import Engine
+from gramvec_trainer._hogwild import Hogwild
+from gramvec_trainer._layout import Layout
+from gramvec_trainer._learner import Lesson
+from gramvec_trainer._limits import check_memory
+from gramvec_trainer._replicas import DEFAULT_REPLICAS, LocalReplicas
+from gramvec_trainer._schedule import IdFile
+from gramvec_trainer._weights import initial_weights
+
+
+class Reading(NamedTuple):
+    """What reading a corpus found. `words` are the tokens that are in the vocabulary."""
+
+    vocabulary: Vocabulary
+    words: int
+    tokens: int
+    digest: str
+    summary: dict[str, int]
+
+
+class Venue(Protocol):
+    is_cluster: bool
+
+    def default_replicas(self, config: TrainConfig) -> int | None:
+        """None if the run has no replicas."""
+
+    def read(
+        self, corpus: Corpus, config: TrainConfig, base: Vocabulary | None, progress: Progress
+    ) -> Reading: ...
+
+    def check_memory(self, config: TrainConfig, layout: Layout) -> None: ...
+
+    def start(
+        self, lesson: Lesson, layout: Layout, weights: Floats | None, position: int
+    ) -> Engine:
+        """Without `weights`, training starts from `initial_weights`."""
+
+    def summary(self) -> dict[str, Any]:
+        """For the manifest."""
+
+
+class ThisMachine:
+    is_cluster = False
+
+    def __init__(self, scratch: Path, threads: int) -> None:
+        self._scratch, self._threads = scratch, threads
+
+    def default_replicas(self, config: TrainConfig) -> int | None:
+        return DEFAULT_REPLICAS if config.deterministic else None
+
+    def read(
+        self, corpus: Corpus, config: TrainConfig, base: Vocabulary | None, progress: Progress
+    ) -> Reading:
+        encoded = encode_corpus(corpus, config, self._scratch, self._threads, progress, base)
+        self._ids = IdFile(encoded.ids_path, 0, encoded.length)
+        return Reading(
+            encoded.vocabulary, encoded.words, encoded.tokens, encoded.digest, encoded.summary
+        )
+
+    def check_memory(self, config: TrainConfig, layout: Layout) -> None:
+        # A working copy for each thread, and at worst a whole table of changes from each replica.
+        replicas = config.replicas or 0
+        check_memory(config, layout, 1 + min(self._threads, replicas) + replicas)
+
+    def start(
+        self, lesson: Lesson, layout: Layout, weights: Floats | None, position: int
+    ) -> Engine:
+        if weights is None:
+            weights = initial_weights(layout, lesson.config.dim, lesson.config.seed)
+        engine = LocalReplicas if lesson.config.replicas else Hogwild
+        return engine(lesson, self._ids, weights, position, self._threads)
+
+    def summary(self) -> dict[str, Any]:
+        return {"threads": self._threads}

@@ -1,0 +1,47 @@
+"""The one table that training changes: input rows, then a context row for each word."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gramvec._arrays import Floats, spans
+from gramvec._machine import CACHE_LINE
+from gramvec_trainer._lanes import LANES, aligned_zeros
+from gramvec_trainer._layout import Layout, compose_words
+
+_BLOCK_VALUES = 1 << 19
+
+
+def row_width(dim: int) -> int:
+    """Rows are padded with zeros to whole cache lines."""
+    per_line = CACHE_LINE // 4
+    return -(-dim // per_line) * per_line
+
+
+def row_blocks(dim: int) -> int:
+    return -(-dim // LANES)
+
+
+def row_spans(rows: int, dim: int) -> list[tuple[int, int]]:
+    """Pieces small enough to copy."""
+    return spans(rows, max(1, _BLOCK_VALUES // dim))
+
+
+def initial_weights(layout: Layout, dim: int, seed: int) -> Floats:
+    """As in fastText, terms are uniform in ±1 / dim and context rows are zero."""
+    weights = aligned_zeros(layout.all_rows, row_width(dim))
+    chance = np.random.default_rng(seed)
+    for start, stop in row_spans(layout.input_rows, dim):
+        # A shared row stands for the mean of its terms, which varies less than one term.
+        bounds = 1 / (dim * np.sqrt(layout.terms_in_row[start:stop, None], dtype=np.float32))
+        weights[start:stop, :dim] = (
+            2 * chance.random((stop - start, dim), np.float32) - 1
+        ) * bounds
+    return weights
+
+
+def word_vectors(weights: Floats, layout: Layout, dim: int) -> Iterator[Floats]:
+    for start, stop in row_spans(len(layout.own_rows), dim):
+        vectors = aligned_zeros(stop - start, weights.shape[1])
+        compose_words(weights, layout.recipes, start, vectors, row_blocks(dim))
+        yield vectors[:, :dim]
