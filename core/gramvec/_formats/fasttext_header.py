@@ -71,6 +71,21 @@ class Header(NamedTuple):
         )
 
 
+def opening(header: Header) -> bytes:
+    """All that comes before the words in a file of the newest version."""
+    version = NEWEST_VERSION.to_bytes(4, "little")
+    return MAGIC + version + FIELDS.pack(*header) + PRUNE_SIZE.pack(NOT_PRUNED)
+
+
+def word_entry(word: str, count: int) -> bytes:
+    return word.encode() + b"\0" + ENTRY.pack(count, False)
+
+
+def dense_opening(rows: int, dim: int) -> bytes:
+    """All that comes before the values of a matrix that is not quantised."""
+    return b"\0" + SHAPE.pack(rows, dim)
+
+
 def is_fasttext(source: Source) -> bool:
     head = source.peek(FIELDS.size)
     if head.startswith(MAGIC):

@@ -9,16 +9,12 @@ from gramvec._composing import Tables
 from gramvec._folder import Folder
 from gramvec._formats.conversion import tracked
 from gramvec._formats.fasttext_header import (
-    ENTRY,
-    FIELDS,
     LOSSES,
-    MAGIC,
     MODELS,
-    NEWEST_VERSION,
-    NOT_PRUNED,
-    PRUNE_SIZE,
-    SHAPE,
     Header,
+    dense_opening,
+    opening,
+    word_entry,
 )
 from gramvec._formats.matrices import row_spans
 from gramvec._formats.ngram_sums import add_ngram_rows
@@ -26,7 +22,6 @@ from gramvec._progress import Progress
 from gramvec._rows import blocks, take
 from gramvec._vocabulary import Strings
 
-_NOT_QUANTISED = b"\0"
 _LARGEST_FIELD = 2**31 - 1
 # fastText lacks two of our losses. Their scores, like those of its softmax, are log probabilities.
 _NEAREST_LOSS = {"hs": "hs", "softmax": "softmax", "nce": "softmax", "sampled-softmax": "softmax"}
@@ -35,20 +30,19 @@ _CODES = {name: code for names in (LOSSES, MODELS) for code, name in names.items
 
 def fasttext_chunks(folder: Folder, progress: Progress) -> Iterator[bytes]:
     header, tables = _header(folder), folder.tables
-    yield MAGIC + NEWEST_VERSION.to_bytes(4, "little")
-    yield FIELDS.pack(*header) + PRUNE_SIZE.pack(NOT_PRUNED)
+    yield opening(header)
     # Both readers divide by counts, so a model without any gets ones.
     for word, count in zip(folder.vocabulary, folder.vocabulary.counts, strict=True):
-        yield word.encode() + b"\0" + ENTRY.pack(max(count, 1), 0)
+        yield word_entry(word, max(count, 1))
 
     def stored(rows: Iterator[Floats], stage: str, total: int) -> Iterator[bytes]:
         return (block.tobytes() for block in tracked(rows, stage, total, progress))
 
-    yield _NOT_QUANTISED + SHAPE.pack(header.words + header.buckets, header.dim)
-    yield from stored(_own_rows(tables), "writing words", header.words)
+    yield dense_opening(header.words + header.buckets, header.dim)
+    yield from stored(own_rows(tables), "writing words", header.words)
     yield from stored(_bucket_rows(tables, header.buckets), "writing n-grams", header.buckets)
-    yield _NOT_QUANTISED + SHAPE.pack(header.words, header.dim)
-    yield from stored(_output_rows(folder), "writing contexts", header.words)
+    yield dense_opening(header.words, header.dim)
+    yield from stored(output_rows(folder), "writing contexts", header.words)
 
 
 def _header(folder: Folder) -> Header:
@@ -79,7 +73,7 @@ def _field(value: int | None, default: int) -> int:
     return default if value is None else min(value, _LARGEST_FIELD)
 
 
-def _own_rows(tables: Tables) -> Iterator[Floats]:
+def own_rows(tables: Tables) -> Iterator[Floats]:
     """The rows whose mean with a word's n-gram rows is its vector, however that was made."""
     for start, vectors in blocks(tables.vectors):
         words = Strings(tables.words.text, tables.words.offsets[start : start + len(vectors) + 1])
@@ -100,7 +94,7 @@ def _bucket_rows(tables: Tables, count: int) -> Iterator[Floats]:
         yield block
 
 
-def _output_rows(folder: Folder) -> Iterator[Floats]:
+def output_rows(folder: Folder) -> Iterator[Floats]:
     count, dim = len(folder.vocabulary), folder.tables.vectors.dim
     if "context_vectors" in folder.arrays:
         return (block for _, block in blocks(folder.arrays.rows("context_vectors", count, dim)))
