@@ -4,6 +4,7 @@ import csv
 import math
 import re
 import statistics
+import unicodedata
 import warnings
 from typing import NamedTuple
 
@@ -93,7 +94,9 @@ def read_items(path: FilePath, layout: Layout, encoding: str) -> list[Item]:
 
 def _content_lines(path: FilePath, layout: Layout, encoding: str) -> list[_Line]:
     lines, section = [], ""
-    for number, text in enumerate(read_lines(path, encoding), 1):
+    # Spreadsheets on a Mac may end lines with CR alone.
+    texts = (text for line in read_lines(path, encoding) for text in line.split("\r"))
+    for number, text in enumerate(texts, 1):
         bare = text.strip()
         if layout.has_sections and _SECTION.match(bare):
             section = bare.strip('":,;| \t')
@@ -165,7 +168,9 @@ def _parse(
 
 def _number(field: str) -> float | None:
     try:
-        number = float(field.replace(",", ".").replace("\u2212", "-"))
+        number = float(
+            unicodedata.normalize("NFKC", field).replace(",", ".").replace("\u2212", "-")
+        )
     except ValueError:
         return None
     return number if math.isfinite(number) else None

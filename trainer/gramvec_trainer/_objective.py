@@ -26,7 +26,7 @@ from gramvec_trainer._config import TokenizerName, TrainConfig
 from gramvec_trainer._corpus import LINE_BREAK, Corpus, encode_corpus
 
 # A cell is one (word, context) pair. These bound the time, the counts' memory and the scores'.
-_CELLS_IN_ALL = 1 << 28
+_CELLS_IN_ALL = 1 << 27
 _CELLS_COUNTED_AT_ONCE = 1 << 25
 _CELLS_SCORED_AT_ONCE = 1 << 21
 _LEAST_SAMPLE = 256

@@ -1,0 +1,64 @@
+import os
+import signal
+import socket
+import subprocess
+
+import httpx
+import orjson
+
+from gramvec_app.cli._python_prose import gather_paragraphs
+from tests.app.in_process import run
+from tests.helpers import gramvec_command
+
+SOURCE = '''"""Opens a "quoted" Socket object.
+
+Too short.
+"""
+name = "this string is not prose"
+# A comment that runs
+# over two lines.
+other = 1  # Opens a quoted socket object!
+'''
+
+
+def test_prose_is_docstrings_and_comments_without_repeats(tmp_path):
+    (tmp_path / "module.py").write_text(SOURCE)
+    (tmp_path / "tests").mkdir()
+    (tmp_path / "tests" / "test_module.py").write_text("# Tests are left out here.")
+    assert sorted(gather_paragraphs([tmp_path])) == [
+        "a comment that runs over two lines",
+        "opens a quoted socket object",
+    ]
+
+
+def test_a_busy_port_is_reported_before_training():
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        result = run("demo", "--port", busy.getsockname()[1])
+    assert "--port" in result.error()
+    assert result.stderr.count("\n") == 1
+
+
+def test_the_demo_trains_serves_and_cleans_up(tmp_path):
+    with subprocess.Popen(
+        gramvec_command("demo", "--port", 0),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        env={**os.environ, "TMPDIR": str(tmp_path)},
+    ) as process:
+        try:
+            printed = []
+            for line in process.stdout:
+                printed.append(line)
+                if '"url"' in line:
+                    break
+            assert '"url"' in printed[-1], printed
+            url = orjson.loads(printed[-1])["url"]
+            reply = httpx.get(f"{url}/v1/neighbors?word=dictionarry", timeout=60, trust_env=False)
+        finally:
+            process.send_signal(signal.SIGTERM)
+            process.communicate(timeout=60)
+    assert any("dictionarry (composed" in line and "dictionary" in line for line in printed)
+    assert "dictionary" in [each["word"] for each in reply.json()["neighbors"]]
+    assert process.returncode == 0
+    assert not list(tmp_path.glob("gramvec-demo-*"))
