@@ -2,13 +2,14 @@
 
 import os
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
 
+from gramvec._answers import Neighbor
 from gramvec._arrays import Floats, Longs, spans, unit
 from gramvec._errors import InputError
 from gramvec._folder import Folder
@@ -54,8 +55,8 @@ def compress(
     output: str | os.PathLike[str],
     method: Method = "pq",
     *,
-    dsub: int = 2,
-    ngram_dsub: int = 4,
+    dsub: int = 1,
+    ngram_dsub: int = 5,
     max_ngrams: int | None = None,
     force: bool = False,
     progress: Progress | None = None,
@@ -94,7 +95,14 @@ def compress(
         description = description.model_copy(update={"history": [*description.history, step]})
         draft.publish(description, progress, compact_index=method == "pq")
     progress(ProgressEvent("measuring the loss"))
-    return _compare(original, load(output))
+    compressed = load(output)
+    return CompressionReport(
+        folder_bytes(original),
+        folder_bytes(compressed),
+        folder.manifest.ngram_rows,
+        len(ngrams),
+        *measure_loss(original, compressed, compressed.neighbors),
+    )
 
 
 def _check_settings(method: str, dsub: int, ngram_dsub: int, max_ngrams: int | None) -> None:
@@ -157,25 +165,26 @@ def _write_table(
     draft.write_coded_table(name, encoder.encoding, coded_blocks(), encoder.codebook)
 
 
-def _compare(original: Model, compressed: Model) -> CompressionReport:
-    words = original.words
-    known = random.Random(0).sample(words, min(len(words), _WORDS_FOR_COSINE))
-    unknown = [word for word in invented_words(original._folder.vocabulary) if word not in original]
-    known_cosine = _mean_cosine(original.vectors(known), compressed.vectors(known))
+def unknown_words(model: Model) -> list[str]:
+    return [word for word in invented_words(model._folder.vocabulary) if word not in model]
+
+
+def measure_loss(
+    original: Model, copy: Model, neighbors_in_copy: Callable[[str], list[Neighbor]]
+) -> tuple[float, float | None, float]:
+    """The last three fields of a `CompressionReport`."""
+    known = random.Random(0).sample(original.words, min(len(original.words), _WORDS_FOR_COSINE))
+    known_cosine, unknown_cosine = (
+        _mean_cosine(original.vectors(words), copy.vectors(words))
+        for words in (known, unknown_words(original))
+    )
     kept = wanted = 0
     for word in known[:_WORDS_FOR_OVERLAP]:
         before = {neighbor.word for neighbor in original.neighbors(word, exact=True)}
-        kept += sum(neighbor.word in before for neighbor in compressed.neighbors(word))
+        kept += sum(neighbor.word in before for neighbor in neighbors_in_copy(word))
         wanted += len(before)
-    return CompressionReport(
-        bytes_before=_size(original),
-        bytes_after=_size(compressed),
-        ngram_rows_before=original._folder.manifest.ngram_rows,
-        ngram_rows_after=compressed._folder.manifest.ngram_rows,
-        known_cosine=1.0 if known_cosine is None else known_cosine,
-        unknown_cosine=_mean_cosine(original.vectors(unknown), compressed.vectors(unknown)),
-        neighbor_overlap=kept / wanted if wanted else 1.0,
-    )
+    overlap = kept / wanted if wanted else 1.0
+    return 1.0 if known_cosine is None else known_cosine, unknown_cosine, overlap
 
 
 def _mean_cosine(before: Floats, after: Floats) -> float | None:
@@ -184,6 +193,6 @@ def _mean_cosine(before: Floats, after: Floats) -> float | None:
     return min(float(cosines.mean()), 1.0) if len(cosines) else None
 
 
-def _size(model: Model) -> int:
+def folder_bytes(model: Model) -> int:
     manifest = model._folder.manifest
     return len(manifest.to_json()) + sum(file.bytes for file in manifest.files.values())

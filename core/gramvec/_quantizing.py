@@ -27,7 +27,7 @@ def choose_encoder(method: Encoding, rows: Rows, ids: Longs, dsub: int) -> Encod
         return Encoder("float16", _halve)
     dsub = min(dsub, rows.dim)
     parts = math.ceil(rows.dim / dsub)
-    # A small table would take more room with a codebook than without.
+    # A codebook saves nothing at one value a byte, or on a small table.
     if method == "int8" or len(ids) * (rows.dim - parts) <= 4 * PQ_CENTROIDS * parts * dsub:
         return Encoder("int8", _round_to_bytes)
     sample = np.random.default_rng(0).choice(ids, min(len(ids), _SAMPLED_ROWS), replace=False)

@@ -26,10 +26,10 @@ def compress(
     ] = "pq",
     dsub: Annotated[
         int, typer.Option(min=1, metavar="N", help="pq: a word's values to code in one byte.")
-    ] = 2,
+    ] = 1,
     ngram_dsub: Annotated[
         int, typer.Option(min=1, metavar="N", help="pq: an n-gram's values to code in one byte.")
-    ] = 4,
+    ] = 5,
     max_ngrams: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Keep only the N most used n-gram rows.")
     ] = None,
