@@ -4,13 +4,16 @@ FAISS copies fast-scan lists when it reads them, but maps plain ones. So a large
 without its lists, followed by the same packed codes as plain lists, and then by their offset.
 """
 
+import io
 import mmap
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import faiss
 import numpy as np
 
+from gramvec._arrays import Floats
 from gramvec._machine import CACHE_LINE
 from gramvec._vocabulary import ABSENT
 
@@ -23,19 +26,16 @@ _RESERVOIR_SCAN = 11
 
 def write_index(index: Any, path: Path) -> None:
     """This may take the lists out of `index`, so search what `read_index` returns instead."""
+    if not has_lists(index) or index.ntotal * (index.code_size + 8) <= _MOST_COPIED_BYTES:
+        path.write_bytes(_serialized(faiss.write_index, index))
+        return
+    lists = _serialized(faiss.write_InvertedLists, _as_plain_lists(index))
+    index.reset()
     with path.open("wb") as file:
-        writer = faiss.PyCallbackIOWriter(file.write)
-        if not has_lists(index) or index.ntotal * (index.code_size + 8) <= _MOST_COPIED_BYTES:
-            faiss.write_index(index, writer)
-            return
-        lists = _as_plain_lists(index)
-        index.reset()
-        faiss.write_index(index, writer)
+        file.write(_serialized(faiss.write_index, index))
         # Codes must be aligned. The lists are whole blocks, so it is enough that their end is.
-        file.write(bytes(-(file.tell() + _stored_size(lists)) % CACHE_LINE))
-        offset = file.tell()
-        faiss.write_InvertedLists(lists, writer)
-        file.write(offset.to_bytes(_OFFSET_BYTES, "little"))
+        file.write(bytes(-(file.tell() + len(lists)) % CACHE_LINE))
+        file.writelines([lists, file.tell().to_bytes(_OFFSET_BYTES, "little")])
 
 
 def read_index(mapped: mmap.mmap) -> Any:
@@ -60,6 +60,12 @@ def has_lists(index: Any) -> bool:
     return isinstance(index, faiss.IndexIVF)
 
 
+def centroids_of(index: Any) -> Floats:
+    """The centre of each list."""
+    centroids: Floats = index.quantizer.reconstruct_n(0, index.nlist)
+    return centroids
+
+
 def _as_plain_lists(index: Any) -> Any:
     """Fast-scan packs codes in blocks, so each list is filled up to a whole number of them."""
     packed, plain = index.invlists, faiss.ArrayInvertedLists(index.nlist, index.code_size)
@@ -71,12 +77,8 @@ def _as_plain_lists(index: Any) -> Any:
     return plain
 
 
-def _stored_size(lists: Any) -> int:
-    sizes = []
-
-    def count(piece: bytes) -> int:
-        sizes.append(len(piece))
-        return len(piece)
-
-    faiss.write_InvertedLists(lists, faiss.PyCallbackIOWriter(count))
-    return sum(sizes)
+def _serialized(write: Callable[[Any, Any], None], value: Any) -> memoryview:
+    """If FAISS wrote the file itself, a full disk would not be an OSError."""
+    buffer = io.BytesIO()
+    write(value, faiss.PyCallbackIOWriter(buffer.write))
+    return buffer.getbuffer()

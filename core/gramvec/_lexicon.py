@@ -29,6 +29,7 @@ SIF_SMOOTHING = 1e-3
 # `compose` builds a Python object for each n-gram.
 _LONGEST_DESCRIBED = 10_000
 
+_FLOAT32 = np.dtype(np.float32)
 _EQUAL_WEIGHTS = frozen(np.empty(0, np.float32))
 
 
@@ -85,7 +86,7 @@ class Lexicon:
             encoded = str.encode(key)
         except (AttributeError, TypeError, UnicodeError) as error:
             raise _not_text(param, error) from None
-        vector = np.empty(self._dim, np.float32)
+        vector = np.empty(self._dim, _FLOAT32)
         word_id = self._copy_known(encoded, vector)
         return key, word_id, self._compose(encoded, vector) if word_id == ABSENT else 1.0, vector
 

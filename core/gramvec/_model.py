@@ -160,9 +160,8 @@ class Model:
         if exclude is not None:
             excluded = [*{*excluded, *self._lexicon.known_ids(exclude, "exclude").tolist()}]
         frequent = self._words_with_count(min_count)
-        if (length := math.sqrt(vector @ vector)) == 0:
+        if not self._searcher.scale_to_unit(vector):
             return []
-        vector /= length
 
         if among is not None:
             allowed = self._lexicon.known_ids(among, "among")

@@ -2,25 +2,26 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import faiss
 import numpy as np
+from faiss import swig_ptr
 
-from gramvec._arrays import Floats, Ids, Longs
+from gramvec._arrays import Floats, Ids, Longs, frozen
+from gramvec._composing import Tables
 from gramvec._folder import Folder
-from gramvec._index_file import has_lists, read_index
-from gramvec._jit import bind, brief_kernel, inline
+from gramvec._index_file import centroids_of, has_lists, read_index
+from gramvec._jit import bind
 from gramvec._manifest import INDEX_FILE, damaged
-from gramvec._rows import Rows, add_row, blocks, clear, dot, prefetch_row, take
+from gramvec._ranking import Found, order_lists, rank_candidates, scale_to_unit
+from gramvec._rows import blocks, take
 from gramvec._vocabulary import ABSENT
 
 TUNED_K = 10
 # Past this many results a full scan is exact and not much slower.
 _MOST_INDEXED_RESULTS = 250
-_ROWS_AHEAD = 8
-
-Found = tuple[Longs, Floats]
+_A_QUERY = np.empty(0, np.float32)
 
 
 @contextlib.contextmanager
@@ -41,42 +42,9 @@ def pad(vectors: Floats) -> Floats:
     return np.concatenate([vectors, np.zeros((*vectors.shape[:-1], 1), np.float32)], axis=-1)
 
 
-@inline
-def _cosine(vectors: Rows, norms: Floats, word: int, query: Floats, decoded: Floats) -> np.float32:
-    if len(vectors.floats):
-        product = dot(vectors.floats[word], query)
-    else:
-        clear(decoded)
-        add_row(vectors, word, np.float32(1), decoded)
-        product = dot(decoded, query)
-    cosine = product / norms[word]
-    # Zero vectors and damaged rows give NaN.
-    return min(max(cosine, np.float32(-1)), np.float32(1)) if np.isfinite(cosine) else np.float32(0)
-
-
-@brief_kernel
-def rank_candidates(
-    vectors: Rows, norms: Floats, query: Floats, ids: Longs, k: int, own_id: int
-) -> Found:
-    """The `k` candidates nearest to a unit query, best first, without `own_id` and `ABSENT`."""
-    best, scores = np.empty(k + 1, np.int64), np.empty(k + 1, np.float32)
-    decoded = np.empty(len(query), np.float32)
-    count = 0
-    for position in range(-_ROWS_AHEAD, len(ids)):
-        if position + _ROWS_AHEAD < len(ids):
-            prefetch_row(vectors, ids[position + _ROWS_AHEAD])
-        word = ids[position] if position >= 0 else ABSENT
-        if word == own_id or not 0 <= word < len(norms):
-            continue
-        score = _cosine(vectors, norms, word, query, decoded)
-        place = count
-        # Of equal scores the more frequent word comes first.
-        while place > 0 and (score, -word) > (scores[place - 1], -best[place - 1]):
-            best[place], scores[place] = best[place - 1], scores[place - 1]
-            place -= 1
-        best[place], scores[place] = word, score
-        count = min(count + 1, k)
-    return best[:count], scores[:count]
+def bind_ranking(tables: Tables) -> Callable[[Floats, Longs, int, int], Found]:
+    example = (_A_QUERY, np.empty(0, np.int64), 0, 0)
+    return bind(rank_candidates, tables.words, tables.vectors, tables.norms, example=example)
 
 
 class Searcher:
@@ -84,16 +52,19 @@ class Searcher:
 
     def __init__(self, folder: Folder) -> None:
         self._vectors, self._norms = folder.tables.vectors, folder.tables.norms
-        self._settings = folder.manifest.index
+        settings = folder.manifest.index
+        self._tuned_candidates = min(settings.candidates, len(self._norms))
         folder.verify(INDEX_FILE)
         self._index = read_index(folder.arrays.maps[INDEX_FILE])
         if self._index.d != self._vectors.dim + self._vectors.dim % 2:
             raise damaged(folder.path, f"{INDEX_FILE} belongs to another model")
-        self._has_lists = has_lists(self._index)
-        if self._has_lists:
-            self._index.nprobe = max(self._settings.nprobe, 1)
-        example = (np.empty(0, np.float32), np.empty(0, np.int64), 0, 0)
-        self._rank = bind(rank_candidates, self._vectors, self._norms, example=example)
+        self.scale_to_unit: Callable[[Floats], bool] = bind(scale_to_unit, example=(_A_QUERY,))
+        self._rank = bind_ranking(folder.tables)
+        self._order_lists = None
+        if has_lists(self._index):
+            self._index.nprobe = min(max(settings.nprobe, 1), self._index.nlist)
+            columns = frozen(centroids_of(self._index).T)
+            self._order_lists = bind(order_lists, columns, example=(_A_QUERY,))
 
     def approximate(self, query: Floats, k: int, excluded: list[int]) -> Found:
         # The tuning allowed for one excluded word: the query itself.
@@ -102,7 +73,7 @@ class Searcher:
             candidates = self._candidates(query, max(wanted / TUNED_K, 1))
             for word in excluded[1:]:
                 candidates[candidates == word] = ABSENT
-            found: Found = self._rank(query, candidates, k, excluded[0] if excluded else ABSENT)
+            found = self._rank(query, candidates, k, excluded[0] if excluded else ABSENT)
             if len(found[0]) == k:
                 return found
         return self.exact(query, k, excluded, len(self._norms))
@@ -128,17 +99,23 @@ class Searcher:
             ids, distances = ids[near], distances[near]
         # The kernel sorts by insertion, so it is given them in order.
         candidates = ids[np.argsort(distances, kind="stable")[:kept]]
-        found: Found = self._rank(query, candidates[~np.isin(candidates, excluded)], k, ABSENT)
-        return found
+        return self._rank(query, candidates[~np.isin(candidates, excluded)], k, ABSENT)
 
     def _candidates(self, query: Floats, widening: float) -> Longs:
+        """This calls the methods under FAISS's Python wrappers, whose checks take too long."""
+        count = math.ceil(self._tuned_candidates * widening)
+        query, scores, ids = pad(query), np.empty(count, np.float32), np.empty(count, np.int64)
+        question, answer = (1, swig_ptr(query), count), (swig_ptr(scores), swig_ptr(ids))
+        if self._order_lists is None:
+            with faiss_threads(1):
+                self._index.search_c(*question, *answer)
+            return ids
+        lists, distances = self._order_lists(query)
         parameters = None
-        if widening > 1 and self._has_lists:
-            nprobe = math.ceil(self._index.nprobe * math.sqrt(widening))
+        if widening > 1:
+            nprobe = min(math.ceil(self._index.nprobe * math.sqrt(widening)), len(lists))
             parameters = faiss.SearchParametersIVF(nprobe=nprobe)
-        count = math.ceil(self._settings.candidates * widening)
-        query, distances, ids = pad(query), np.empty(count, np.float32), np.empty(count, np.int64)
-        # The method under FAISS's Python wrapper, whose checks take several microseconds.
-        pointer = faiss.swig_ptr
-        self._index.search_c(1, pointer(query), count, pointer(distances), pointer(ids), parameters)
+        self._index.search_preassigned_c(
+            *question, swig_ptr(lists), swig_ptr(distances), *answer, False, parameters
+        )
         return ids

@@ -8,10 +8,10 @@ import numpy as np
 
 from gramvec._arrays import Longs, unit
 from gramvec._composing import Tables
-from gramvec._index_file import has_lists
+from gramvec._index_file import centroids_of, has_lists
 from gramvec._manifest import IndexInfo, Recall
 from gramvec._rows import take
-from gramvec._search import TUNED_K, pad, rank_candidates
+from gramvec._search import TUNED_K, bind_ranking, pad
 from gramvec._trial_queries import SAMPLES, Queries, draw_queries
 from gramvec._vocabulary import Vocabulary
 
@@ -51,7 +51,7 @@ def _lists_needed(index: Any, tables: Tables, queries: Queries) -> int:
     """No search is needed for this: a neighbour is in reach once its list is among the nearest."""
     neighbors = pad(unit(take(tables.vectors, queries.neighbors.ravel())))
     homes = index.quantizer.assign(neighbors, 1).reshape(queries.neighbors.shape)
-    centroids = index.quantizer.reconstruct_n(0, index.nlist)
+    centroids = centroids_of(index)
     distances = (centroids**2).sum(axis=1) - 2 * pad(queries.vectors) @ centroids.T
     home_distances = np.take_along_axis(distances, homes, axis=1)
     places = (distances[:, None, :] < home_distances[:, :, None]).sum(axis=2)
@@ -97,11 +97,10 @@ def _places_found(
         index.nprobe = nprobe
     _, proposed = index.search(pad(queries.vectors), candidates)
     places = np.full(queries.neighbors.shape, _MISSED)
+    rank = bind_ranking(tables)
     for row, ids in enumerate(proposed):
         query, own_id = queries.vectors[row], int(queries.own_ids[row])
-        best, scores = rank_candidates(
-            tables.vectors, tables.norms, query, ids, places.shape[1], own_id
-        )
+        best, scores = rank(query, ids, places.shape[1], own_id)
         hits = best[scores >= queries.last_scores[row] - _SCORE_TIE]
         places[row, : len(hits)] = (hits[:, None] == ids).argmax(axis=1)
     return places

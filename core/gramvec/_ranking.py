@@ -1,0 +1,123 @@
+"""Kernels for a neighbour query: which lists to search, and which candidates are nearest."""
+
+import numpy as np
+
+from gramvec._arrays import Floats, Longs
+from gramvec._jit import brief_kernel, inline, tiny_kernel
+from gramvec._machine import prefetch_item
+from gramvec._rows import Rows, add_row, clear, dot, prefetch_row
+from gramvec._vocabulary import ABSENT, WordTable
+
+_ROWS_AHEAD = 8
+
+Found = tuple[Longs, Floats]
+
+
+@tiny_kernel
+def scale_to_unit(vector: Floats) -> bool:
+    """Return False, and change nothing, if the vector has no direction."""
+    squares = 0.0
+    for column in range(len(vector)):
+        squares += np.float64(vector[column]) * np.float64(vector[column])
+    if not 0 < squares < np.inf:
+        return False
+    scale = 1 / np.sqrt(squares)
+    for column in range(len(vector)):
+        vector[column] *= scale
+    return True
+
+
+@inline
+def _sort_ids(values: Floats, bins: Longs, starts: Longs, order: Longs) -> None:
+    """Fill `order` as `argsort` would. Binning first leaves few comparisons to mispredict."""
+    count, low, high = len(values), values[0], values[0]
+    for index in range(count):
+        low, high = min(low, values[index]), max(high, values[index])
+        starts[index + 1] = 0
+    starts[0], scale = 0, (count - 1) / max(high - low, 1e-20)
+    for index in range(count):
+        bins[index] = min(max(int((values[index] - low) * scale), 0), count - 1)
+        starts[bins[index] + 1] += 1
+    for index in range(count):
+        starts[index + 1] += starts[index]
+    for index in range(count):
+        order[starts[bins[index]]] = index
+        starts[bins[index]] += 1
+    for index in range(1, count):
+        moved, place = order[index], index
+        while place > 0 and values[order[place - 1]] > values[moved]:
+            order[place] = order[place - 1]
+            place -= 1
+        order[place] = moved
+
+
+@inline
+def _measure_distances(columns: Floats, query: Floats, distances: Floats) -> None:
+    clear(distances)
+    for column in range(len(query)):
+        value, values = query[column], columns[column]
+        for number in range(len(distances)):
+            distances[number] += (values[number] - value) * (values[number] - value)
+
+
+@brief_kernel
+def order_lists(columns: Floats, query: Floats) -> Found:
+    """All lists, nearest first, and their squared distances. FAISS takes longer over this.
+
+    `columns` is the transposed matrix of centroids.
+    """
+    count = columns.shape[1]
+    distances, ordered = np.empty(count, np.float32), np.empty(count, np.float32)
+    order = np.empty(count, np.int64)
+    _measure_distances(columns, query, distances)
+    _sort_ids(distances, np.empty(count, np.int64), np.empty(count + 1, np.int64), order)
+    for place in range(count):
+        ordered[place] = distances[order[place]]
+    return order, ordered
+
+
+@inline
+def _cosine(vectors: Rows, norms: Floats, word: int, query: Floats, decoded: Floats) -> np.float32:
+    if len(vectors.floats):
+        product = dot(vectors.floats[word], query)
+    else:
+        clear(decoded)
+        add_row(vectors, word, np.float32(1), decoded)
+        product = dot(decoded, query)
+    cosine = product / norms[word]
+    # Zero vectors and damaged rows give NaN.
+    return min(max(cosine, np.float32(-1)), np.float32(1)) if np.isfinite(cosine) else np.float32(0)
+
+
+@inline
+def _prefetch_spellings(words: WordTable, ids: Longs) -> None:
+    """Python reads them next, and would wait for each in turn."""
+    for word in ids:
+        prefetch_item(words.text, words.offsets[word])
+
+
+@brief_kernel
+def rank_candidates(
+    words: WordTable, vectors: Rows, norms: Floats, query: Floats, ids: Longs, k: int, own_id: int
+) -> Found:
+    """The `k` candidates nearest to a unit query, best first, without `own_id` and `ABSENT`."""
+    best, scores = np.empty(k + 1, np.int64), np.empty(k + 1, np.float32)
+    decoded = np.empty(len(query), np.float32)
+    count = 0
+    for position in range(-_ROWS_AHEAD, len(ids)):
+        if position + _ROWS_AHEAD < len(ids):
+            prefetch_row(vectors, ids[position + _ROWS_AHEAD])
+            prefetch_item(norms, ids[position + _ROWS_AHEAD])
+        word = ids[position] if position >= 0 else ABSENT
+        if word == own_id or not 0 <= word < len(norms):
+            continue
+        score = _cosine(vectors, norms, word, query, decoded)
+        place = count
+        # Of equal scores the more frequent word comes first.
+        while place > 0 and (score, -word) > (scores[place - 1], -best[place - 1]):
+            best[place], scores[place] = best[place - 1], scores[place - 1]
+            place -= 1
+        best[place], scores[place] = word, score
+        count = min(count + 1, k)
+    _prefetch_spellings(words, best[:count])
+    return best[:count], scores[:count]
