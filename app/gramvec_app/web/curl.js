@@ -26,10 +26,10 @@ function curlCommand(url) {
   return parts.join(" ");
 }
 
-/** Words stay readable, unless they hold characters that a terminal or a shell might act on. */
+/** Words stay readable, unless they hold characters that a clipboard, terminal or shell may alter. */
 function parameter(name, value) {
   const encoded = encodeURIComponent(value);
-  const readable = encoded !== value && !/[\p{C}\p{Zl}\p{Zp}\\]/u.test(value);
+  const readable = encoded !== value && !/(?! )[\p{C}\p{Z}\\]/u.test(value);
   return readable
     ? `--data-urlencode ${quote(`${name}=${value}`)}`
     : `-d ${quote(`${name}=${encoded}`)}`;

@@ -32,7 +32,7 @@ async function ask({ word, model, repair }, signal) {
 }
 
 function draw({ url, found, composition, vectors }, root) {
-  drawSummary(found);
+  drawSummary(found, url.searchParams.has("repair"));
   byId("neighborhood").hidden = !found.neighbors.length;
   drawRanking(byId("neighbors"), found.neighbors.slice(0, LISTED));
   drawMap(found.key, found.neighbors, vectors, LISTED);
@@ -40,9 +40,10 @@ function draw({ url, found, composition, vectors }, root) {
   drawCommand(root.querySelector(".command"), url);
 }
 
-function drawSummary({ word, key, status, coverage, spelling }) {
+function drawSummary({ word, key, status, coverage, spelling }, repair) {
   const meaning = element("span", { className: "note" }, MEANINGS[status]);
   if (spelling) meaning.append(wordLink(spelling), ".");
+  if (status === "composed" && !repair) meaning.append(" If it is a typo, switch repair on.");
   if (key && key !== word) meaning.append(" Normalised from ", wordText(word), ".");
   const title = "The share of the word's n-grams that occur in the vocabulary";
   byId("summary").replaceChildren(
