@@ -69,7 +69,7 @@ def build(folder: Path) -> Image:
             image.path("/tmp").chmod(0o1777)
         elif name in ("ENV", "ARG"):
             expanded = Template(value).substitute(image.environment)
-            image.environment.update(pair.split("=", 1) for pair in shlex.split(expanded))
+            image.environment |= dict(pair.split("=", 1) for pair in shlex.split(expanded))
         elif name == "COPY":
             _copy(value.split(), image, stages)
         elif name == "RUN":

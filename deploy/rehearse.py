@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
-import yaml
+import yaml  # type: ignore[import-untyped]
 
 from deploy.image import CHECKOUT, Image, build
 

@@ -88,5 +88,6 @@ def test_the_commands_are_ones_that_gramvec_takes(pods):
         name: parse_gramvec(pods[name]["spec"]["containers"][0]["args"])
         for name in ("gramvec", "gramvec-train", "gramvec-dask-train")
     }
-    assert options["gramvec-train"]["force"]
+    for job in ("gramvec-train", "gramvec-dask-train"):
+        assert options[job]["force"] and options[job]["resume"]
     assert options["gramvec-dask-train"]["scheduler"] == "tcp://gramvec-dask-scheduler:8786"

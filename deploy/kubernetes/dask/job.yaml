@@ -25,7 +25,7 @@ spec:
         - name: train
           image: gramvec
           args:
-            [train, /corpus/text, -o, /models/default, --force,
+            [train, /corpus/text, -o, /models/default, --force, --resume,
              --scheduler, "tcp://gramvec-dask-scheduler:8786"]
           resources:
             requests: {cpu: "2", memory: 4Gi}

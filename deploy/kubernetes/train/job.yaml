@@ -23,7 +23,7 @@ spec:
       containers:
         - name: train
           image: gramvec
-          args: [train, /corpus/text, -o, /models/default, --force]
+          args: [train, /corpus/text, -o, /models/default, --force, --resume]
           resources:
             requests: {cpu: "4", memory: 4Gi}
             limits: {cpu: "4", memory: 4Gi}
