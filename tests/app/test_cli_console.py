@@ -14,7 +14,7 @@ from gramvec import ProgressEvent
 from gramvec_app.cli import COMMANDS
 from gramvec_app.cli._meters import PlainLines
 from tests.app.in_process import run
-from tests.helpers import run_gramvec, write_random_model
+from tests.helpers import gramvec_command, run_gramvec, write_random_model
 
 ODD_WORDS = ["plain", "[bold]x[/bold]", "\x1b[2Jgone", "\x9b31m", "東京"]
 
@@ -88,6 +88,11 @@ def test_a_closed_pipe_is_quiet():
     result = run_gramvec("--version", capture_output=False, stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert (result.returncode, result.stderr) == (141, "")
+
+
+def test_closed_streams_are_no_error():
+    command = ["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *gramvec_command("--version")]
+    assert subprocess.run(command, check=False).returncode == 0
 
 
 def test_words_stay_text(odd_model):

@@ -61,6 +61,7 @@ def _gramvec(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    _replace_closed_streams()
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print_note(f"warning: {message}")
@@ -95,7 +96,17 @@ def _explain(error: Exception) -> str:
         return f"{problem}; see `{context.command_path if context else 'gramvec'} --help`"
     if isinstance(error, MemoryError):
         return "out of memory; free some, or use a smaller model or input"
+    if isinstance(error, OSError):
+        place = f" ({error.filename})" if error.filename else ""
+        return f"{error.strerror or error}{place}; check paths, permissions and free disk space"
     return str(error)
+
+
+def _replace_closed_streams() -> None:
+    """Some job runners start a program without them, and Python then leaves them None."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
 
 
 def _discard_output() -> None:

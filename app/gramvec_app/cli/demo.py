@@ -16,7 +16,7 @@ from gramvec_app.cli._python_prose import gather_paragraphs, source_folders
 from gramvec_app.cli.query import describe
 from gramvec_app.cli.serve import serve
 
-_CONFIG = gramvec_trainer.TrainConfig(dim=64, epochs=15)
+_CONFIG = gramvec_trainer.TrainConfig(epochs=15)
 _KNOWN_WORDS = ("socket", "matrix", "thread")
 _MISSPELT_WORD = "dictionarry"
 
@@ -37,7 +37,7 @@ def demo(
         if port:
             url = f"http://{Settings.host}:{port}"
             query = f"curl '{url}/v1/neighbors?word={_MISSPELT_WORD}'"
-            print_lines([f"Open {url} to explore it, or try", f"  {query}"])
+            print_lines([f"Once it is being served, open {url} or try", f"  {query}"])
         serve([str(model.path)], port=port, access_log=False)
 
 
