@@ -1,6 +1,7 @@
 """A real `gramvec serve` process on a free loopback port."""
 
 import contextlib
+import http.client
 import json
 import os
 import signal
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+from prometheus_client.parser import text_string_to_metric_families
 
 from tests.helpers import gramvec_command
 
@@ -67,3 +69,21 @@ def serving(*arguments, env=None):
                 except subprocess.TimeoutExpired:
                     os.killpg(process.pid, signal.SIGKILL)
                     process.wait()
+
+
+def metric(server, name, **labels):
+    """The sum of the samples of `name` that have these labels."""
+    families = text_string_to_metric_families(server.client.get("/metrics").text)
+    samples = [sample for family in families for sample in family.samples if sample.name == name]
+    return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+
+def start_upload(server, headers):
+    """A connection that has sent the headers of a POST, but no body yet."""
+    connection = http.client.HTTPConnection("127.0.0.1", server.client.base_url.port, PATIENCE)
+    connection.putrequest("POST", "/v1/vectors")
+    connection.putheader("Authorization", server.client.headers.get("Authorization", ""))
+    for name, value in headers.items():
+        connection.putheader(name, value)
+    connection.endheaders()
+    return contextlib.closing(connection)

@@ -43,7 +43,17 @@ class Capacity:
             self._holders.remove(holder)
             metrics.heavy_requests.dec()
 
-    async def run(self, holder: object, work: Callable[[], _Result]) -> _Result:
+    async def run_light(self, work: Callable[[], _Result]) -> _Result:
+        if self._in_turn <= 1:
+            return work()
+        # A search pushes the HTTP code out of the CPU's caches, and the reverse. Stepping aside
+        # lets the waiting requests all be parsed, then all be answered, then all be sent.
+        await asyncio.sleep(0)
+        result = work()
+        await asyncio.sleep(0)
+        return result
+
+    async def run_heavy(self, holder: object, work: Callable[[], _Result]) -> _Result:
         self.reserve(holder)
         return await asyncio.get_running_loop().run_in_executor(self._pool, work)
 

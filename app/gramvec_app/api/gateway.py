@@ -98,7 +98,8 @@ class Gateway:
     async def _answer(
         self, exchange: _Exchange, scope: Scope, headers: dict[bytes, bytes], receive: Receive
     ) -> bytes:
-        route = _QUERY_ROUTES.get((scope["method"], exchange.route)) or _wrong_method(exchange)
+        if (route := _QUERY_ROUTES.get((scope["method"], exchange.route))) is None:
+            raise _wrong_method(exchange.route)
         self._capacity.admit()
         if route.method == "GET":
             source, parse = scope["query_string"], parse_query
@@ -114,11 +115,12 @@ class Gateway:
             return request, exchange.served
 
         if len(source) > _LIGHT_BYTES:
-            return await self._capacity.run(exchange, lambda: self._compute(route, *accept()))
+            return await self._capacity.run_heavy(exchange, lambda: self._compute(route, *accept()))
         request, served = accept()
+        work = functools.partial(self._compute, route, request, served)
         if route.is_light(request) and not _is_first_repair(request, served):
-            return self._compute(route, request, served)
-        return await self._capacity.run(exchange, lambda: self._compute(route, request, served))
+            return await self._capacity.run_light(work)
+        return await self._capacity.run_heavy(exchange, work)
 
     def _reserve_if_large(self, exchange: _Exchange, size: int) -> None:
         """Uploads count as heavy from the start, which bounds the memory that they take."""
@@ -179,10 +181,10 @@ def _check_key(authorization: bytes, expected: bytes) -> None:
         raise ApiError(401, "invalid_api_key", message)
 
 
-def _wrong_method(exchange: _Exchange) -> Route:
-    allowed = ", ".join(route.method for route in ROUTES if route.path == exchange.route)
-    message = f"{exchange.route} takes only {allowed}"
-    raise ApiError(405, "method_not_allowed", message, headers={"allow": allowed})
+def _wrong_method(path: str) -> ApiError:
+    allowed = ", ".join(route.method for route in ROUTES if route.path == path)
+    message = f"{path} takes only {allowed}"
+    return ApiError(405, "method_not_allowed", message, headers={"allow": allowed})
 
 
 def _is_first_repair(request: Request, served: Served) -> bool:

@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 
 import orjson
 
+_PID = os.getpid()  # workers are spawned, not forked
 _STANDARD_ERROR = 2
 _FLUSH_SECONDS = 0.1
 _waiting: deque[bytes] = deque(maxlen=20_000)
@@ -20,7 +21,7 @@ _waiting: deque[bytes] = deque(maxlen=20_000)
 
 def log(event: str, level: str = "info", **fields: object) -> None:
     """`fields` must not hold users' text."""
-    line = {"time": datetime.now(UTC), "level": level, "event": event, "pid": os.getpid(), **fields}
+    line = {"time": datetime.now(UTC), "level": level, "event": event, "pid": _PID, **fields}
     _waiting.append(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z))
 
 

@@ -28,7 +28,8 @@ async def read_body(
     receive: Receive, declared_size: int, limits: Limits, on_size: Callable[[int], None]
 ) -> bytes:
     """`on_size` hears how large the body is known to be so far, and may refuse it."""
-    chunks, size, more = [], 0, True
+    chunks: list[bytes] = []
+    size, more = 0, True
     try:
         async with asyncio.timeout(limits.max_seconds):
             while (known_size := max(size, declared_size)) <= limits.max_body_bytes:
@@ -47,9 +48,9 @@ async def read_body(
     raise ApiError(413, "limit_exceeded", f"the body has too many bytes; {limit}")
 
 
-def parse_query(shape: type[_Request], query: bytes, limits: Limits) -> _Request:
+def parse_query(shape: type[_Request], source: bytes, limits: Limits) -> _Request:
     try:
-        pairs = parse_qsl(query.decode(), keep_blank_values=True, errors="strict")
+        pairs = parse_qsl(source.decode(), keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:
         raise ApiError(400, "invalid_request", "the query string must be UTF-8") from None
     fields: dict[str, Any] = {}
@@ -63,13 +64,13 @@ def parse_query(shape: type[_Request], query: bytes, limits: Limits) -> _Request
     return _validate(shape, fields, limits)
 
 
-def parse_body(shape: type[_Request], body: bytes, limits: Limits) -> _Request:
-    if _nests_deeper(body, limits.max_json_depth):
+def parse_body(shape: type[_Request], source: bytes, limits: Limits) -> _Request:
+    if _nests_deeper(source, limits.max_json_depth):
         limit = describe_limit(limits, "max_json_depth")
         raise ApiError(400, "limit_exceeded", f"the JSON is nested too deeply; {limit}")
     try:
         # This parser lets NaN through, so that validation can name the field that holds it.
-        fields = from_json(body.removeprefix(codecs.BOM_UTF8), cache_strings="keys")
+        fields = from_json(source.removeprefix(codecs.BOM_UTF8), cache_strings="keys")
     except ValueError as error:
         raise ApiError(400, "invalid_json", f"the body must be JSON in UTF-8: {error}") from None
     return _validate(shape, fields, limits)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import orjson
 
 import gramvec
@@ -94,7 +95,7 @@ def create_embeddings(request: requests.EmbeddingsRequest, call: Call) -> replie
         )
         raise ApiError(400, "dimensions_not_supported", message, "dimensions")
     vectors, tokens = model._lexicon.embed(request.input, request.pooling)
-    filled = vectors.any(axis=1).tolist()
+    filled = np.count_nonzero(vectors, axis=1)
     data = (
         replies.Embedding(
             object="embedding",

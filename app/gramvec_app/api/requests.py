@@ -68,12 +68,10 @@ Pooling = Annotated[
     Literal["mean", "sif"], Field(description="For texts. `sif` weighs frequent words down.")
 ]
 
-_STRICT = ConfigDict(strict=True, extra="forbid", defer_build=True)
+_STRICT = ConfigDict(strict=True, extra="forbid")
 
 
 class Request(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
     model: str | None = Field(None, description="May be left out when one model is served.")
 
 
@@ -102,7 +100,7 @@ class Search(_AboutWords):
     k: K = 10
     exact: Exact = False
     min_score: FiniteFloat | None = Field(None, description="Leave out words that score lower.")
-    min_count: int | None = Field(None, ge=0, lt=2**63, description="Leave out rarer words.")
+    min_count: int | None = Field(None, ge=0, le=2**53, description="Leave out rarer words.")
     among: FilterWords | None = Field(None, description="Search these words only.")
     exclude: FilterWords | None = Field(None, description="Never return these words.")
 

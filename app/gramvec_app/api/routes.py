@@ -9,6 +9,7 @@ from gramvec_app.api import queries, requests
 _LIGHT_BATCH = 64
 _LIGHT_QUERIES = 4
 _LIGHT_RESULTS = 100
+_LIGHT_CHARACTERS = 100
 
 
 def _uses_index(search: requests.Search, count: int = 1) -> bool:
@@ -26,6 +27,10 @@ def _few_words(request: requests.VectorsRequest) -> bool:
     return len(request.words) <= (_LIGHT_QUERIES if request.repair else _LIGHT_BATCH)
 
 
+def _short_word(request: requests.WordRequest) -> bool:
+    return len(request.word) <= _LIGHT_CHARACTERS
+
+
 class Route(NamedTuple):
     method: str
     path: str
@@ -37,7 +42,7 @@ class Route(NamedTuple):
 ROUTES = (
     Route("GET", "/v1/vector", requests.VectorRequest, queries.get_vector),
     Route("POST", "/v1/vectors", requests.VectorsRequest, queries.get_vectors, _few_words),
-    Route("GET", "/v1/compose", requests.WordRequest, queries.compose),
+    Route("GET", "/v1/compose", requests.WordRequest, queries.compose, _short_word),
     Route("GET", "/v1/neighbors", requests.NeighborsRequest, queries.get_neighbors, _uses_index),
     Route(
         "POST",

@@ -19,7 +19,7 @@ from typing import Any
 import uvicorn
 from prometheus_client.multiprocess import mark_process_dead
 from starlette.types import ASGIApp
-from uvicorn.supervisors.multiprocess import Multiprocess
+from uvicorn.supervisors.multiprocess import Multiprocess, Process
 
 from gramvec._errors import GramvecError, InputError, ModelError
 from gramvec_app.api.logs import log, writing_logs
@@ -104,10 +104,11 @@ def _load_app(settings: Settings) -> ASGIApp:
     gc.disable()
     from gramvec_app.api.app import create_app
 
+    gc.freeze()
+    gc.enable()
     app = create_app(settings)
     gc.collect()
     gc.freeze()
-    gc.enable()
     # How long the event loop waits for the GIL while a heavy request runs.
     sys.setswitchinterval(_GIL_SECONDS)
     return app
@@ -116,9 +117,13 @@ def _load_app(settings: Settings) -> ASGIApp:
 def _announce(settings: Settings, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    message = f"Serving {', '.join(settings.models)} at {url}"
+    if sys.stderr.isatty():
+        sys.stderr.write(f"{message} (explorer: {url}/, routes: {url}/docs). Ctrl-C stops.\n")
+        return
     log(
         "serving",
-        message=f"Serving {', '.join(settings.models)} at {url}",
+        message=message,
         url=url,
         workers=settings.workers,
         threads=settings.threads,
@@ -175,13 +180,13 @@ class _Supervisor(Multiprocess):
     ) -> None:
         super().__init__(config, [listener])
         self._folder, self._announce = folder, announce
+        self._known: list[Process] = []
 
     def init_processes(self) -> None:
         super().init_processes()
+        self._known = list(self.processes)
         while not all(worker.is_ready() for worker in self.processes):
             self.handle_signals()
-            if (self._folder / _FAILURE).exists():
-                self.should_exit.set()
             if self.should_exit.wait(0.05):
                 return
             self.keep_subprocess_alive()
@@ -189,8 +194,10 @@ class _Supervisor(Multiprocess):
         self._announce()
 
     def keep_subprocess_alive(self) -> None:
-        before = list(self.processes)
+        if (self._folder / _FAILURE).exists():
+            self.should_exit.set()
         super().keep_subprocess_alive()
+        before, self._known = self._known, list(self.processes)
         for worker in before:
             if worker not in self.processes:
                 mark_process_dead(worker.pid, str(self._folder))  # type: ignore[no-untyped-call]

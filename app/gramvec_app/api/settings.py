@@ -43,10 +43,10 @@ class Settings:
         return max(2, math.ceil(available_cpus() / self.workers))
 
 
-def name_models(specifications: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
+def name_models(specifications: Iterable[str]) -> dict[str, Path]:
     """Read `PATH` or `NAME=PATH`. Links stay unresolved, because they may be repointed."""
     models: dict[str, Path] = {}
-    for specification in map(os.fspath, specifications):
+    for specification in specifications:
         name, _, path = specification.partition("=")
         if not path or Path(specification).exists():
             name, path = "", specification
@@ -67,6 +67,8 @@ def clean_key(key: str | None) -> str | None:
     if not key:
         return None
     key = key.strip()
-    if not (key and key.isascii() and key.isprintable()):
-        raise InputError("the API key must be printable ASCII; try `openssl rand -hex 32`")
+    if not (key and key.isprintable()):
+        raise InputError(
+            "the API key is blank or holds control characters; try `openssl rand -hex 32`"
+        )
     return key

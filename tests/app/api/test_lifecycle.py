@@ -1,0 +1,208 @@
+"""Starting, swapping models, losing workers and stopping."""
+
+import os
+import shutil
+import signal
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+import gramvec
+from gramvec_app.api.errors import ApiError
+from gramvec_app.api.models import Models
+from gramvec_app.api.settings import name_models
+from tests.app.serving import metric, serving, start_upload, wait_for
+from tests.helpers import run_gramvec, syllable_words, write_random_model
+
+WORDS = syllable_words(200)
+NEW_CONNECTION = {"Connection": "close"}
+
+
+def write_version(path, seed):
+    return gramvec.load(write_random_model(path, WORDS, dim=8 + seed, seed=seed, force=True))
+
+
+def flip_last_byte(path):
+    with path.open("r+b") as file:
+        file.seek(-1, os.SEEK_END)
+        last = file.read(1)[0]
+        file.seek(-1, os.SEEK_END)
+        file.write(bytes([last ^ 1]))
+
+
+def repoint(link, target):
+    link.with_name("next").symlink_to(target)
+    link.with_name("next").replace(link)
+
+
+def workers_of(server):
+    children = psutil.Process(server.process.pid).children()
+    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+
+
+def workers_serving(server, model):
+    return metric(server, "gramvec_model_info", fingerprint=model.fingerprint)
+
+
+def test_swaps_under_load_fail_no_request_and_metrics_add_up(tmp_path):
+    path, words = tmp_path / "live", [WORDS[0], "東京"] * 50
+    versions, done = [write_version(path, 0)], threading.Event()
+
+    def keep_asking(server, size):
+        replies = []
+        while not done.is_set():
+            body = {"words": words[:size]}
+            replies.append(server.client.post("/v1/vectors", json=body, headers=NEW_CONNECTION))
+        return replies
+
+    with serving(path, "--workers", 2, "--reload-seconds", 0.05) as server:
+        with ThreadPoolExecutor() as threads:
+            askers = [threads.submit(keep_asking, server, size) for size in (2, 100)]
+            try:
+                for seed in (1, 2):
+                    versions.append(write_version(path, seed))
+                    wait_for(lambda: workers_serving(server, versions[-1]) == 2)
+            finally:
+                done.set()
+        replies = [reply for asker in askers for reply in asker.result()]
+        assert {reply.status_code for reply in replies} == {200}
+        expected = {model.fingerprint: model.vectors(words) for model in versions}
+        for reply in replies:
+            found = np.float32([each["vector"] for each in reply.json()["data"]])
+            wanted = expected[reply.headers["X-Model-Fingerprint"]]
+            np.testing.assert_array_equal(found, wanted[: len(found)])
+        assert len({reply.headers["X-Model-Fingerprint"] for reply in replies}) > 1
+
+        asked = sum(len(reply.json()["data"]) for reply in replies)
+        for status in ("known", "empty"):
+            assert metric(server, "gramvec_words_total", status=status) == asked / 2
+        for name in ("gramvec_requests_total", "gramvec_request_duration_seconds_count"):
+            wait_for(lambda name=name: metric(server, name, route="/v1/vectors") == len(replies))
+        assert versions[0].fingerprint not in server.client.get("/metrics").text
+        for worker in workers_of(server):
+            # The replaced versions have been unmapped.
+            mapped = [each.path for each in worker.memory_maps() if "vectors.npy" in each.path]
+            assert {Path(each).parent for each in mapped} == {path}
+
+
+def test_damage_and_a_killed_worker_do_not_stop_the_service(tmp_path):
+    good, damaged, better = (write_version(tmp_path / f"v{seed}", seed) for seed in range(3))
+    flip_last_byte(damaged.path / "vectors.npy")
+    link = tmp_path / "live"
+    repoint(link, good.path)
+
+    def answering(server):
+        reply = server.client.get("/v1/vector?word=a", headers=NEW_CONNECTION)
+        assert reply.status_code == 200
+        return reply.headers["X-Model-Fingerprint"]
+
+    with serving(link, "--workers", 2, "--reload-seconds", 0.05) as server:
+        server.client.headers.update(NEW_CONNECTION)
+        repoint(link, damaged.path)
+        wait_for(lambda: len(server.events("model_refused")) == 2)
+        assert "vectors.npy" in server.events("model_refused")[0]["message"]
+        assert answering(server) == good.fingerprint
+
+        # The new worker has nothing to load, and must not take the other one down.
+        workers_of(server)[0].kill()
+        wait_for(lambda: server.events("worker_failed"))
+        assert answering(server) == good.fingerprint
+        assert workers_serving(server, good) == 1
+
+        repoint(link, better.path)
+        wait_for(lambda: workers_serving(server, better) == 2)
+        assert answering(server) == better.fingerprint
+
+        orphans = workers_of(server)
+        server.process.kill()
+        wait_for(lambda: not any(map(is_running, orphans)))
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_deleted_model_is_kept_but_an_overwritten_one_is_withdrawn(tmp_path):
+    path = tmp_path / "live"
+    first = write_version(path, 0)
+    models = Models({"live": path})
+    shutil.rmtree(path)
+    models.refresh()
+    assert models.choose(None).model.neighbors(WORDS[0]) == first.neighbors(WORDS[0])
+
+    second = write_version(path, 1)
+    models.refresh()
+    assert models.choose(None).model.fingerprint == second.fingerprint
+
+    flip_last_byte(path / "vectors.npy")
+    models.refresh()
+    with pytest.raises(ApiError, match="overwritten"):
+        models.choose(None)
+    flip_last_byte(path / "vectors.npy")
+    models.refresh()
+    assert models.choose(None).model.fingerprint == second.fingerprint
+
+
+def refuses_connections(server):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", server.client.base_url.port)) != 0
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_sigterm_finishes_the_requests_in_flight(model_path, workers):
+    body = b'{"words": ["sushi"]}'.ljust(10_000)
+    with (
+        serving(model_path, "--workers", workers) as server,
+        start_upload(server, {"Content-Length": len(body)}) as upload,
+    ):
+        wait_for(lambda: metric(server, "gramvec_heavy_requests"))
+        server.process.send_signal(signal.SIGTERM)
+        wait_for(lambda: refuses_connections(server))
+        upload.send(body)
+        assert b'"known"' in upload.getresponse().read()
+        assert server.process.wait(60) == 0
+        assert [each["route"] for each in server.events("request")] == ["/v1/vectors"]
+
+
+def failure_of(*arguments, **variables):
+    result = run_gramvec("serve", *arguments, env=os.environ | variables)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1), result.stderr
+    return result.stderr
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_bad_model_or_a_busy_port_is_one_line(tmp_path, model_path, workers):
+    vec = tmp_path / "words.vec"
+    vec.write_text("1 2\na 1 2\n")
+    assert "gramvec import" in failure_of(vec, "--port", 0, "--workers", workers)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert "--port" in failure_of(model_path, "--port", port, "--workers", workers)
+
+
+def test_bad_settings_are_one_line(model_path):
+    assert "Kubernetes" in failure_of(model_path, GRAMVEC_PORT="tcp://127.0.0.1:80")
+    assert "GRAMVEC_MAX_K" in failure_of(model_path, GRAMVEC_MAX_K="0")
+    assert "API key" in failure_of(model_path, GRAMVEC_API_KEY=" ")
+    assert "GRAMVEC_MODELS" in failure_of(GRAMVEC_MODELS="")
+
+
+def test_models_are_named_after_their_folders_or_by_hand(tmp_path):
+    (tmp_path / "dim=100").mkdir()
+    (tmp_path / "link").symlink_to(tmp_path / "dim=100")
+    named = name_models([f"{tmp_path}/link/", f"{tmp_path}/dim=100", f"ja={tmp_path}/v2"])
+    assert named == {
+        "link": tmp_path / "link",
+        "dim=100": tmp_path / "dim=100",
+        "ja": tmp_path / "v2",
+    }
+    with pytest.raises(gramvec.InputError, match="NAME=PATH"):
+        name_models(["a/en", "b/en"])
