@@ -25,7 +25,7 @@ _DEFAULT = "`pq`, the default"
 _SETTINGS: dict[str, dict[str, Any]] = {
     "`--method float16`": {"method": "float16"},
     "`--method int8`": {"method": "int8"},
-    "`--dsub 2 --ngram-dsub 4`": {"dsub": 2, "ngram_dsub": 4},
+    "`--ngram-dsub 3 --max-ngrams 200000`": {"ngram_dsub": 3, "max_ngrams": 200_000},
     "`--dsub 2 --max-ngrams 100000`": {"dsub": 2, "max_ngrams": 100_000},
     _DEFAULT: {},
 }
@@ -83,9 +83,9 @@ def measure(
 
 def _compress(exam: _Exam, name: str) -> Result:
     with tempfile.TemporaryDirectory() as scratch:
-        output, started = Path(scratch, "model"), time.perf_counter()
+        output, started = Path(scratch, "model"), time.process_time()
         report = gramvec.compress(exam.original, output, **_SETTINGS[name])
-        seconds = time.perf_counter() - started
+        seconds = time.process_time() - started
         loss = report.known_cosine, report.unknown_cosine, report.neighbor_overlap
         return Result(name, report.bytes_after, seconds, *loss, exam.scores(gramvec.load(output)))
 
@@ -109,7 +109,7 @@ def _compress_with_peer(exam: _Exam, python: Path, size: int) -> Result:
 
 
 def render(results: Sequence[Result]) -> str:
-    header = ["Setting", "MB", "Seconds", "Cosine, known", "Cosine, unknown", "Overlap, %"]
+    header = ["Setting", "MB", "CPU s", "Cosine, known", "Cosine, unknown", "Overlap, %"]
     rows = (
         [
             result.name,

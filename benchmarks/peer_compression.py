@@ -30,13 +30,13 @@ def main() -> None:
     dim = original.vector_size
     code = max(size for size in range(1, dim // 2 + 1) if dim % size == 0)
     ngrams = (options.size - len(original) * (code + _BYTES_A_WORD)) // (code + _BYTES_AN_NGRAM)
-    started = time.perf_counter()
+    started = time.process_time()
     small = compress_fasttext.prune_ft_freq(
         original, new_vocab_size=len(original), new_ngrams_size=ngrams, qdim=code
     )
     saved = options.folder / "compressed.bin"
     small.save(str(saved), separately=[])
-    cost = {"seconds": time.perf_counter() - started, "bytes": saved.stat().st_size}
+    cost = {"seconds": time.process_time() - started, "bytes": saved.stat().st_size}
 
     words = json.loads((options.folder / "words.json").read_text())
     vectors = KeyedVectors(dim)

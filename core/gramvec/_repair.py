@@ -29,15 +29,19 @@ USUAL_COSINE, USUAL_COVERAGE = 0.7, 0.7
 
 # The rival explanation, that the word is real and merely rare, is less likely the longer the word
 # is and the fewer of its n-grams were seen.
-RARE_WORD_COST = 7.0
+RARE_WORD_COST = 2.5
 RARE_WORD_COST_PER_CHARACTER = 1.6
 RARE_WORD_COST_IF_UNSEEN = 15.0
 
-# The spelling's share of the vector rises with its lead over that rival.
+# Whoever asks for repair expects typos, so a spelling may trail that rival by a little. Its share
+# of the vector is then just enough to make it the nearest word, and rises as it takes the lead.
+LEAST_LEAD = -3.5
 LEAST_SHARE, MOST_SHARE = 0.5, 0.9
 SHARE_PER_LEAD = 0.04
 
 _SHORTEST_FOR_EDITS = (3, 5, 9)
+# A rarer word is offered only if one edit away. Further off it seldom wins, and there are many.
+_COMMON_WORDS = 100_000
 _MOST_CANDIDATES = 4096
 _ZERO, _NINE = b"09"
 
@@ -79,7 +83,12 @@ def _choose_spelling(
     costs = np.empty((len(typed) + 1, LONGEST_WORD + 1), np.float32)
     length = math.sqrt(dot(direction, direction))
     best, best_score = ABSENT, -math.inf
-    for word in found[: find_close_words(words.spellings, words.table, typed, edits, room, found)]:
+    count = 0
+    for allowed, among in ((edits, (0, _COMMON_WORDS)), (1, (_COMMON_WORDS, len(words.counts)))):
+        count += find_close_words(
+            words.spellings, words.table, typed, allowed, among, room, found[count:]
+        )
+    for word in found[:count]:
         meant = room[: decode_word(words.table, word, room)]
         # Another number is another thing, not another spelling.
         number = _number_in(meant)
@@ -129,10 +138,10 @@ class Repairer:
         word, score = self._choose(key.encode(), edits, composed, vector)
         coverage = lookup.coverage if self._has_ngrams else USUAL_COVERAGE
         lead = score + _rare_word_cost(len(key), coverage)
-        if lead < 0:
+        if lead < LEAST_LEAD:
             return lookup
         if length := math.sqrt(composed @ composed):
-            share = min(LEAST_SHARE + SHARE_PER_LEAD * lead, MOST_SHARE)
+            share = min(LEAST_SHARE + SHARE_PER_LEAD * max(lead, 0), MOST_SHARE)
             vector *= share
             vector += composed * ((1 - share) * float(self._norms[word]) / length)
         spelling = self._vocabulary.spell([word])[0]

@@ -122,17 +122,26 @@ def _edit_distance(typed: Characters, word: Characters) -> int:
 
 
 @inline
-def _group_span(index: SpellingIndex, group: int) -> tuple[int, int]:
-    low, high = 0, len(index.groups)
+def _bisect(values: Ids, value: int) -> int:
+    low, high = 0, len(values)
     while low < high:
         middle = (low + high) // 2
-        if index.groups[middle] < group:
+        if values[middle] < value:
             low = middle + 1
         else:
             high = middle
-    if low == len(index.groups) or index.groups[low] != group:
+    return low
+
+
+@inline
+def _entries(index: SpellingIndex, group: int, among: tuple[int, int]) -> tuple[int, int]:
+    """Where a group keeps the words whose ids are in `range(*among)`."""
+    place = _bisect(index.groups, group)
+    if place == len(index.groups) or index.groups[place] != group:
         return 0, 0
-    return index.starts[low], index.starts[low + 1]
+    start = index.starts[place]
+    words = index.words[start : index.starts[place + 1]]
+    return start + _bisect(words, among[0]), start + _bisect(words, among[1])
 
 
 @kernel
@@ -141,10 +150,14 @@ def find_close_words(
     table: WordTable,
     typed: Characters,
     edits: int,
+    among: tuple[int, int],
     room: Characters,
     found: Ids,
 ) -> int:
-    """Fill `found` with the words within `edits` that start or end as `typed` does; count them."""
+    """Fill `found` with the words within `edits` that start or end as `typed` does; count them.
+
+    Only ids in `range(*among)` are considered.
+    """
     summary = _summarize(typed)
     count = 0
     for side in range(2):
@@ -153,7 +166,7 @@ def find_close_words(
             # Edits that make up the difference in length can only add, or only take away.
             most_gained = edits - max(len(typed) - length, 0)
             most_lost = edits - max(length - len(typed), 0)
-            start, stop = _group_span(index, _group(end, side, length))
+            start, stop = _entries(index, _group(end, side, length), among)
             summaries, words = index.summaries[start:stop], index.words[start:stop]
             for entry in range(len(summaries)):
                 gained, lost = summaries[entry] & ~summary, summary & ~summaries[entry]
