@@ -130,6 +130,8 @@ def parse_manifest(folder: Path, text: bytes) -> Manifest:
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
         raise damaged(folder, f"{field} in {MANIFEST} is missing or wrong") from None
+    if INDEX_FILE not in manifest.files:
+        raise damaged(folder, f"{MANIFEST} does not list {INDEX_FILE}")
     if manifest.fingerprint != fingerprint(manifest, manifest.files):
         raise damaged(folder, f"{MANIFEST} does not match its fingerprint")
     return manifest
