@@ -1,0 +1,166 @@
+"""However a corpus is stored or passed, one thread trains the same model."""
+
+import io
+import json
+import sys
+
+import numpy as np
+import pytest
+from xopen import xopen
+
+import gramvec
+import gramvec_trainer
+from gramvec import InputError
+from gramvec_trainer import TrainConfig
+from tests.helpers import run_gramvec, topic_lines
+
+LINES = [line.replace("café", "喫茶店") for line in topic_lines(300)]
+TEXT = "\n".join(LINES) + "\n"
+SETTINGS = {"dim": 24, "epochs": 1, "sample": 0, "buckets": 5000, "threads": 1}
+
+
+@pytest.fixture
+def train(tmp_path):
+    def run(corpus, **settings):
+        return gramvec_trainer.train(corpus, tmp_path / "model", TrainConfig(**SETTINGS | settings))
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def assert_same_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plain")
+    corpus = write(folder / "corpus.txt", TEXT)
+    expected = gramvec_trainer.train(corpus, folder / "model", TrainConfig(**SETTINGS))
+
+    def check(model):
+        assert list(model.words) == list(expected.words)
+        assert np.array_equal(model.words.counts, expected.words.counts)
+        words = [*expected.words, "goverment"]
+        assert np.array_equal(model.vectors(words), expected.vectors(words))
+
+    return check
+
+
+def write(path, text, encoding="utf-8"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with xopen(path, "wb", threads=0) as file:
+        file.write(text.encode(encoding))
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst"])
+def test_compressed(train, assert_same_model, tmp_path, suffix):
+    assert_same_model(train(str(write(tmp_path / f"corpus.{suffix}", TEXT))))
+
+
+def test_standard_input(train, assert_same_model, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode())))
+    assert_same_model(train("-"))
+
+
+@pytest.mark.parametrize("form", ["folder", "paths", "strings"])
+def test_split_over_files(train, assert_same_model, tmp_path, form):
+    folder = tmp_path / "my texts"
+    parts = {"a/1.txt": LINES[:100], "a/2.gz": LINES[100:200], "a/3": [], "b c": LINES[200:]}
+    paths = [write(folder / name, "\n".join(lines)) for name, lines in parts.items()]
+    write(folder / ".git" / "notes", "hidden words\n" * 9)
+    (folder / "a" / "loop").symlink_to(folder)
+    assert_same_model(train({"folder": folder, "paths": paths, "strings": map(str, paths)}[form]))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [list, iter, lambda lines: [line.split() for line in lines], lambda _: io.StringIO(TEXT)],
+    ids=["list", "generator", "token lists", "open file"],
+)
+def test_python_iterables(train, assert_same_model, make):
+    assert_same_model(train(make(LINES)))
+
+
+@pytest.mark.parametrize("tokenizer", ["unicode", "whitespace"])
+def test_bom_crlf_blank_lines_and_no_final_newline(train, assert_same_model, tmp_path, tokenizer):
+    path = write(tmp_path / "windows.txt", "\r\n\r\n".join(LINES), "utf-8-sig")
+    assert_same_model(train(path, tokenizer=tokenizer))
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "utf-16"])
+def test_other_encodings(train, assert_same_model, tmp_path, encoding):
+    path = write(tmp_path / "legacy.txt", TEXT, encoding)
+    with pytest.raises(InputError, match=r"legacy\.txt .*--encoding"):
+        train(path)
+    assert_same_model(train(path, encoding=encoding))
+
+
+def test_json_lines(train, assert_same_model, tmp_path):
+    records = [{"id": 1, "text": f"{line}\ud83d"} for line in LINES] + [{"text": None}]
+    path = write(tmp_path / "corpus.jsonl.gz", "\r\n\n".join(map(json.dumps, records)))
+    with pytest.raises(InputError, match="--field"):
+        train(path)
+    assert_same_model(train(path, field="text"))
+
+
+def test_records(train, assert_same_model):
+    assert_same_model(train(({"text": line} for line in LINES), field="text"))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('{"body": "a"}', "has no field 'text'.*'body'"),
+        ('{"text": 3}', "is not a string"),
+        ('{"text": "cut of', "is not a JSON object"),
+        ("[" * 100_000, "is not a JSON object"),
+    ],
+    ids=["other field", "number", "cut off", "nested"],
+)
+def test_a_bad_json_line_is_located(train, tmp_path, line, message):
+    path = write(tmp_path / "corpus.jsonl", '{"text": "fine"}\n' + line)
+    with pytest.raises(InputError, match=rf"line 2 of \S+corpus\.jsonl {message}"):
+        train(path, field="text")
+
+
+@pytest.mark.parametrize(
+    "corpus",
+    ["corpsu", "", ["corpsu.txt"], ["my corpsu.txt"], ["data/corpsu"], ["corpus", "corpsu"]],
+)
+def test_a_mistyped_path_is_not_taken_for_text(train, tmp_path, monkeypatch, corpus):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "corpus", TEXT)
+    with pytest.raises(InputError, match="cannot read"):
+        train(corpus, min_count=1)
+
+
+def test_sentences_are_not_taken_for_paths(train):
+    lines = ["See notes.txt", ".", "Tea and/or coffee.", "It rained.", "Yes.", "京都/奈良"]
+    assert "coffee" in train(lines, min_count=1).words
+
+
+@pytest.mark.parametrize(
+    ("corpus", "message"),
+    [
+        ([], "empty"),
+        (["", "?! ..."], "empty"),
+        (["some rare words", "some more"], "--min-count 5: the highest count in the corpus is 2"),
+        (["echo echo"] * 9 + ["rare"], "only one word, 'echo'"),
+        (["x" * 2000] * 9, "over 256 characters"),
+        (["京都には古い寺がたくさんある。"] * 9, "--tokenizer sudachi"),
+        ([b"some bytes"], "item 0 of the corpus is of type bytes"),
+        ([{"text": "a record"}], "`field`"),
+        (None, "a corpus is a path or an iterable"),
+    ],
+)
+def test_an_unusable_corpus_gives_the_cause_and_no_model(train, tmp_path, corpus, message):
+    with pytest.raises(InputError, match=message):
+        train(corpus)
+    assert not list(tmp_path.iterdir())
+
+
+def test_raw_japanese_from_a_pipe_to_a_query(tmp_path):
+    text = "京都の寺をｶﾞｲﾄﾞと歩いた。\n奈良の公園で鹿を見た。\n" * 50
+    options = ["-o", tmp_path / "ja", "--tokenizer", "sudachi", "--dim", 24]
+    trained = run_gramvec("train", "-", *options, input=text, encoding="utf-8")
+    assert trained.returncode == 0, trained.stderr
+    model = gramvec.load(tmp_path / "ja")
+    assert {"京都", "ガイド", "鹿"} <= set(model.words)
+    assert model.lookup("京都寺").status == "composed"
