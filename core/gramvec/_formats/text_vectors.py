@@ -2,9 +2,11 @@
 
 import contextlib
 import itertools
+import struct
 from collections.abc import Iterator
 
 import numpy as np
+import orjson
 
 from gramvec._arrays import Floats
 from gramvec._errors import InputError
@@ -14,6 +16,11 @@ MAX_LINE_BYTES = 4 << 20
 
 _BLOCK_BYTES = 1 << 20
 _LARGEST_VALUE = float(np.finfo(np.float32).max)
+# Separators become commas, and what is no part of a number becomes a byte that JSON refuses.
+_TO_JSON = bytes(
+    ord(",") if byte in b" \t" else byte if byte in b"0123456789+-.eE" else ord("?")
+    for byte in range(256)
+)
 
 Line = tuple[int, bytes]  # with its number
 
@@ -37,8 +44,10 @@ def read_text(
     source: Source, lines: Iterator[Line], dim: int
 ) -> Iterator[tuple[list[bytes], Floats]]:
     """Blocks of words and their vectors."""
+    layout = struct.Struct(f"<{dim}f")
     while block := list(_next_block(lines)):
-        yield _parse_quickly(block, dim) or _parse_carefully(source, block, dim)
+        words, rows = zip(*(_parse_line(source, line, dim, layout) for line in block), strict=True)
+        yield list(words), np.frombuffer(b"".join(rows), "<f4").reshape(-1, dim)
 
 
 def _next_block(lines: Iterator[Line]) -> Iterator[Line]:
@@ -50,29 +59,20 @@ def _next_block(lines: Iterator[Line]) -> Iterator[Line]:
             return
 
 
-def _parse_quickly(block: list[Line], dim: int) -> tuple[list[bytes], Floats] | None:
-    """None unless each line is a word without spaces and then `dim` finite numbers."""
-    with contextlib.suppress(ValueError):
-        words, values = zip(*(line.split(None, 1) for _, line in block), strict=True)
-        rows = np.loadtxt(values, np.float32, comments=None, ndmin=2, encoding="ascii")
-        if rows.shape == (len(words), dim) and np.isfinite(rows).all():
-            return list(words), rows
-    return None
-
-
-def _parse_carefully(source: Source, block: list[Line], dim: int) -> tuple[list[bytes], Floats]:
-    words, rows = [], []
-    for number, line in block:
-        try:
-            word, values = _split_line(line, dim)
-        except ValueError as problem:
-            raise InputError(
-                f"line {number:,} of {source.name}, a {source.kind}, {problem}; correct the "
-                "line, or download the file again"
-            ) from None
-        words.append(word)
-        rows.append(values)
-    return words, np.array(rows, np.float32)
+def _parse_line(source: Source, line: Line, dim: int, layout: struct.Struct) -> tuple[bytes, bytes]:
+    number, text = line
+    # Nearly all lines have numbers as JSON spells them, and orjson is thrice as fast as NumPy.
+    with contextlib.suppress(ValueError, OverflowError, struct.error):
+        word, rest = text.split(None, 1)
+        return word, layout.pack(*orjson.loads(b"[%b]" % rest.rstrip().translate(_TO_JSON)))
+    try:
+        word, values = _split_line(text, dim)
+    except ValueError as problem:
+        raise InputError(
+            f"line {number:,} of {source.name}, a {source.kind}, {problem}; correct the line, or "
+            "download the file again"
+        ) from None
+    return word, layout.pack(*values)
 
 
 def _split_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:

@@ -56,6 +56,8 @@ REFUSALS = {
     "short line": (GLOVE + b"four 5\n", "line 4 .* 1 values instead of 2"),
     "long line": (GLOVE + b"four 5 6 7\n", "line 4 .* 3 values instead of 2"),
     "decimal comma": (b"3 2\n" + GLOVE.replace(b".", b","), "line 2 .* '0,5'"),
+    "comma within the count": (GLOVE + b"four 5,6\n", "line 4 .* '5,6'"),
+    "json literal": (GLOVE + b"four 5 true\n", "line 4 .* 'true'"),
     "nan in text": (GLOVE + b"four nan 1\n", "line 4 .* 'nan'"),
     "beyond float32": (GLOVE + b"four 1e60 1\n", "line 4 .* '1e60'"),
     "endless line": (GLOVE + b"a" * 5_000_000, "a line is longer than"),

@@ -24,6 +24,8 @@ SAVED_AS = {
     "blank lines": lambda text: b"\n" + text.replace(b"\n", b"\n \n"),
     "no final newline": lambda text: text.rstrip(),
     "tabs": lambda text: text.replace(b" ", b"\t"),
+    "wide gaps": lambda text: text.replace(b" ", b"  "),
+    "other spellings": lambda text: text.replace(b" 0.", b" +.").replace(b"e+", b"E+"),
     "gzip": gzip.compress,
 }
 
