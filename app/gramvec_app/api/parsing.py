@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails, from_json
 from starlette.types import Receive
@@ -20,6 +21,7 @@ _Request = TypeVar("_Request", bound=Request)
 _REPEATED_PARAMETERS = ("among", "exclude")
 _OWN_ERRORS = ("limit_exceeded", "token_ids_not_supported")
 _LONGEST_FIELD_NAME = 100
+_CONTAINERS_PER_ITEM = 3  # a query, its positive words and its negative ones
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 
@@ -65,9 +67,7 @@ def parse_query(shape: type[_Request], source: bytes, limits: Limits) -> _Reques
 
 
 def parse_body(shape: type[_Request], source: bytes, limits: Limits) -> _Request:
-    if _nests_deeper(source, limits.max_json_depth):
-        limit = describe_limit(limits, "max_json_depth")
-        raise ApiError(400, "limit_exceeded", f"the JSON is nested too deeply; {limit}")
+    _check_structure(source, limits)
     try:
         # This parser lets NaN through, so that validation can name the field that holds it.
         fields = from_json(source.removeprefix(codecs.BOM_UTF8), cache_strings="keys")
@@ -76,14 +76,26 @@ def parse_body(shape: type[_Request], source: bytes, limits: Limits) -> _Request
     return _validate(shape, fields, limits)
 
 
-def _nests_deeper(body: bytes, depth: int) -> bool:
-    if body.count(b"[") + body.count(b"{") <= depth:
-        return False
+def _check_structure(body: bytes, limits: Limits) -> None:
+    """Before parsing, which would take seconds and a gigabyte for millions of empty lists."""
+    if body.count(b"[") + body.count(b"{") <= limits.max_json_depth:
+        return
+    steps = _brackets(body)
+    if steps.cumsum(dtype=np.int32).max(initial=0) > limits.max_json_depth:
+        limit = describe_limit(limits, "max_json_depth")
+        raise ApiError(400, "limit_exceeded", f"the JSON is nested too deeply; {limit}")
+    if np.count_nonzero(steps > 0) > _CONTAINERS_PER_ITEM * (limits.max_batch + 2):
+        limit = describe_limit(limits, "max_batch")
+        raise ApiError(400, "limit_exceeded", f"the body holds too many items; {limit}")
+
+
+def _brackets(body: bytes) -> NDArray[np.int8]:
+    """1 for each bracket that opens and -1 for each that closes, outside strings."""
     marks = body.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_DEPTH_STEPS, _NOT_STRUCTURE)
     steps = np.frombuffer(marks, np.int8)
     quotes = steps == ord('"')
-    in_strings = np.logical_xor.accumulate(quotes) | quotes
-    return bool(steps[~in_strings].cumsum(dtype=np.int32).max(initial=0) > depth)
+    outside: NDArray[np.int8] = steps[~(np.logical_xor.accumulate(quotes) | quotes)]
+    return outside
 
 
 def _validate(shape: type[_Request], fields: Any, limits: Limits) -> _Request:

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import ctypes
 import functools
 import gc
 import multiprocessing
@@ -23,6 +24,7 @@ from uvicorn.supervisors.multiprocess import Multiprocess, Process
 
 from gramvec._errors import GramvecError, InputError, ModelError
 from gramvec_app.api.logs import log, writing_logs
+from gramvec_app.api.protocol import HttpProtocol
 from gramvec_app.api.settings import Settings
 
 _METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
@@ -32,6 +34,7 @@ _RETRY_SECONDS = 3
 # Longer than the idle time of common load balancers, so that they close a connection first.
 _KEEP_ALIVE_SECONDS = 75
 _GIL_SECONDS = 0.0005
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def serve(settings: Settings) -> None:
@@ -88,6 +91,7 @@ def _configure(
         interface="asgi3",
         lifespan="on",
         workers=settings.workers,
+        http=HttpProtocol,
         ws="none",
         log_config=None,
         access_log=False,
@@ -111,7 +115,15 @@ def _load_app(settings: Settings) -> ASGIApp:
     gc.freeze()
     # How long the event loop waits for the GIL while a heavy request runs.
     sys.setswitchinterval(_GIL_SECONDS)
+    _return_large_buffers()
     return app
+
+
+def _return_large_buffers() -> None:
+    """Left alone, glibc keeps up to 64 MB for each thread after one large request."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 9 << 20)  # just above a decoded block of a compressed model
+        mallopt(_M_TRIM_THRESHOLD, 18 << 20)
 
 
 def _announce(settings: Settings, listener: socket.socket) -> None:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from gramvec_app.api.capacity import Capacity
 from gramvec_app.api.errors import ApiError
-from gramvec_app.api.parsing import _nests_deeper
+from gramvec_app.api.parsing import _brackets
 from gramvec_app.api.settings import Limits, Settings
 from tests.app.serving import metric, serving, start_upload, wait_for
 from tests.helpers import syllable_words, write_random_model
@@ -119,9 +119,15 @@ TRICKY_TEXT = st.text('[]{}"\\a')
 
 @given(st.recursive(TRICKY_TEXT, lambda v: st.lists(v) | st.dictionaries(TRICKY_TEXT, v)))
 def test_depth_is_measured_without_parsing(value):
-    body, depth = json.dumps([value]).encode(), depth_of([value])
-    assert _nests_deeper(body, depth - 1)
-    assert not _nests_deeper(body, depth)
+    assert _brackets(json.dumps([value]).encode()).cumsum().max() == depth_of([value])
+
+
+def test_a_flood_of_lists_is_refused_unparsed(guarded):
+    reply = guarded.client.post("/v1/vectors", content=b"[" + b"[]," * 20_000)
+    assert "--max-batch" in reply.json()["error"]["message"]
+    full = {"model": "topics", "among": ["a"], "exclude": ["b"]}
+    full["queries"] = [{"positive": ["a"], "negative": ["b"]}] * 8
+    assert guarded.client.post("/v1/neighbors", json=full).status_code == 200
 
 
 def test_a_body_is_refused_before_it_ends(guarded):

@@ -1,9 +1,12 @@
 """Starting, swapping models, losing workers and stopping."""
 
+import json
 import os
 import shutil
 import signal
 import socket
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,7 +19,7 @@ import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.models import Models
 from gramvec_app.api.settings import name_models
-from tests.app.serving import metric, serving, start_upload, wait_for
+from tests.app.serving import PATIENCE, metric, serving, start_upload, wait_for
 from tests.helpers import run_gramvec, syllable_words, write_random_model
 
 WORDS = syllable_words(200)
@@ -170,6 +173,17 @@ def test_sigterm_finishes_the_requests_in_flight(model_path, workers):
         assert b'"known"' in upload.getresponse().read()
         assert server.process.wait(60) == 0
         assert [each["route"] for each in server.events("request")] == ["/v1/vectors"]
+
+
+def test_a_log_that_nobody_reads_stalls_nothing():
+    script = (
+        "from gramvec_app.api.logs import log, writing_logs\n"
+        "with writing_logs():\n"
+        "    for number in range(100_000): log('request', number=number)\n"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as process:
+        assert process.wait(PATIENCE) == 0
+        assert json.loads(process.stderr.readline())["event"] == "request"
 
 
 def failure_of(*arguments, **variables):

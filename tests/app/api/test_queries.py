@@ -2,6 +2,7 @@
 
 import base64
 import json
+import socket
 
 import numpy as np
 import pytest
@@ -187,6 +188,18 @@ def test_bodies_as_other_tools_save_them(http):
     assert with_mark["data"][0]["status"] == "known"
     for body in (text.encode("utf-16"), text.encode("cp1252"), b"", b'{"words": ['):
         assert refusal(http.post("/v1/vectors", content=body))["code"] == "invalid_json"
+
+
+def test_a_url_as_curl_sends_it(http):
+    def send(target):
+        with socket.create_connection(("127.0.0.1", http.base_url.port)) as connection:
+            connection.sendall(f"GET {target} HTTP/1.1\r\nConnection: close\r\n\r\n".encode())
+            with connection.makefile("rb") as reply:
+                return json.loads(reply.read().partition(b"\r\n\r\n")[2])
+
+    found = send("/v1/similarity?a=東京&b=café")
+    assert (found["a"]["word"], found["b"]["status"]) == ("東京", "known")
+    assert send("/v1/vector?word=two words")["error"]["code"] == "invalid_http"
 
 
 def test_unknown_routes_and_methods_have_the_same_error_shape(http):
