@@ -22,6 +22,7 @@ from xopen import xopen
 
 import gramvec
 from benchmarks.report import environment, table
+from gramvec._arrays import unit
 
 _BATCH = 1000
 _TEXT_BATCH = 100
@@ -72,7 +73,8 @@ def measure(folder: Path, binary: Path, corpus: Path, quick: bool = False) -> li
     results += [_single_words(libraries, kind, words[kind], rounds) for kind in words]
     results += [_word_batches(libraries, kind, words[kind], rounds) for kind in words]
     results.append(_paragraphs(libraries, corpus, rounds))
-    results += [_neighbors(libraries, kind, words[kind][: rounds * 150], rounds) for kind in words]
+    searches = 900 if quick else 1500
+    results += [_neighbors(libraries, kind, words[kind][:searches], 3) for kind in words]
     return results
 
 
@@ -112,7 +114,8 @@ def _loading(folder: Path, binary: Path, rounds: int) -> tuple[Comparison, _Libr
             del opened
         seconds[name] = statistics.median(times)
     libraries = _Libraries(*loaded.values())
-    if not np.allclose(libraries.model.vector(word), libraries.fasttext[word], atol=1e-4):
+    ours, theirs = libraries.model.vector(word), libraries.gensim[word]
+    if ours.shape != theirs.shape or not np.allclose(unit(ours), unit(theirs), atol=1e-4):
         raise SystemExit(f"{binary} does not hold the vectors of {folder}; export that folder")
     return Comparison("Load and first lookup", seconds, ["fastText"], 50), libraries
 
@@ -163,10 +166,13 @@ def _paragraphs(libraries: _Libraries, corpus: Path, rounds: int) -> Comparison:
 def _neighbors(libraries: _Libraries, kind: str, words: list[str], rounds: int) -> Comparison:
     model, keyed = libraries.model, libraries.gensim
     seconds = _race({"gramvec": model.neighbors, "gensim": keyed.most_similar}, words, rounds)
-    hits = 0
-    for word in words:
-        exact = {neighbor.word for neighbor in model.neighbors(word, _K, exact=True)}
-        hits += sum(neighbor.word in exact for neighbor in model.neighbors(word, _K))
+    directions, hits = unit(model.vectors(model.words)), 0
+    for batch in _batches(words, 100):
+        for word, cosines in zip(batch, model.vectors(batch) @ directions.T, strict=True):
+            if word in model:
+                cosines[model.words.index(word)] = -np.inf
+            exact = {model.words[index] for index in np.argpartition(-cosines, _K)[:_K]}
+            hits += sum(neighbor.word in exact for neighbor in model.neighbors(word, _K))
     return Comparison(f"`neighbors`, {kind}", seconds, ["gensim"], 10, hits / (_K * len(words)))
 
 
