@@ -29,6 +29,8 @@ _TEXT_BATCH = 100
 _PARAGRAPH_TOKENS = range(40, 400)
 _CORPUS_LINES = 100_000
 _K = 10
+# Long enough for the BLAS threads of the previous library to stop spinning.
+_WARMING_SECONDS = 0.12
 
 Work = Callable[[Any], object]
 
@@ -61,10 +63,10 @@ class _Libraries:
 
 
 def measure(folder: Path, binary: Path, corpus: Path, quick: bool = False) -> list[Comparison]:
-    rounds = 3 if quick else 9
+    rounds = 3 if quick else 5
     loading, libraries = _loading(folder, binary, 1 if quick else 3)
     model, chance = libraries.model, random.Random(0)
-    count = rounds * 5 * _BATCH
+    count = (rounds + 1) * 5 * _BATCH
     words = {
         "known": [model.words[chance.randrange(len(model.words))] for _ in range(count)],
         "unknown": _typos(model, count, chance),
@@ -73,7 +75,7 @@ def measure(folder: Path, binary: Path, corpus: Path, quick: bool = False) -> li
     results += [_single_words(libraries, kind, words[kind], rounds) for kind in words]
     results += [_word_batches(libraries, kind, words[kind], rounds) for kind in words]
     results.append(_paragraphs(libraries, corpus, rounds))
-    searches = 900 if quick else 1500
+    searches = 800 if quick else 1600
     results += [_neighbors(libraries, kind, words[kind][:searches], 3) for kind in words]
     return results
 
@@ -152,7 +154,7 @@ def _paragraphs(libraries: _Libraries, corpus: Path, rounds: int) -> Comparison:
     with xopen(corpus, "rt", encoding="utf-8") as file:
         lines = [line.strip() for line in itertools.islice(file, _CORPUS_LINES)]
     texts = [line for line in lines if len(line.split()) in _PARAGRAPH_TOKENS] or lines
-    texts = list(itertools.islice(itertools.cycle(texts), rounds * 10 * _TEXT_BATCH))
+    texts = list(itertools.islice(itertools.cycle(texts), (rounds + 1) * 10 * _TEXT_BATCH))
     sentence_vector = libraries.fasttext.get_sentence_vector
     calls: dict[str, Work] = {
         "gramvec": libraries.model.embed,
@@ -179,12 +181,16 @@ def _neighbors(libraries: _Libraries, kind: str, words: list[str], rounds: int) 
 def _race(
     calls: Mapping[str, Work], inputs: Sequence[Any], rounds: int, items: int = 1
 ) -> dict[str, float]:
-    """Median seconds for an item. The libraries take turns, and each round has new inputs."""
+    """Median seconds for an item.
+
+    The libraries take turns. Each warms up on the inputs of the round before, and gets new ones.
+    """
     times: dict[str, list[float]] = {name: [] for name in calls}
-    for call in calls.values():
-        call(inputs[-1])
-    for share in _batches(inputs, len(inputs) // rounds):
+    for earlier, share in itertools.pairwise(_batches(inputs, len(inputs) // (rounds + 1))):
         for name, call in calls.items():
+            warm, repeated = time.perf_counter() + _WARMING_SECONDS, itertools.cycle(earlier)
+            while time.perf_counter() < warm:
+                call(next(repeated))
             start = time.perf_counter()
             for argument in share:
                 call(argument)

@@ -162,7 +162,9 @@ class Lexicon:
 def _listed(strings: Iterable[str], param: str) -> list[str]:
     if isinstance(strings, str):
         raise QueryError(f"{param} must be a list of strings, not one string", param)
-    return list(strings)
+    if not isinstance(strings, Iterable):
+        raise QueryError(f"{param} must be a list of strings", param)
+    return strings if isinstance(strings, list) else list(strings)
 
 
 def _not_text(param: str, error: Exception) -> QueryError:
