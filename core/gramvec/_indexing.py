@@ -27,6 +27,9 @@ _SAMPLES_PER_LIST = 48
 _CLUSTERING_PASSES = 6
 # Below this dimension a code for each pair of values is too coarse, so each value gets its own.
 _FEWEST_PAIRED_VALUES = 32
+# Past this size the scan of the codes outweighs the extra candidates that shorter codes need.
+_MOST_PAIRED_VALUES = 200_000_000
+_FEWEST_WIDE_PARTS = 32
 
 
 def build_index(
@@ -38,28 +41,27 @@ def build_index(
     compact: bool,
 ) -> IndexInfo:
     """Write an index to `path`. A `compact` one is as small as it can be, at a cost in speed."""
-
-    def attempt(index_type: str) -> IndexInfo | None:
-        write_index(_fill(index_type, tables, progress), path)
-        progress(ProgressEvent("tuning the index"))
-        return tune(read_index(map_file(path)), index_type, vocabulary, tables)
-
     words = int(np.count_nonzero(tables.norms))
     with faiss_threads(threads):
-        # If short codes cannot tell the vectors apart, only a full scan reaches the recall.
-        info = attempt(choose_type(words, tables.vectors.dim, compact)) or attempt(_FLAT)
-    assert info is not None
-    return info
+        for index_type in choose_types(words, tables.vectors.dim, compact):
+            write_index(_fill(index_type, tables, progress), path)
+            progress(ProgressEvent("tuning the index"))
+            if info := tune(read_index(map_file(path)), index_type, vocabulary, tables):
+                return info
+    raise AssertionError("a flat index needs no tuning")
 
 
-def choose_type(words: int, dim: int, compact: bool) -> str:
-    """A FAISS factory string."""
+def choose_types(words: int, dim: int, compact: bool) -> list[str]:
+    """FAISS factory strings, fastest first. The later ones are for vectors hard to tell apart."""
     if words < _FEWEST_LISTED_WORDS or (words * dim <= _MOST_FLAT_VALUES and not compact):
-        return _FLAT
-    lists = min(max(math.isqrt(words), words // _LONGEST_LIST), _MOST_LISTS)
-    pairs = math.ceil(dim / 2)
-    parts = pairs if dim >= _FEWEST_PAIRED_VALUES else 2 * pairs
-    return f"IVF{lists // 2 if compact else lists},PQ{parts}x4fs"
+        return [_FLAT]
+    lists = min(max(math.isqrt(words), words // _LONGEST_LIST), _MOST_LISTS) // (1 + compact)
+    padded = dim + dim % 2
+    widths = [2 if dim >= _FEWEST_PAIRED_VALUES else 1]
+    if words * dim > _MOST_PAIRED_VALUES:
+        wide = [width for width in (4, 3) if padded % width == 0]
+        widths = [width for width in wide if padded // width >= _FEWEST_WIDE_PARTS][:1] + widths
+    return [*(f"IVF{lists},PQ{padded // width}x4fs" for width in widths), _FLAT]
 
 
 def _fill(index_type: str, tables: Tables, progress: Progress) -> Any:

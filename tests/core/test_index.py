@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import gramvec
-from gramvec import _index_file, _tuning
+from gramvec import _index_file, _indexing, _tuning
 from gramvec._folder import Folder
-from gramvec._indexing import choose_type
+from gramvec._indexing import choose_types
 from gramvec._trial_queries import SAMPLES, draw_queries
 from gramvec._writer import draft_model
 from tests.core.references import unit
@@ -166,7 +166,24 @@ def test_trial_queries_have_exact_answers_and_are_not_reused(listed):
         np.testing.assert_allclose(queries.last_scores, expected[:, -1], atol=1e-6)
 
 
-def test_the_type_follows_the_size():
-    assert choose_type(3000, 100, compact=False) == "Flat"
-    assert choose_type(73_000, 100, compact=False) == "IVF270,PQ50x4fs"
-    assert choose_type(2_000_000, 300, compact=False) == "IVF4000,PQ150x4fs"
+def test_the_shorter_codes_of_the_largest_models(tmp_path, monkeypatch):
+    monkeypatch.setattr(_indexing, "_MOST_PAIRED_VALUES", 0)
+    monkeypatch.setattr(_index_file, "_MOST_COPIED_BYTES", 0)
+    model = gramvec.load(write_random_model(tmp_path / "model", WORDS, dim=132))
+    assert model.info()["index"]["type"] == "IVF94,PQ33x4fs"
+    assert_promise_kept(model)
+
+
+@pytest.mark.parametrize(
+    ("words", "dim", "first"),
+    [
+        (3000, 100, "Flat"),
+        (73_000, 100, "IVF270,PQ50x4fs"),
+        (2_000_000, 150, "IVF4000,PQ50x4fs"),
+        (2_000_000, 300, "IVF4000,PQ75x4fs"),
+        (9_000_000, 100, "IVF4096,PQ50x4fs"),
+    ],
+)
+def test_the_type_follows_the_size(words, dim, first):
+    types = choose_types(words, dim, compact=False)
+    assert (types[0], types[-1]) == (first, "Flat")
