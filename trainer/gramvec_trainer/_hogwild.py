@@ -17,22 +17,16 @@ class Hogwild:
         self.position, self.end = position, self._schedule.steps
         self._weights = weights
         self._learners = [Learner(lesson, weights) for _ in range(threads)]
-        self._lock = threading.Lock()
 
     def weights(self) -> Floats:
         return self._weights
 
     def advance(self, monitor: Monitor) -> None:
-        halt = threading.Event()
+        halt, steps = threading.Event(), iter(range(self.position, self.end))
         with ThreadPoolExecutor(len(self._learners)) as pool:
-            workers = [pool.submit(self._work, each, monitor, halt) for each in self._learners]
+            workers = [
+                pool.submit(learner.work, self._schedule, steps, monitor.add, halt)
+                for learner in self._learners
+            ]
             monitor.watch(workers, halt, when=lambda: monitor.stopping or monitor.checkpoint_due)
-
-    def _work(self, learner: Learner, monitor: Monitor, halt: threading.Event) -> None:
-        while not halt.is_set():
-            with self._lock:
-                step = self.position
-                if step == self.end:
-                    return
-                self.position += 1
-            monitor.add(learner.run(self._schedule, step))
+        self.position = next(steps, self.end)

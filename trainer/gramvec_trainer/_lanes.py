@@ -50,6 +50,12 @@ def aligned_zeros(*shape: int) -> Floats:
     return memory[start : start + size].view(np.float32).reshape(shape)
 
 
+def aligned_copy(table: Floats) -> Floats:
+    copy = aligned_zeros(*table.shape)
+    copy[:] = table
+    return copy
+
+
 @intrinsic
 def row_of(typing: Any, table: Any, index: Any) -> Any:
     """A pointer to `table[index]`. The table is aligned, and its rows are whole `Lanes`."""

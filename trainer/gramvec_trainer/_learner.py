@@ -1,5 +1,7 @@
 """Running the kernels for one step of a schedule, in any of the ways to train."""
 
+import threading
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -75,6 +77,17 @@ class Learner:
         self._train = bind(
             train_chunk, weights, lesson.network, self._window, example=(self._draws, 0, 0.0)
         )
+
+    def work(
+        self,
+        schedule: Schedule,
+        steps: Iterator[int],
+        report: Callable[[Tally], None],
+        halt: threading.Event,
+    ) -> None:
+        """Threads may share a range's iterator as `steps`. A step once taken is finished."""
+        while not halt.is_set() and (step := next(steps, None)) is not None:
+            report(self.run(schedule, step))
 
     def run(self, schedule: Schedule, step: int) -> Tally:
         ids, rate = frozen(schedule.read(step)), self._lesson.config.lr

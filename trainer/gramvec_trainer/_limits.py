@@ -21,16 +21,15 @@ def check_softmax(config: TrainConfig, words: int) -> None:
         )
 
 
-def table_bytes(config: TrainConfig, layout: Layout) -> int:
-    return 4 * layout.all_rows * row_width(config.dim)
-
-
-def check_memory(config: TrainConfig, layout: Layout, copies: int) -> None:
-    needed, limit = copies * table_bytes(config, layout) + _OTHER_BYTES, memory_limit()
+def check_memory(
+    config: TrainConfig, layout: Layout, copies: int, limit: int | None = None, place: str = "here"
+) -> None:
+    needed = copies * 4 * layout.all_rows * row_width(config.dim) + _OTHER_BYTES
+    limit = limit or memory_limit()
     if needed > limit:
         fewer_copies = ", --replicas or --threads" if config.deterministic else ""
         raise InputError(
             f"training needs about {needed / 1e9:.1f} GB of memory ({layout.all_rows:,} rows of "
-            f"{config.dim} values), but the limit here is {limit / 1e9:.1f} GB; raise --min-count, "
+            f"{config.dim} values), but the limit {place} is {limit / 1e9:.1f} GB; raise --min-count, "
             f"or lower --dim or --buckets{fewer_copies}"
         )

@@ -22,7 +22,7 @@ class Monitor:
     ) -> None:
         self.signal_number: int | None = None
         self._progress = progress
-        self._done, self._total = done, total
+        self._done, self._shown, self._total = done, done, total
         self._interval = checkpoint_seconds
         self._saved_at = time.monotonic()
         self._loss = self._predictions = 0.0
@@ -52,9 +52,14 @@ class Monitor:
             self._loss = fading * self._loss + tally.loss
             self._predictions = fading * self._predictions + tally.predictions
 
+    def reached(self, share: float) -> None:
+        """Correct the count of words, which work that was done twice throws off."""
+        with self._lock:
+            self._done = round(share * self._total)
+
     def report(self) -> None:
-        done = min(self._done, self._total)
-        self._progress(ProgressEvent("training", done, self._total, loss=self.loss))
+        self._shown = max(self._shown, min(self._done, self._total))
+        self._progress(ProgressEvent("training", self._shown, self._total, loss=self.loss))
 
     def watch(
         self, workers: Collection[Future[None]], halt: threading.Event, when: Callable[[], bool]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gramvec._arrays import Floats
 from gramvec_trainer._changes import Changes, apply_changes, merge_changes, take_changes
-from gramvec_trainer._lanes import aligned_zeros
+from gramvec_trainer._lanes import aligned_copy
 from gramvec_trainer._learner import Learner, Lesson, Tally
 from gramvec_trainer._monitor import Monitor
 from gramvec_trainer._schedule import IdFile, Schedule
@@ -36,14 +36,13 @@ class Round(NamedTuple):
 
 
 class Workbench:
-    """A copy of the table `base`, on which one thread trains one replica after another."""
+    """A copy of the table `base`, on which one replica after another is trained."""
 
-    def __init__(self, lesson: Lesson, base: Floats) -> None:
+    def __init__(self, lesson: Lesson, base: Floats, threads: int = 1) -> None:
         self.base = base
-        self.working = aligned_zeros(*base.shape)
-        self.working[:] = base
+        self.working = aligned_copy(base)
         self._dim = lesson.config.dim
-        self._learner = Learner(lesson, self.working)
+        self._learners = [Learner(lesson, self.working) for _ in range(threads)]
 
     def train(
         self,
@@ -53,10 +52,9 @@ class Workbench:
         halt: threading.Event,
     ) -> Changes:
         """Leaves `working` equal to `base` again."""
-        for step in turn.steps(schedule):
-            if halt.is_set():
-                break
-            report(self._learner.run(schedule, step))
+        steps = iter(turn.steps(schedule))
+        with ThreadPoolExecutor(len(self._learners)) as pool:
+            list(pool.map(lambda each: each.work(schedule, steps, report, halt), self._learners))
         return take_changes(self.working, self.base, self._dim)
 
 

@@ -62,7 +62,7 @@ def train(
         if scheduler is None:
             venue = ThisMachine(stack.enter_context(scratch_beside(target)), threads)
         else:
-            from gramvec_trainer._dask import connect
+            from gramvec_trainer._dask.connection import connect
 
             venue = stack.enter_context(connect(scheduler))
         run = Run(config, venue, checkpoint, resumed, base, force, threads, progress or silent)

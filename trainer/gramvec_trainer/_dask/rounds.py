@@ -1,0 +1,153 @@
+"""Worker tasks for a round.
+
+A task's inputs describe the whole table: its start, a snapshot of the rows changed since, and each
+later round's merged changes. So any worker can run any task, and Dask can retry it anywhere. A
+worker that ran the last round has all but the newest changes already, and only those travel.
+"""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from distributed import get_worker
+
+from gramvec._arrays import Floats, Ids
+from gramvec_trainer._changes import Changes, apply_changes, merge_changes
+from gramvec_trainer._lanes import aligned_copy
+from gramvec_trainer._layout import Layout
+from gramvec_trainer._learner import Lesson, Tally
+from gramvec_trainer._replicas import Round, Workbench
+from gramvec_trainer._weights import initial_weights
+
+_REPORT_SECONDS = 0.5
+
+
+class Snapshot(NamedTuple):
+    """The values of the rows in one range that have changed since the job began."""
+
+    rows: Ids
+    values: Floats
+
+    def restore(self, weights: Floats) -> None:
+        weights[self.rows, : self.values.shape[1]] = self.values
+
+
+@dataclass
+class Job:
+    """What every task of a run shares. `start` is None for `initial_weights`."""
+
+    topic: str
+    lesson: Lesson
+    layout: Layout
+    start: Floats | None
+    ranges: int
+    threads: int
+
+    def starting_weights(self) -> Floats:
+        if self.start is not None:
+            return aligned_copy(self.start)
+        return initial_weights(self.layout, self.lesson.config.dim, self.lesson.config.seed)
+
+    @cached_property
+    def idle_benches(self) -> list[tuple[int, Workbench]]:
+        """With the round that each has reached. They last as long as Dask keeps the job."""
+        return []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "idle_benches"}
+
+
+@contextlib.contextmanager
+def _bench_at(
+    job: Job, position: int, snapshot: list[Snapshot], updates: list[list[Changes]]
+) -> Iterator[Workbench]:
+    """A table after `position` rounds, of which `updates` are the last."""
+    reached, bench = position + 1, None
+    with contextlib.suppress(IndexError):
+        reached, bench = job.idle_benches.pop()
+    if bench is None or reached > position:
+        reached, bench = -1, Workbench(job.lesson, job.starting_weights(), job.threads)
+    missed = position - reached
+    for table in (bench.base, bench.working):
+        if missed > len(updates):
+            for part in snapshot:
+                part.restore(table)
+        for update in updates[max(len(updates) - missed, 0) :]:
+            for changes in update:
+                apply_changes(table, changes)
+    yield bench
+    job.idle_benches.append((position, bench))
+
+
+def train_replica(
+    job: Job,
+    snapshot: list[Snapshot],
+    updates: list[list[Changes]],
+    ids: Ids,
+    shard: int,
+    position: int,
+    end: int,
+) -> list[Changes]:
+    """Return the replica's changes, cut into the job's row ranges."""
+    reporter = _Reporter(job.topic)
+    with _bench_at(job, position, snapshot, updates) as bench:
+        schedule = job.lesson.schedule(ids, shard)
+        changes = bench.train(schedule, Round(position, end), reporter.add, reporter.cancelled)
+    if reporter.cancelled.is_set():
+        raise RuntimeError("the round was cancelled, so its changes are incomplete")
+    reporter.send()
+    return changes.split(job.ranges, job.layout.all_rows)
+
+
+def merge_range(topic: str, replicas: list[Changes]) -> Changes:
+    started = time.perf_counter()
+    merged = merge_changes(replicas)
+    costs = {
+        "merge_seconds": time.perf_counter() - started,
+        "changed_bytes": sum(changes.nbytes for changes in replicas),
+        "merged_bytes": merged.nbytes,
+    }
+    get_worker().log_event(topic, {"costs": costs})
+    return merged
+
+
+def take_snapshot(
+    job: Job, snapshot: list[Snapshot], updates: list[list[Changes]], position: int, part: int
+) -> Snapshot:
+    is_changed = np.zeros(job.layout.all_rows, np.bool_)
+    for ranges in (*updates, *([snapshot] if snapshot else [])):
+        is_changed[ranges[part].rows] = True
+    rows = np.flatnonzero(is_changed).astype(np.int32)
+    with _bench_at(job, position, snapshot, updates) as bench:
+        return Snapshot(rows, bench.base[rows, : job.lesson.config.dim])
+
+
+class _Reporter:
+    """Sends progress to the client, and notices when the client no longer wants the task."""
+
+    def __init__(self, topic: str) -> None:
+        self.cancelled = threading.Event()
+        self._worker = get_worker()
+        self._task = self._worker.state.tasks[self._worker.get_current_task()]
+        self._topic = topic
+        self._unsent = Tally()
+        self._sent_at = time.monotonic()
+        self._lock = threading.RLock()
+
+    def add(self, tally: Tally) -> None:
+        with self._lock:
+            self._unsent = self._unsent.plus(tally)
+            if time.monotonic() - self._sent_at >= _REPORT_SECONDS:
+                self.send()
+        if self._task.state == "cancelled":
+            self.cancelled.set()
+
+    def send(self) -> None:
+        with self._lock:
+            self._worker.log_event(self._topic, {"tally": list(self._unsent)})
+            self._unsent, self._sent_at = Tally(), time.monotonic()

@@ -1,0 +1,148 @@
+"""A cluster as the place where a run happens."""
+
+import collections
+import contextlib
+from collections.abc import Sequence
+from secrets import token_hex
+from typing import Any
+
+import xxhash
+from distributed import Client, Future
+
+from gramvec import InputError, ProgressEvent
+from gramvec._arrays import Floats
+from gramvec._progress import Progress
+from gramvec._vocabulary import Vocabulary
+from gramvec_trainer._config import TrainConfig
+from gramvec_trainer._corpus import Corpus
+from gramvec_trainer._dask import shards
+from gramvec_trainer._dask.engine import ClusterRounds
+from gramvec_trainer._dask.files import Part, corpus_urls, cut_files, list_files
+from gramvec_trainer._dask.rounds import Job
+from gramvec_trainer._dask.tasks import Tasks, wait_for
+from gramvec_trainer._layout import Layout
+from gramvec_trainer._learner import Lesson
+from gramvec_trainer._limits import check_memory
+from gramvec_trainer._selection import choose_vocabulary
+from gramvec_trainer._venue import Reading
+
+# A worker holds its own two tables, a snapshot, and some rounds of changes.
+_TABLES_ON_A_WORKER = 8
+
+
+class Cluster:
+    is_cluster = True
+
+    def __init__(self, client: Client, cleanup: contextlib.ExitStack) -> None:
+        self._tasks = Tasks(client)
+        self._cleanup = cleanup
+        self._shards: list[Future] = []
+        cleanup.callback(self._shards.clear)
+
+    def default_replicas(self, config: TrainConfig) -> int:
+        return len(self._tasks.threads)
+
+    def read(
+        self, corpus: Corpus, config: TrainConfig, base: Vocabulary | None, progress: Progress
+    ) -> Reading:
+        assert config.replicas
+        tasks, runs = self._tasks, self._divide(corpus, config)
+        vocabulary = self._count(runs, config, base, progress)
+        encoded = [
+            tasks.submit(number, shards.encode_parts, parts, config, vocabulary)
+            for number, parts in enumerate(runs)
+        ]
+        described = [tasks.submit(n, shards.describe, each) for n, each in enumerate(encoded)]
+        _show(described, "encoding", progress)
+        lengths, facts = zip(*tasks.client.gather(described), strict=True)
+        for shard, slices in enumerate(shards.shard_slices(list(lengths), config.replicas)):
+            pieces = [
+                tasks.submit(number, shards.slice_ids, encoded[number], start, stop)
+                for number, start, stop in slices
+            ]
+            self._shards.append(tasks.submit(shard, shards.join_ids, pieces))
+
+        summary: collections.Counter[str] = collections.Counter()
+        for each in facts:
+            summary.update(each.summary)
+        return Reading(
+            vocabulary.result(),
+            sum(each.words for each in facts),
+            sum(each.tokens for each in facts),
+            xxhash.xxh3_128_hexdigest("".join(each.digest for each in facts).encode()),
+            dict(summary),
+        )
+
+    def check_memory(self, config: TrainConfig, layout: Layout) -> None:
+        check_memory(config, layout, copies=3)
+        for address, worker in self._tasks.client.scheduler_info(n_workers=-1)["workers"].items():
+            if limit := worker["memory_limit"]:
+                check_memory(
+                    config, layout, _TABLES_ON_A_WORKER, limit, f"on Dask worker {address}"
+                )
+
+    def start(
+        self, lesson: Lesson, layout: Layout, weights: Floats | None, position: int
+    ) -> ClusterRounds:
+        config, workers = lesson.config, self._tasks.threads
+        spare_threads = min(min(workers.values()), sum(workers.values()) // len(self._shards))
+        threads = 1 if config.deterministic else config.threads or max(spare_threads, 1)
+        topic = f"gramvec-{token_hex(8)}"
+        job = Job(topic, lesson, layout, weights, max(len(workers), 2), threads)
+        self._engine = ClusterRounds(self._tasks, job, self._shards, position)
+        self._cleanup.callback(self._engine.close)
+        return self._engine
+
+    def summary(self) -> dict[str, Any]:
+        return {"workers": len(self._tasks.threads), **self._engine.costs_per_round()}
+
+    def _divide(self, corpus: Corpus, config: TrainConfig) -> list[list[Part]]:
+        """Dask may give any task to any worker, so all of them must see the same files."""
+        listings = self._tasks.client.run(list_files, corpus_urls(corpus))
+        first_address, files = next(iter(listings.items()))
+        for address, listing in listings.items():
+            if isinstance(listing, str):
+                raise InputError(
+                    f"the Dask worker {address} cannot read {listing}; put the corpus on storage "
+                    "that every worker can reach"
+                )
+            if listing != files and not isinstance(files, str):
+                raise InputError(
+                    f"the Dask workers {first_address} and {address} see different corpus files; "
+                    "give them all the same copy"
+                )
+        cut = self._tasks.submit(0, cut_files, files, config.replicas, config.encoding)
+        runs: list[list[Part]] = cut.result()
+        return runs
+
+    def _count(
+        self,
+        runs: list[list[Part]],
+        config: TrainConfig,
+        base: Vocabulary | None,
+        progress: Progress,
+    ) -> Future:
+        tasks, partitions = self._tasks, len(self._tasks.threads)
+        old_words = base and tasks.client.scatter([base], broadcast=True, hash=False)[0]
+        counted = [
+            tasks.submit(number, shards.count_parts, parts, config, partitions)
+            for number, parts in enumerate(runs)
+        ]
+        summed = [
+            tasks.submit(number, shards.sum_partition, pieces, config.min_count, old_words)
+            for number, pieces in enumerate(tasks.regroup(counted, partitions))
+        ]
+        vocabulary = tasks.submit(0, choose_vocabulary, summed, config.min_count, old_words)
+        _show(counted, "counting", progress)
+        wait_for([vocabulary], lambda: True)
+        return vocabulary
+
+
+def _show(futures: Sequence[Future], stage: str, progress: Progress) -> None:
+    def report() -> bool:
+        done = sum(future.done() for future in futures)
+        progress(ProgressEvent(stage, done, len(futures), "parts"))
+        return True
+
+    wait_for(futures, report)
+    report()
