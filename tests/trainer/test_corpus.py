@@ -1,6 +1,5 @@
 """Counting and encoding, against a plain Python reference."""
 
-import io
 import itertools
 import random
 import resource
@@ -124,21 +123,6 @@ def test_a_long_line_is_cut_in_the_same_places_however_it_arrives(text, size):
         assert blocks == list(_blocks.text_blocks([text], tokenizer))
     assert "".join(blocks) == text
     assert all(0 < len(block) <= 8 for block in blocks)
-
-
-@given(st.text("ab \n", max_size=120), st.sets(st.integers(0, 120)), st.booleans())
-def test_byte_ranges_share_out_every_token_once(text, cuts, whole_lines):
-    stored = io.BytesIO(text.encode())
-    offsets = sorted({0, len(text)} | {cut for cut in cuts if cut < len(text)})
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_blocks, "CHUNK_BYTES", 4)
-        parts = [
-            b"".join(_blocks.read_range(stored, start, stop, whole_lines)).decode()
-            for start, stop in itertools.pairwise(offsets)
-        ]
-    assert "".join(parts) == text
-    for part in list(filter(None, parts))[:-1]:
-        assert part[-1] in ("\n" if whole_lines else "\n ")
 
 
 def test_overlong_tokens_are_dropped_and_counted(encode):

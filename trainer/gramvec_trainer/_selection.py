@@ -11,7 +11,7 @@ from gramvec_trainer._counting import MAX_TOKEN_CHARACTERS, Counts, WordCounter
 
 
 def choose_vocabulary(
-    parts: Iterable[Counts], min_count: int, base: Vocabulary | None = None, long_tokens: int = 0
+    parts: Iterable[Counts], min_count: int, base: Vocabulary | None = None
 ) -> Vocabulary:
     """All words of `base` and those that reach `min_count`, from parts that share no word."""
     kept = WordCounter()
@@ -23,7 +23,7 @@ def choose_vocabulary(
             is_kept |= base.find(part.words) != ABSENT
         kept.add_counts(part.select(np.flatnonzero(is_kept)))
     if not highest_count:
-        raise no_words_error(long_tokens)
+        raise no_words_error()
     if base is not None:
         kept.add_counts(Counts(base.strings, base.counts))
     if not len(kept):
@@ -40,7 +40,7 @@ def choose_vocabulary(
     return vocabulary
 
 
-def no_words_error(long_tokens: int) -> InputError:
+def no_words_error(long_tokens: int = 0) -> InputError:
     if long_tokens:
         return InputError(
             f"every token of the corpus is over {MAX_TOKEN_CHARACTERS} characters long; put "
