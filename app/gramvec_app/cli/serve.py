@@ -35,7 +35,7 @@ def serve(
     models: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="MODEL...",
+            metavar="MODEL",
             help="Model folders, each as PATH or NAME=PATH. Or GRAMVEC_MODELS, with commas.",
         ),
     ] = None,
@@ -58,7 +58,11 @@ def serve(
     reload_seconds: Annotated[
         float,
         _setting(
-            "RELOAD_SECONDS", "How often to look for replaced models; 0: never.", min=0, max=86400
+            "RELOAD_SECONDS",
+            "How often to look for replaced models; 0: never.",
+            min=0,
+            max=86400,
+            metavar="SECONDS",
         ),
     ] = Settings.reload_seconds,
     access_log: Annotated[bool, _setting("ACCESS_LOG", "Log each request.")] = Settings.access_log,
