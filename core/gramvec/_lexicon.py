@@ -79,6 +79,24 @@ class Lexicon:
         smoothing = np.float32(SIF_SMOOTHING)
         return frozen(smoothing / (smoothing + self._vocabulary.frequencies))
 
+    @cached_property
+    def vector(self) -> Callable[[str], Floats]:
+        """`resolve` for the vector alone. As a closure it saves a fifth of a known word's time."""
+        key_of = self.tokenizer.key if self._normalizes else None
+        copy, empty, encode, dim = self._copy_known, np.empty, str.encode, self._dim
+
+        def find_vector(word: str) -> Floats:
+            try:
+                key = encode(key_of(word) if key_of else word)
+            except (AttributeError, TypeError, UnicodeError) as error:
+                raise _not_text("word", error) from None
+            vector: Floats = empty(dim, _FLOAT32)
+            if copy(key, vector) == ABSENT:
+                self._compose(key, vector)
+            return vector
+
+        return find_vector
+
     def resolve(self, word: str, param: str = "word") -> tuple[str, int, float, Floats]:
         """Return (key, id, coverage, vector). A plain tuple, because every 100 ns shows here."""
         try:

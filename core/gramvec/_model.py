@@ -86,7 +86,7 @@ class Model:
 
     def vector(self, word: str, repair: bool = False) -> Floats:
         """A word's vector at fastText's scale; zeros for an `empty` word."""
-        return self.lookup(word, repair).vector if repair else self._lexicon.resolve(word)[3]
+        return self.lookup(word, repair).vector if repair else self._lexicon.vector(word)
 
     def vectors(self, words: Iterable[str], repair: bool = False) -> Floats:
         """One row for each word."""
@@ -153,25 +153,26 @@ class Model:
 
         `min_count` and `among` narrow the vocabulary, and are always searched exactly.
         """
-        k = min(_check_k(k), len(self.words))
+        size = len(self._folder.vocabulary)
+        k = min(_check_k(k), size)
         if min_score is not None and math.isnan(min_score):
             raise QueryError("min_score must be a number, not NaN", "min_score")
         vector, excluded = self._query_vector(query, repair)
         if exclude is not None:
             excluded = [*{*excluded, *self._lexicon.known_ids(exclude, "exclude").tolist()}]
-        frequent = self._words_with_count(min_count)
+        frequent = self._words_with_count(min_count) if min_count else size
         if not self._searcher.scale_to_unit(vector):
             return []
 
         if among is not None:
             allowed = self._lexicon.known_ids(among, "among")
             ids, scores = self._searcher.among(vector, k, excluded, allowed[allowed < frequent])
-        elif exact or frequent < len(self.words):
+        elif exact or frequent < size:
             ids, scores = self._searcher.exact(vector, k, excluded, frequent)
         else:
             ids, scores = self._searcher.approximate(vector, k, excluded)
         found = map(Neighbor, self._folder.vocabulary.spell(ids.tolist()), scores.tolist())
-        return [each for each in found if min_score is None or each.score >= min_score]
+        return list(found) if min_score is None else [n for n in found if n.score >= min_score]
 
     def contexts(self, word: str, k: int = 10, repair: bool = False) -> list[Context]:
         """The `k` words most likely to stand near `word`, with p(context | word)."""
@@ -214,17 +215,15 @@ class Model:
             return vector, [word_id]
         return self.vector(query, repair) if repair else vector, []
 
-    def _words_with_count(self, min_count: int | None) -> int:
+    def _words_with_count(self, min_count: int) -> int:
         vocabulary = self._folder.vocabulary
-        if not min_count:
-            return len(vocabulary)
         if not vocabulary.has_counts:
             raise QueryError("min_count needs word counts, which this model lacks", "min_count")
         return int(np.count_nonzero(vocabulary.counts >= min_count))
 
 
 def _check_k(k: int) -> int:
-    if not isinstance(k, int | np.integer) or k < 1:
+    if not isinstance(k, (int, np.integer)) or k < 1:
         raise QueryError(f"k must be a whole number of at least 1, not {k!r}", "k")
     return operator.index(k)
 
