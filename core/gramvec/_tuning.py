@@ -96,7 +96,7 @@ def _places_found(
     if nprobe:
         index.nprobe = nprobe
     _, proposed = index.search(pad(queries.vectors), candidates)
-    places = np.full(queries.neighbors.shape, _MISSED)
+    places: Longs = np.full(queries.neighbors.shape, _MISSED)
     rank = bind_ranking(tables)
     for row, ids in enumerate(proposed):
         query, own_id = queries.vectors[row], int(queries.own_ids[row])
