@@ -31,7 +31,8 @@ services:
       worker tcp://dask-scheduler:8786 --nthreads 1 --no-dashboard --dashboard-address 127.0.0.1:0
     depends_on:
       dask-scheduler: {condition: service_healthy}
-    deploy: {replicas: 2}
+    deploy:
+      replicas: ${DASK_WORKERS:-2}
     restart: on-failure
     volumes: [*corpus, "cache:/cache"]
 
@@ -39,7 +40,7 @@ services:
     <<: *gramvec
     command: >-
       train /corpus -o /models/default --force --scheduler tcp://dask-scheduler:8786
-      ${TRAIN_FLAGS:-}
+      --replicas ${DASK_WORKERS:-2} ${TRAIN_FLAGS:-}
     depends_on: [dask-worker]
     stop_grace_period: 2m
     volumes: [*corpus, "models:/models", "cache:/cache"]

@@ -41,6 +41,7 @@ class Containers:
     def command(self, name: str, *more: str) -> list[str]:
         service = self.services[name]
         line = service["command"].replace("${TRAIN_FLAGS:-}", _TRAIN_FLAGS)
+        line = re.sub(r"\$\{\w+:-(.*?)\}", r"\1", line)
         entrypoint = service.get("entrypoint") or self.image.listed("ENTRYPOINT")
         return self.inside([*entrypoint, *shlex.split(line), *more], name)
 

@@ -83,7 +83,7 @@ def test_volumes_exist_and_only_jobs_write_models(resources, pods):
     assert writers == {name for kind, name in resources if kind == "Job"}
 
 
-def test_the_commands_are_ones_that_gramvec_takes(pods):
+def test_the_commands_are_ones_that_gramvec_takes(resources, pods):
     options = {
         name: parse_gramvec(pods[name]["spec"]["containers"][0]["args"])
         for name in ("gramvec", "gramvec-train", "gramvec-dask-train")
@@ -91,3 +91,5 @@ def test_the_commands_are_ones_that_gramvec_takes(pods):
     for job in ("gramvec-train", "gramvec-dask-train"):
         assert options[job]["force"] and options[job]["resume"]
     assert options["gramvec-dask-train"]["scheduler"] == "tcp://gramvec-dask-scheduler:8786"
+    workers = resources["Deployment", "gramvec-dask-worker"]["spec"]["replicas"]
+    assert options["gramvec-dask-train"]["replicas"] == workers

@@ -24,9 +24,10 @@ spec:
       containers:
         - name: train
           image: gramvec
+          # One replica for each worker. Without the flag, workers that start late would stay idle.
           args:
             [train, /corpus/text, -o, /models/default, --force, --resume,
-             --scheduler, "tcp://gramvec-dask-scheduler:8786"]
+             --scheduler, "tcp://gramvec-dask-scheduler:8786", --replicas, "4"]
           resources:
             requests: {cpu: "2", memory: 4Gi}
             limits: {cpu: "2", memory: 4Gi}
