@@ -4,6 +4,7 @@ import itertools
 import random
 import subprocess
 import sys
+import time
 
 import numpy as np
 
@@ -75,3 +76,10 @@ def run_gramvec(*arguments, **options):
     """Run the real command line in a process of its own."""
     options = {"capture_output": True, "text": True, "timeout": 240, **options}
     return subprocess.run(gramvec_command(*arguments), check=False, **options)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)

@@ -2,7 +2,6 @@ import dataclasses
 import gzip
 import signal
 import subprocess
-import time
 import zipfile
 
 import numpy as np
@@ -13,7 +12,7 @@ from gramvec import InputError
 from gramvec_trainer import TrainConfig, TrainingDiverged, train
 from gramvec_trainer._dask import connection, venue
 from gramvec_trainer._dask.files import RemoteFile, cut_files, read_parts
-from tests.helpers import gramvec_command, topic_lines
+from tests.helpers import gramvec_command, topic_lines, wait_until
 from tests.trainer.dask_cluster import DaskCluster, free_port
 
 CONFIG = TrainConfig(dim=24, sample=0, buckets=20_000, epochs=2, replicas=3, rounds=6)
@@ -29,13 +28,6 @@ def cluster(tmp_path_factory):
 @pytest.fixture(scope="module")
 def local_model(tmp_path_factory, topic_corpus):
     return train(topic_corpus, tmp_path_factory.mktemp("local") / "model", LOCAL)
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
 
 
 def test_a_cluster_makes_the_same_model_as_local_replicas(

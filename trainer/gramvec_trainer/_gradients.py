@@ -1,13 +1,13 @@
 """From scores to gradient steps, rate × (label - probability), in place.
 
-`scores` is indexed by [tile, input, lane], and `labels` by [tile, lane].
+`scores` is indexed by [tile, input, lane], and `labels` by target.
 """
 
 import numpy as np
 
 from gramvec._arrays import Floats
 from gramvec._jit import inline
-from gramvec_trainer._lanes import Lanes, larger, row_of, smaller, splat
+from gramvec_trainer._lanes import Lanes, lanes_at, larger, row_of, smaller, splat
 from gramvec_trainer._row_ops import TILE
 
 _LEAST_PROBABILITY = 1e-7
@@ -28,7 +28,7 @@ def exp(x: Lanes) -> Lanes:
 @inline
 def sigmoid_steps(scores: Floats, labels: Floats, tiles: int, inputs: int, rate: float) -> None:
     for tile in range(tiles):
-        row, label = row_of(scores, tile), row_of(labels, tile)[0]
+        row, label = row_of(scores, tile), lanes_at(labels, tile * TILE)
         for index in range(inputs):
             probability = splat(1) / (splat(1) + exp(splat(0) - row[index]))
             row[index] = splat(rate) * (label - probability)
@@ -47,7 +47,7 @@ def softmax_steps(scores: Floats, labels: Floats, tiles: int, inputs: int, rate:
             for lane in range(TILE):
                 total += scores[tile, index, lane]
         for tile in range(tiles):
-            row, label = row_of(scores, tile), row_of(labels, tile)[0]
+            row, label = row_of(scores, tile), lanes_at(labels, tile * TILE)
             row[index] = splat(rate) * (label - row[index] / splat(total))
 
 
@@ -60,7 +60,7 @@ def loss_of_steps(
     for tile in range(tiles):
         for index in range(inputs):
             for lane in range(TILE):
-                if labels[tile, lane] or not softmax:
+                if labels[tile * TILE + lane] or not softmax:
                     correct = 1 - abs(steps[tile, index, lane]) / rate
                     loss -= np.log(max(correct, _LEAST_PROBABILITY))
     return loss

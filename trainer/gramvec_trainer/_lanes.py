@@ -12,7 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
+from numba.extending import models, overload, register_model, typeof_impl
 
 from gramvec._arrays import Floats
 from gramvec._jit import intrinsic
@@ -42,6 +42,13 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 _LANES_TYPE = _LanesType()
 
 
+class Constant(int):
+    """A number that a kernel is compiled for, so that loops over it are unrolled."""
+
+
+typeof_impl.register(Constant)(lambda value, context: types.IntegerLiteral(int(value)))
+
+
 def aligned_zeros(*shape: int) -> Floats:
     """A float32 array that starts on a cache line, as `row_of` requires."""
     size = 4 * math.prod(shape)
@@ -67,6 +74,29 @@ def row_of(typing: Any, table: Any, index: Any) -> Any:
         return builder.bitcast(builder.gep(start, [offset]), _VECTOR.as_pointer())
 
     return types.CPointer(_LANES_TYPE)(table, types.intp), generate
+
+
+@intrinsic
+def lanes_at(typing: Any, values: Any, index: Any) -> Any:
+    """`values[index:index + LANES]` of a flat float32 array, aligned or not."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(values)(context, builder, arguments[0])
+        start = builder.gep(array.data, [arguments[1]])
+        return builder.load(builder.bitcast(start, _VECTOR.as_pointer()), align=4)
+
+    return _LANES_TYPE(values, types.intp), generate
+
+
+@intrinsic
+def keep_order(typing: Any) -> Any:
+    """Stops the compiler from moving loads across this point. It is no instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "~{memory}", [], side_effect=True)
+        return context.get_dummy_value()
+
+    return types.none(), generate
 
 
 @intrinsic

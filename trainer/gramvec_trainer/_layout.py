@@ -2,7 +2,7 @@
 
 A word's vector is the mean of its terms: one of its own, and one for each n-gram's bucket. Terms
 that occur in exactly the same words always get the same gradient, so they share one row. That
-nearly halves the rows touched in training and changes nothing in the arithmetic.
+halves the table and changes nothing in the arithmetic.
 """
 
 from dataclasses import dataclass
@@ -14,8 +14,9 @@ from gramvec._arrays import Floats, Ids, Longs, frozen
 from gramvec._jit import inline, kernel
 from gramvec._subwords import Subwords, list_buckets
 from gramvec._vocabulary import Strings, Vocabulary
-from gramvec_trainer._lanes import Row, row_of
-from gramvec_trainer._row_ops import add, add_scaled, clear
+from gramvec_trainer._fetching import FetchQueue, fetch_next
+from gramvec_trainer._lanes import Row, registers, row_of, splat
+from gramvec_trainer._row_ops import add, add_scaled, copy
 
 
 class Recipes(NamedTuple):
@@ -57,11 +58,14 @@ def make_layout(
     words = len(vocabulary)
     starts, listed = list_buckets(words_with_ngrams(vocabulary, whole_words), subwords)
     starts = np.pad(starts, (words + 1 - len(starts), 0))
-    buckets = np.unique(listed if inherited is None else np.append(listed, inherited))
+    has_row = np.zeros(subwords.buckets, np.bool_)
+    has_row[listed if inherited is None else np.append(listed, inherited)] = True
+    buckets = np.flatnonzero(has_row)
+    term_of_bucket = np.empty(subwords.buckets, np.int32)
+    term_of_bucket[buckets] = words + np.arange(len(buckets))
 
     # Terms 0 to words - 1 are the words' own. `uses` lists each word's terms, its own first.
-    bucket_terms = words + np.searchsorted(buckets, listed).astype(np.int32)
-    uses = np.insert(bucket_terms, starts[:-1], np.arange(words))
+    uses = np.insert(term_of_bucket[listed], starts[:-1], np.arange(words))
     terms = (np.diff(starts) + 1).astype(np.int32)
     users = np.repeat(np.arange(words, dtype=np.int32), terms)
 
@@ -93,21 +97,27 @@ def make_layout(
 
 @inline
 def compose(weights: Floats, recipes: Recipes, word: int, vector: Row, blocks: int) -> None:
-    clear(vector, blocks)
+    total = registers(splat(0), blocks)
     for entry in range(recipes.starts[word], recipes.starts[word + 1]):
-        add_scaled(vector, row_of(weights, recipes.rows[entry]), recipes.shares[entry], blocks)
+        add_scaled(total, row_of(weights, recipes.rows[entry]), recipes.shares[entry], blocks)
+    copy(vector, total, blocks)
 
 
 @inline
-def spread(weights: Floats, recipes: Recipes, word: int, gradient: Row, blocks: int) -> None:
+def spread(
+    weights: Floats, recipes: Recipes, word: int, gradient: Row, queue: FetchQueue, blocks: int
+) -> None:
     """Add a gradient to each of a word's terms, undivided as in fastText."""
+    held = registers(splat(0), blocks)
+    copy(held, gradient, blocks)
     for entry in range(recipes.starts[word], recipes.starts[word + 1]):
-        add(row_of(weights, recipes.rows[entry]), gradient, blocks)
+        fetch_next(queue, blocks)
+        add(row_of(weights, recipes.rows[entry]), held, blocks)
 
 
 @kernel
 def compose_words(
-    weights: Floats, recipes: Recipes, first_word: int, vectors: Floats, blocks: int
+    weights: Floats, blocks: int, recipes: Recipes, first_word: int, vectors: Floats
 ) -> None:
     for index in range(len(vectors)):
         compose(weights, recipes, first_word + index, row_of(vectors, index), blocks)

@@ -56,7 +56,7 @@ class Lesson:
         objective = make_objective(config.loss, config.negatives, counts, layout.input_rows)
         # Skip-gram predicts the context, so its input stands at minus the offset from the target.
         input_weights = frozen(weights if cbow else weights[::-1])
-        network = Network(row_blocks(config.dim), cbow, input_weights, layout.recipes, objective)
+        network = Network(cbow, input_weights, layout.recipes, objective)
         return cls(config, network, make_odds(counts, tokens, config.sample), most_tiles(objective))
 
     def schedule(self, ids: IdSource, shard: int = 0) -> Schedule:
@@ -75,7 +75,12 @@ class Learner:
         self._window = make_window(lesson.network, weights.shape[1], lesson.tiles)
         self._draws = make_draws(0, lesson.network.objective.negatives)
         self._train = bind(
-            train_chunk, weights, lesson.network, self._window, example=(self._draws, 0, 0.0)
+            train_chunk,
+            weights,
+            row_blocks(lesson.config.dim),
+            lesson.network,
+            self._window,
+            example=(self._draws, 0, 0.0),
         )
 
     def work(

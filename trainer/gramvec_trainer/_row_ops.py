@@ -1,13 +1,14 @@
-"""The row arithmetic that every model and loss shares. `blocks` is a row's length in `Lanes`."""
+"""The row arithmetic that every model and loss shares.
+
+`blocks` is a row's length in `Lanes`. It is a `Constant`, so loops over it are unrolled.
+"""
 
 from typing import Any
 
-import numpy as np
-
 from gramvec._arrays import Floats, Ids
 from gramvec._jit import inline
-from gramvec._machine import CACHE_LINE, prefetch
-from gramvec_trainer._lanes import Lanes, Row, lane_totals, registers, row_of, splat
+from gramvec_trainer._fetching import FetchQueue, fetch_next
+from gramvec_trainer._lanes import Lanes, Row, keep_order, lane_totals, registers, row_of, splat
 
 # Targets handled at once. Their values and changes fill 12 of AVX2's 16 registers.
 TILE = 6
@@ -45,13 +46,6 @@ def change_since(before: Row, now: Row, blocks: int) -> None:
 
 
 @inline
-def prefetch_row(table: Floats, index: int) -> None:
-    start = np.int64(table.ctypes.data) + index * table.strides[0]
-    for line in range(table.strides[0] // CACHE_LINE):
-        prefetch(start + line * CACHE_LINE)
-
-
-@inline
 def _point_at(targets: Any, weights: Floats, ids: Ids) -> None:
     for target in range(TILE):
         targets[target] = row_of(weights, ids[target])
@@ -59,27 +53,49 @@ def _point_at(targets: Any, weights: Floats, ids: Ids) -> None:
 
 @inline
 def score_tile(
-    vectors: Floats, slots: Ids, weights: Floats, ids: Ids, offsets: Lanes, scores: Row, blocks: int
+    vectors: Floats,
+    slots: Ids,
+    weights: Floats,
+    ids: Ids,
+    offsets: Lanes,
+    scores: Row,
+    queue: FetchQueue,
+    blocks: int,
 ) -> None:
     """Lane t of scores[i] becomes vectors[slots[i]] · weights[ids[t]], plus its offset."""
     targets = registers(row_of(weights, 0), TILE)
     _point_at(targets, weights, ids)
-    for index in range(len(slots)):
-        vector, sums = row_of(vectors, slots[index]), registers(splat(0), TILE)
+    # Two inputs at a time share each load of a target. An odd last one is scored twice.
+    for first in range(0, len(slots), 2):
+        second = min(first + 1, len(slots) - 1)
+        vector, other = row_of(vectors, slots[first]), row_of(vectors, slots[second])
+        sums, other_sums = registers(splat(0), TILE), registers(splat(0), TILE)
         for block in range(blocks):
             for target in range(TILE):
                 sums[target] += vector[block] * targets[target][block]
-        scores[index] = lane_totals(sums, TILE) + offsets
+                other_sums[target] += other[block] * targets[target][block]
+            # Otherwise LLVM finishes one sum at a time, and each step waits for the last.
+            keep_order()
+        fetch_next(queue, blocks)
+        scores[first] = lane_totals(sums, TILE) + offsets
+        scores[second] = lane_totals(other_sums, TILE) + offsets
 
 
 @inline
 def update_tile(
-    vectors: Floats, slots: Ids, weights: Floats, ids: Ids, steps: Floats, blocks: int
+    vectors: Floats,
+    slots: Ids,
+    weights: Floats,
+    ids: Ids,
+    steps: Floats,
+    queue: FetchQueue,
+    blocks: int,
 ) -> None:
     """For each input i and target t, add steps[i, t] times the old value of each to the other."""
     targets = registers(row_of(weights, 0), TILE)
     _point_at(targets, weights, ids)
     for block in range(blocks):
+        fetch_next(queue, blocks)
         values, changes = registers(splat(0), TILE), registers(splat(0), TILE)
         for target in range(TILE):
             values[target] = targets[target][block]

@@ -9,10 +9,11 @@ from gramvec._huffman import ROOT, Tree, build_tree
 from gramvec._jit import inline
 from gramvec._sampling import noise_probabilities
 from gramvec_trainer._config import Loss
-from gramvec_trainer._lanes import LANES, aligned_zeros
+from gramvec_trainer._lanes import LANES
 from gramvec_trainer._row_ops import TILE
 
 SAMPLED, PATH, EVERY_WORD = range(3)
+BUFFERS = 4
 
 # An unused place in a tile has label 0 and a score so low that its error vanishes.
 _UNUSED = -1e9
@@ -31,11 +32,12 @@ class Objective(NamedTuple):
 
 
 class Targets(NamedTuple):
-    """Indexed by [buffer, tile, lane]. One buffer is used while the other's rows are fetched."""
+    """Flat arrays with room for `BUFFERS` positions, so that later ones can be fetched early."""
 
     rows: Ids
     labels: Floats
     offsets: Floats
+    room: int  # for one position
 
 
 def make_objective(loss: Loss, negatives: int, counts: Longs, first_row: int) -> Objective:
@@ -68,45 +70,43 @@ def most_tiles(objective: Objective) -> int:
 
 
 def make_targets(tiles: int) -> Targets:
-    shape = (2, tiles, LANES)
-    targets = Targets(np.zeros(shape, np.int32), aligned_zeros(*shape), aligned_zeros(*shape))
-    targets.offsets[:] = _UNUSED
-    return targets
+    size = BUFFERS * tiles * TILE + LANES
+    rows, labels, offsets = (np.zeros(size, kind) for kind in (np.int32, np.float32, np.float32))
+    return Targets(rows, labels, offsets, tiles * TILE)
 
 
 @inline
-def _put(targets: Targets, buffer: int, place: int, row: int, label: float, offset: float) -> None:
-    tile, lane = divmod(np.uint32(place), np.uint32(TILE))
-    targets.rows[buffer, tile, lane] = row
-    targets.labels[buffer, tile, lane] = label
-    targets.offsets[buffer, tile, lane] = offset
+def _put(targets: Targets, place: int, row: int, label: float, offset: float) -> None:
+    index = np.uint64(place)
+    targets.rows[index], targets.labels[index], targets.offsets[index] = row, label, offset
 
 
 @inline
-def list_targets(objective: Objective, word: int, noise: Ids, targets: Targets, buffer: int) -> int:
-    """Fill a buffer for predicting `word`, and return the number of tiles."""
-    first_row, count = objective.first_row, 0
+def list_targets(objective: Objective, word: int, noise: Ids, targets: Targets, start: int) -> int:
+    """From `start` on, list the targets for predicting `word`. Return the number of tiles."""
+    first_row, end = objective.first_row, start
     if objective.choice == SAMPLED:
-        count = 1 + len(noise)
-        for place in range(count):
-            target = noise[place - 1] if place else word
-            offset = objective.offsets[target] if len(objective.offsets) else np.float32(0)
-            _put(targets, buffer, place, first_row + target, np.float32(place == 0), offset)
+        _put(targets, end, first_row + word, 1, 0)
+        for target in noise:
+            end += 1
+            _put(targets, end, first_row + target, 0, 0)
+        end += 1
+        if len(objective.offsets):
+            for place in range(start, end):
+                targets.offsets[place] = objective.offsets[targets.rows[place] - first_row]
     elif objective.choice == PATH:
-        node = word
-        while objective.tree.parents[node] != ROOT:
-            parent, turn = objective.tree.parents[node], np.float32(objective.tree.turns[node])
-            _put(targets, buffer, count, first_row + parent - objective.words, turn, np.float32(0))
-            node, count = parent, count + 1
-    else:
-        count = objective.words
-        for place in range(count):
+        node, tree = word, objective.tree
+        while tree.parents[node] != ROOT:
             _put(
-                targets, buffer, place, first_row + place, np.float32(place == word), np.float32(0)
+                targets, end, first_row + tree.parents[node] - objective.words, tree.turns[node], 0
             )
+            node, end = tree.parents[node], end + 1
+    else:
+        for target in range(objective.words):
+            _put(targets, end, first_row + target, target == word, 0)
+            end += 1
 
-    tiles = (count + TILE - 1) // TILE
-    harmless_row = targets.rows[buffer, 0, 0]
-    for place in range(count, tiles * TILE):
-        _put(targets, buffer, place, harmless_row, np.float32(0), np.float32(_UNUSED))
+    tiles = (end - start + TILE - 1) // TILE
+    for place in range(end, start + tiles * TILE):
+        _put(targets, place, targets.rows[start], 0, _UNUSED)
     return tiles

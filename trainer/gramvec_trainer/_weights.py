@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from gramvec._arrays import Floats, spans
+from gramvec._jit import bind
 from gramvec._machine import CACHE_LINE
-from gramvec_trainer._lanes import LANES, aligned_zeros
+from gramvec_trainer._lanes import LANES, Constant, aligned_zeros
 from gramvec_trainer._layout import Layout, compose_words
 
 _BLOCK_VALUES = 1 << 19
@@ -18,8 +19,8 @@ def row_width(dim: int) -> int:
     return -(-dim // per_line) * per_line
 
 
-def row_blocks(dim: int) -> int:
-    return -(-dim // LANES)
+def row_blocks(dim: int) -> Constant:
+    return Constant(-(-dim // LANES))
 
 
 def row_spans(rows: int, dim: int) -> list[tuple[int, int]]:
@@ -41,7 +42,8 @@ def initial_weights(layout: Layout, dim: int, seed: int) -> Floats:
 
 
 def word_vectors(weights: Floats, layout: Layout, dim: int) -> Iterator[Floats]:
+    compose = bind(compose_words, weights, row_blocks(dim), layout.recipes, example=(0, weights))
     for start, stop in row_spans(len(layout.own_rows), dim):
         vectors = aligned_zeros(stop - start, weights.shape[1])
-        compose_words(weights, layout.recipes, start, vectors, row_blocks(dim))
+        compose(start, vectors)
         yield vectors[:, :dim]

@@ -10,9 +10,11 @@ import numpy as np
 
 from gramvec._arrays import Floats, Ids
 from gramvec._jit import inline, kernel
+from gramvec._machine import prefetch
 from gramvec_trainer._draws import Draws
+from gramvec_trainer._fetching import FetchQueue, address_of, catch_up, make_queue, request
 from gramvec_trainer._gradients import loss_of_steps, sigmoid_steps, softmax_steps
-from gramvec_trainer._lanes import LANES, aligned_zeros, row_of
+from gramvec_trainer._lanes import LANES, aligned_zeros, lanes_at, row_of
 from gramvec_trainer._layout import Recipes, compose, spread
 from gramvec_trainer._row_ops import (
     TILE,
@@ -21,19 +23,19 @@ from gramvec_trainer._row_ops import (
     change_since,
     clear,
     copy,
-    prefetch_row,
     score_tile,
     update_tile,
 )
-from gramvec_trainer._targets import Objective, Targets, list_targets, make_targets
+from gramvec_trainer._targets import BUFFERS, Objective, Targets, list_targets, make_targets
 
 _POSITIONS_PER_LOSS = 128
+# Rows are requested this many positions before they are needed. It is below `BUFFERS`.
+_LEAD = 2
 
 
 class Network(NamedTuple):
     """What is trained, and how."""
 
-    blocks: int
     cbow: bool
     input_weights: Floats  # for the places from -reach to reach around the predicted word
     recipes: Recipes
@@ -45,10 +47,13 @@ class Window(NamedTuple):
 
     vectors: Floats
     on_entry: Floats
+    terms: Ids  # of the word in each slot
     inputs: Ids  # the slots that take part at this position
     bag: Ids
     scores: Floats
     targets: Targets
+    tiles: Ids  # in each buffer of targets
+    queue: FetchQueue
 
 
 def make_window(network: Network, width: int, tiles: int) -> Window:
@@ -57,36 +62,70 @@ def make_window(network: Network, width: int, tiles: int) -> Window:
     return Window(
         aligned_zeros(ring + 1, width),
         aligned_zeros(ring + 1, width),
+        np.empty(ring, np.int32),
         np.empty(places, np.int32),
         np.array([ring], np.int32),
         aligned_zeros(tiles, 1 if network.cbow else places, LANES),
         make_targets(tiles),
+        np.zeros(BUFFERS, np.int32),
+        make_queue(),
     )
 
 
 @inline
 def _slot(window: Window, position: int) -> int:
-    return position & (len(window.vectors) - 2)
+    return position & (len(window.terms) - 1)
 
 
 @inline
-def _enter(weights: Floats, network: Network, window: Window, word: int, slot: int) -> None:
+def _first_target(window: Window, position: int) -> int:
+    return position % BUFFERS * window.targets.room
+
+
+@inline
+def _request_targets(
+    weights: Floats, objective: Objective, window: Window, draws: Draws, position: int
+) -> None:
+    start, targets = _first_target(window, position), window.targets
+    tiles = list_targets(objective, draws.words[position], draws.noise[position], targets, start)
+    window.tiles[position % BUFFERS] = tiles
+    request(window.queue, weights, targets.rows[start : start + tiles * TILE])
+
+
+@inline
+def _request_word(weights: Floats, recipes: Recipes, window: Window, upcoming: Ids) -> None:
+    word = upcoming[0]
+    request(window.queue, weights, recipes.rows[recipes.starts[word] : recipes.starts[word + 1]])
+    # Finding a word's rows takes two cache misses of its own, so those start earlier still.
+    if len(upcoming) > 2:
+        prefetch(address_of(recipes.starts, upcoming[2]))
+        for entry in (0, 16, 32):
+            prefetch(address_of(recipes.rows, recipes.starts[upcoming[1]] + entry))
+            prefetch(address_of(recipes.shares, recipes.starts[upcoming[1]] + entry))
+
+
+@inline
+def _enter(
+    weights: Floats, recipes: Recipes, window: Window, word: int, slot: int, blocks: int
+) -> None:
     vector = row_of(window.vectors, slot)
-    compose(weights, network.recipes, word, vector, network.blocks)
-    copy(row_of(window.on_entry, slot), vector, network.blocks)
+    compose(weights, recipes, word, vector, blocks)
+    copy(row_of(window.on_entry, slot), vector, blocks)
+    window.terms[slot] = recipes.terms[word]
 
 
 @inline
-def _leave(weights: Floats, network: Network, window: Window, word: int, slot: int) -> None:
+def _leave(
+    weights: Floats, recipes: Recipes, window: Window, word: int, slot: int, blocks: int
+) -> None:
     gradient = row_of(window.on_entry, slot)
-    change_since(gradient, row_of(window.vectors, slot), network.blocks)
-    spread(weights, network.recipes, word, gradient, network.blocks)
+    change_since(gradient, row_of(window.vectors, slot), blocks)
+    spread(weights, recipes, word, gradient, window.queue, blocks)
 
 
 @inline
 def _choose_inputs(network: Network, window: Window, draws: Draws, count: int, centre: int) -> int:
-    reach = len(network.input_weights) // 2
-    inputs = 0
+    reach, inputs = len(network.input_weights) // 2, 0
     for position in range(max(centre - reach, 0), min(centre + reach + 1, count)):
         drawn = network.input_weights[position - centre + reach] > draws.levels[centre]
         window.inputs[inputs] = _slot(window, position)
@@ -95,89 +134,89 @@ def _choose_inputs(network: Network, window: Window, draws: Draws, count: int, c
 
 
 @inline
-def _fill_bag(network: Network, window: Window, draws: Draws, centre: int, inputs: int) -> None:
+def _fill_bag(window: Window, inputs: int, blocks: int) -> None:
     """As in fastText, the bag is the mean of all the inputs' terms, so long words weigh more."""
-    first = centre - len(network.input_weights) // 2
-    bag, terms = row_of(window.on_entry, window.bag[0]), 0
-    clear(bag, network.blocks)
+    bag, terms = row_of(window.vectors, window.bag[0]), 0
     for slot in window.inputs[:inputs]:
-        own_terms = network.recipes.terms[draws.words[first + _slot(window, slot - first)]]
-        add_scaled(bag, row_of(window.vectors, slot), own_terms, network.blocks)
-        terms += own_terms
-    mean = row_of(window.vectors, window.bag[0])
-    clear(mean, network.blocks)
-    add_scaled(mean, bag, 1 / terms, network.blocks)
-    copy(bag, mean, network.blocks)
+        terms += window.terms[slot]
+    clear(bag, blocks)
+    for slot in window.inputs[:inputs]:
+        add_scaled(bag, row_of(window.vectors, slot), window.terms[slot] / terms, blocks)
+    copy(row_of(window.on_entry, window.bag[0]), bag, blocks)
 
 
 @inline
-def _empty_bag(network: Network, window: Window, inputs: int) -> None:
+def _empty_bag(window: Window, inputs: int, blocks: int) -> None:
     gradient = row_of(window.on_entry, window.bag[0])
-    change_since(gradient, row_of(window.vectors, window.bag[0]), network.blocks)
+    change_since(gradient, row_of(window.vectors, window.bag[0]), blocks)
     for slot in window.inputs[:inputs]:
-        add(row_of(window.vectors, slot), gradient, network.blocks)
+        add(row_of(window.vectors, slot), gradient, blocks)
 
 
 @inline
 def _learn(
     weights: Floats,
-    network: Network,
+    softmax: bool,
     window: Window,
     slots: Ids,
-    buffer: int,
-    tiles: int,
+    centre: int,
     rate: float,
+    blocks: int,
 ) -> None:
     """One gradient step for every pair of an input and a target."""
-    vectors, targets, scores, blocks = window.vectors, window.targets, window.scores, network.blocks
+    vectors, targets, scores, queue = window.vectors, window.targets, window.scores, window.queue
+    start, tiles = _first_target(window, centre), window.tiles[centre % BUFFERS]
     for tile in range(tiles):
-        ids, offsets = targets.rows[buffer, tile], row_of(targets.offsets[buffer], tile)[0]
-        score_tile(vectors, slots, weights, ids, offsets, row_of(scores, tile), blocks)
-    if network.objective.softmax:
-        softmax_steps(scores, targets.labels[buffer], tiles, len(slots), rate)
+        first = start + tile * TILE
+        ids, offsets = targets.rows[first:], lanes_at(targets.offsets, first)
+        score_tile(vectors, slots, weights, ids, offsets, row_of(scores, tile), queue, blocks)
+    if softmax:
+        softmax_steps(scores, targets.labels[start:], tiles, len(slots), rate)
     else:
-        sigmoid_steps(scores, targets.labels[buffer], tiles, len(slots), rate)
+        sigmoid_steps(scores, targets.labels[start:], tiles, len(slots), rate)
     for tile in range(tiles):
-        update_tile(vectors, slots, weights, targets.rows[buffer, tile], scores[tile], blocks)
+        ids = targets.rows[start + tile * TILE :]
+        update_tile(vectors, slots, weights, ids, scores[tile], queue, blocks)
 
 
 @kernel
 def train_chunk(
-    weights: Floats, network: Network, window: Window, draws: Draws, count: int, rate: float
+    weights: Floats,
+    blocks: int,
+    network: Network,
+    window: Window,
+    draws: Draws,
+    count: int,
+    rate: float,
 ) -> tuple[float, int]:
-    """Train on the first `count` draws. Return the loss of a sample of predictions, and its size."""
-    reach, recipes = len(network.input_weights) // 2, network.recipes
-    loss, predictions, next_tiles = 0.0, 0, 0
-    for centre in range(-reach, count + reach):
-        entering, leaving, following = centre + reach, centre - reach, centre + 1
-        if entering < count:
-            _enter(weights, network, window, draws.words[entering], _slot(window, entering))
-        if entering + 1 < count:
-            word = draws.words[entering + 1]
-            for entry in range(recipes.starts[word], recipes.starts[word + 1]):
-                prefetch_row(weights, recipes.rows[entry])
+    """Train on the first `count` draws. Return a sample of predictions' loss, and their number."""
+    reach, recipes, words = len(network.input_weights) // 2, network.recipes, draws.words
+    softmax, loss, predictions = network.objective.softmax, 0.0, 0
+    for centre in range(-reach - _LEAD, count + reach):
+        entering, leaving = centre + reach, centre - reach
+        if 0 <= centre + _LEAD < count:
+            _request_targets(weights, network.objective, window, draws, centre + _LEAD)
+        if entering + _LEAD < count:
+            _request_word(weights, recipes, window, words[entering + _LEAD : count])
+        catch_up(window.queue, blocks)
 
-        tiles = next_tiles
-        if 0 <= following < count:
-            word, noise, buffer = draws.words[following], draws.noise[following], following & 1
-            next_tiles = list_targets(network.objective, word, noise, window.targets, buffer)
-            for tile in range(next_tiles):
-                for lane in range(TILE):
-                    prefetch_row(weights, window.targets.rows[buffer, tile, lane])
+        if 0 <= entering < count:
+            _enter(weights, recipes, window, words[entering], _slot(window, entering), blocks)
 
         inputs = _choose_inputs(network, window, draws, count, centre) if 0 <= centre < count else 0
         if inputs:
             slots = window.bag if network.cbow else window.inputs[:inputs]
             if network.cbow:
-                _fill_bag(network, window, draws, centre, inputs)
-            _learn(weights, network, window, slots, centre & 1, tiles, rate)
+                _fill_bag(window, inputs, blocks)
+            _learn(weights, softmax, window, slots, centre, rate, blocks)
             if network.cbow:
-                _empty_bag(network, window, inputs)
+                _empty_bag(window, inputs, blocks)
             if centre % _POSITIONS_PER_LOSS == 0:
-                labels, softmax = window.targets.labels[centre & 1], network.objective.softmax
+                labels = window.targets.labels[_first_target(window, centre) :]
+                tiles = window.tiles[centre % BUFFERS]
                 loss += loss_of_steps(window.scores, labels, tiles, len(slots), rate, softmax)
                 predictions += len(slots)
 
         if leaving >= 0:
-            _leave(weights, network, window, draws.words[leaving], _slot(window, leaving))
+            _leave(weights, recipes, window, words[leaving], _slot(window, leaving), blocks)
     return loss, predictions
