@@ -3,6 +3,7 @@
 import { apiUrl, get } from "./api.js";
 import { drawCommand } from "./curl.js";
 import { byId, wordText } from "./dom.js";
+import { limits } from "./limits.js";
 import { drawRanking } from "./links.js";
 import { createPanel } from "./panel.js";
 
@@ -11,7 +12,7 @@ const ANSWERS = 5;
 export const showAnalogy = createPanel(byId("analogy-panel"), ask, draw);
 
 async function ask({ a, b, c, model, repair }, signal) {
-  const url = apiUrl("analogy", { a, b, c, k: ANSWERS, repair, model });
+  const url = apiUrl("analogy", { a, b, c, k: Math.min(ANSWERS, limits.k), repair, model });
   return { url, ...(await get(url, signal)) };
 }
 

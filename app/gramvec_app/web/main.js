@@ -4,6 +4,7 @@ import { readAddress, writeAddress } from "./address.js";
 import { showAnalogy } from "./analogy.js";
 import { byId } from "./dom.js";
 import { askForKey, onKeyChange } from "./key.js";
+import { loadLimits } from "./limits.js";
 import { refreshLinks } from "./links.js";
 import { chooseModel, loadModels, offerExamples } from "./models.js";
 import { onTyping } from "./typing.js";
@@ -16,7 +17,7 @@ const main = document.querySelector("main");
 async function connect() {
   byId("connection").hidden = true;
   try {
-    await loadModels();
+    await Promise.all([loadModels(), loadLimits()]);
   } catch (error) {
     if (error.status === 401) return askForKey();
     byId("connection-message").textContent = error.message;

@@ -2,6 +2,7 @@
 
 import { apiUrl, get, lookUp } from "./api.js";
 import { byId, element } from "./dom.js";
+import { limits } from "./limits.js";
 import { wordLink } from "./links.js";
 
 // Only those that the chosen model can say something about are offered.
@@ -31,7 +32,7 @@ function facts({ id, words, dim }, named) {
 
 export async function offerExamples(model) {
   // The page works without examples, and a search will report whatever went wrong here.
-  const lookups = await lookUp(EXAMPLES, { model }).catch(() => []);
+  const lookups = await lookUp(EXAMPLES.slice(0, limits.batch), { model }).catch(() => []);
   if (model && model !== byId("model").value) return;
   const usable = lookups.filter(({ coverage }) => coverage >= 0.5);
   byId("examples").replaceChildren(...usable.map(({ word }) => wordLink(word)));

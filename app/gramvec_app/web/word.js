@@ -3,6 +3,7 @@
 import { apiUrl, get, lookUp } from "./api.js";
 import { drawCommand } from "./curl.js";
 import { byId, element, wordText } from "./dom.js";
+import { limits } from "./limits.js";
 import { drawRanking, wordLink } from "./links.js";
 import { drawMap } from "./map.js";
 import { drawNgrams } from "./ngrams.js";
@@ -21,12 +22,12 @@ const MEANINGS = {
 export const showWord = createPanel(byId("word-panel"), ask, draw);
 
 async function ask({ word, model, repair }, signal) {
-  const url = apiUrl("neighbors", { word, k: MAPPED, repair, model });
+  const url = apiUrl("neighbors", { word, k: Math.min(MAPPED, limits.k), repair, model });
   const [found, composition] = await Promise.all([
     get(url, signal),
     get(apiUrl("compose", { word, model }), signal),
   ]);
-  const words = [word, ...found.neighbors.map((neighbor) => neighbor.word)];
+  const words = [word, ...found.neighbors.map((neighbor) => neighbor.word)].slice(0, limits.batch);
   const lookups = await lookUp(words, { model, repair }, signal);
   return { url, found, composition, vectors: lookups.map((lookup) => lookup.vector) };
 }
@@ -35,7 +36,7 @@ function draw({ url, found, composition, vectors }, root) {
   drawSummary(found, url.searchParams.has("repair"));
   byId("neighborhood").hidden = !found.neighbors.length;
   drawRanking(byId("neighbors"), found.neighbors.slice(0, LISTED));
-  drawMap(found.key, found.neighbors, vectors, LISTED);
+  drawMap(found.key, found.neighbors.slice(0, vectors.length - 1), vectors, LISTED);
   drawNgrams(composition);
   drawCommand(root.querySelector(".command"), url);
 }

@@ -221,6 +221,14 @@ def test_errors_are_shown_and_pass(visit, server):
     expect_word(page, "sushi")
 
 
+def test_low_limits_show_fewer_words(visit, models):
+    with serving(models["english"], "--max-k", 4, "--max-batch", 3) as strict:
+        page = visit(address(strict, word="violin", a="violin", b="violins", c="sailor"))
+        expect(page.locator("#neighbors a")).to_have_count(4)
+        expect(page.locator("#map a")).to_have_count(2)
+        expect(page.locator("#analogy-answers a")).to_have_count(4)
+
+
 def test_dark_mode(visit, server):
     page = visit(server.url)
     body = page.locator("body")
