@@ -7,26 +7,16 @@ import os
 import signal
 import subprocess
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.helpers import gramvec_command
+from tests.helpers import gramvec_command, wait_until
 
 # Generous, because a first start compiles, perhaps on a busy machine.
 PATIENCE = 240
-
-
-def wait_for(condition, seconds=PATIENCE):
-    """Return the first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return value
 
 
 @dataclass
@@ -55,7 +45,7 @@ def serving(*arguments, env=None):
         )
         server = Server(process, Path(log.name))
         try:
-            wait_for(lambda: server.events("serving") or process.poll() is not None)
+            wait_until(lambda: server.events("serving") or process.poll() is not None, PATIENCE)
             assert process.poll() is None, server.log()
             server.url = server.events("serving")[0]["url"]
             with httpx.Client(base_url=server.url, timeout=PATIENCE, trust_env=False) as client:

@@ -13,6 +13,7 @@ from gramvec._manifest import MANIFEST
 from gramvec_app.api import metrics
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.logs import describe_crash, log
+from gramvec_app.api.opening import open_for_serving, unknown_word
 
 # Clients such as LangChain send one of OpenAI's names unless they are told otherwise.
 _OPENAI_PREFIX = "text-embedding-"
@@ -20,7 +21,7 @@ _OPENAI_PREFIX = "text-embedding-"
 
 class _FileState(NamedTuple):
     name: str
-    inode: int
+    identity: tuple[int, int]  # device and inode: a link may be repointed to another volume
     size: int
     written: int
     changed: int
@@ -105,25 +106,12 @@ class Models:
 
 
 def warm_up_repair(served: Served) -> None:
-    served.model.lookup(_unknown_word(served.model), repair=True)
+    served.model.lookup(unknown_word(served.model), repair=True)
     served.has_repaired = True
 
 
 def _open(name: str, path: Path, files: _FolderState) -> Served:
-    """Verify a model, and load the code and tables that the event loop will use."""
-    model = gramvec.load(path, verify=True)
-    words = [model.words[0], _unknown_word(model)]
-    model.lookups(words)
-    model.embed(words, "sif")
-    for word in words:
-        model.compose(word)
-        model.neighbors(word)
-    model.neighbors([1.0] * model.dim, exclude=words)
-    return Served(name, model, files)
-
-
-def _unknown_word(model: gramvec.Model) -> str:
-    return model.words[len(model.words) // 2] + "qx"
+    return Served(name, open_for_serving(path), files)
 
 
 def _report_refusal(old: Served, files: _FolderState, error: Exception) -> None:
@@ -132,9 +120,9 @@ def _report_refusal(old: Served, files: _FolderState, error: Exception) -> None:
     details = {"message": str(error)} if expected else describe_crash(error)
     log("model_refused", "error", model=old.name, fingerprint=old.model.fingerprint, **details)
     # Files that were written in place have taken the mapped model with them.
-    mapped = {file.inode: file for file in old.files if file.name != MANIFEST}
+    mapped = {file.identity: file for file in old.files if file.name != MANIFEST}
     if any(
-        (before := mapped.get(file.inode))
+        (before := mapped.get(file.identity))
         and (before.size, before.written) != (file.size, file.written)
         for file in files
     ):
@@ -150,6 +138,8 @@ def _state_of(folder: Path) -> _FolderState:
     except OSError:
         return frozenset()
     return frozenset(
-        _FileState(name, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        _FileState(
+            name, (stat.st_dev, stat.st_ino), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+        )
         for name, stat in found
     )

@@ -14,8 +14,8 @@ from gramvec_app.api.capacity import Capacity
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.parsing import _brackets
 from gramvec_app.api.settings import Limits, Settings
-from tests.app.serving import metric, serving, start_upload, wait_for
-from tests.helpers import syllable_words, write_random_model
+from tests.app.serving import metric, serving, start_upload
+from tests.helpers import syllable_words, wait_until, write_random_model
 
 KEY = "open-sesame"
 ORIGIN = "https://app.example.com"
@@ -146,12 +146,12 @@ def test_overload_refuses_heavy_requests_and_answers_light_ones(guarded):
     with contextlib.ExitStack() as uploads:
         for _ in range(places):
             uploads.enter_context(start_upload(guarded, {"Content-Length": 50_000}))
-        wait_for(lambda: metric(guarded, "gramvec_heavy_requests") == places)
+        wait_until(lambda: metric(guarded, "gramvec_heavy_requests") == places)
         refused = guarded.client.get(f"{light}&exact=true")
         assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
         assert guarded.client.get(light).status_code == 200
         assert guarded.client.get("/readyz").status_code == 200
-    wait_for(lambda: metric(guarded, "gramvec_heavy_requests") == 0)
+    wait_until(lambda: metric(guarded, "gramvec_heavy_requests") == 0)
     assert guarded.client.get(f"{light}&exact=true").status_code == 200
 
 
@@ -176,11 +176,11 @@ def test_a_long_batch_holds_nothing_up_and_is_cut_off(model_path):
     with serving(model_path, "--max-seconds", 2) as running, ThreadPoolExecutor() as threads:
         batch = threads.submit(running.client.post, "/v1/neighbors", json=body)
         with start_upload(running, {"Content-Length": 10}) as stalled:
-            wait_for(lambda: metric(running, "gramvec_heavy_requests") or batch.done())
+            wait_until(lambda: metric(running, "gramvec_heavy_requests") or batch.done())
             assert running.client.get("/v1/neighbors?word=sushi").status_code == 200
             assert "--max-seconds" in batch.result().json()["error"]["message"]
             assert stalled.getresponse().status == 408
-        wait_for(
+        wait_until(
             lambda: any(
                 each["method"] == "POST" and each["model"] for each in running.events("request")
             )
@@ -205,9 +205,11 @@ def test_the_log_and_metrics_hold_no_users_text(guarded):
     reply = client.get("/v1/vector?model=topics&word=a", headers={"X-Request-ID": "trace-7"})
     assert reply.headers["X-Request-ID"] == "trace-7"
 
-    [line] = wait_for(
-        lambda: [each for each in guarded.events("request") if each["request_id"] == "trace-7"]
-    )
+    def traced():
+        return [each for each in guarded.events("request") if each["request_id"] == "trace-7"]
+
+    wait_until(traced)
+    [line] = traced()
     assert (line["route"], line["status"], line["model"]) == ("/v1/vector", 200, "topics")
     assert all(json.loads(line)["event"] for line in guarded.log().splitlines())
     for text in (guarded.log(), client.get("/metrics").text):

@@ -16,11 +16,12 @@ import psutil
 import pytest
 
 import gramvec
+from gramvec._folder import NPY_HEADER_BYTES
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.models import Models
 from gramvec_app.api.settings import name_models
-from tests.app.serving import PATIENCE, metric, serving, start_upload, wait_for
-from tests.helpers import run_gramvec, syllable_words, write_random_model
+from tests.app.serving import PATIENCE, metric, serving, start_upload
+from tests.helpers import run_gramvec, syllable_words, wait_until, write_random_model
 
 WORDS = syllable_words(200)
 NEW_CONNECTION = {"Connection": "close"}
@@ -69,7 +70,7 @@ def test_swaps_under_load_fail_no_request_and_metrics_add_up(tmp_path):
             try:
                 for seed in (1, 2):
                     versions.append(write_version(path, seed))
-                    wait_for(lambda: workers_serving(server, versions[-1]) == 2)
+                    wait_until(lambda: workers_serving(server, versions[-1]) == 2)
             finally:
                 done.set()
         replies = [reply for asker in askers for reply in asker.result()]
@@ -85,7 +86,7 @@ def test_swaps_under_load_fail_no_request_and_metrics_add_up(tmp_path):
         for status in ("known", "empty"):
             assert metric(server, "gramvec_words_total", status=status) == asked / 2
         for name in ("gramvec_requests_total", "gramvec_request_duration_seconds_count"):
-            wait_for(lambda name=name: metric(server, name, route="/v1/vectors") == len(replies))
+            wait_until(lambda name=name: metric(server, name, route="/v1/vectors") == len(replies))
         assert versions[0].fingerprint not in server.client.get("/metrics").text
         for worker in workers_of(server):
             # The replaced versions have been unmapped.
@@ -107,23 +108,23 @@ def test_damage_and_a_killed_worker_do_not_stop_the_service(tmp_path):
     with serving(link, "--workers", 2, "--reload-seconds", 0.05) as server:
         server.client.headers.update(NEW_CONNECTION)
         repoint(link, damaged.path)
-        wait_for(lambda: len(server.events("model_refused")) == 2)
+        wait_until(lambda: len(server.events("model_refused")) == 2)
         assert "vectors.npy" in server.events("model_refused")[0]["message"]
         assert answering(server) == good.fingerprint
 
         # The new worker has nothing to load, and must not take the other one down.
         workers_of(server)[0].kill()
-        wait_for(lambda: server.events("worker_failed"))
+        wait_until(lambda: server.events("worker_failed"))
         assert answering(server) == good.fingerprint
         assert workers_serving(server, good) == 1
 
         repoint(link, better.path)
-        wait_for(lambda: workers_serving(server, better) == 2)
+        wait_until(lambda: workers_serving(server, better) == 2)
         assert answering(server) == better.fingerprint
 
         orphans = workers_of(server)
         server.process.kill()
-        wait_for(lambda: not any(map(is_running, orphans)))
+        wait_until(lambda: not any(map(is_running, orphans)))
 
 
 def is_running(process):
@@ -154,6 +155,17 @@ def test_a_deleted_model_is_kept_but_an_overwritten_one_is_withdrawn(tmp_path):
     assert models.choose(None).model.fingerprint == second.fingerprint
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("filling", [b"\xff", b"\x7f"], ids=["NaN", "huge"])
+@pytest.mark.parametrize("name", ["vectors.npy", "ngram_vectors.npy", "word_offsets.npy"])
+def test_a_damaged_file_is_named_at_the_start(tmp_path, name, filling):
+    path = write_random_model(tmp_path / "live", WORDS)
+    content = (path / name).read_bytes()
+    (path / name).write_bytes(content[:NPY_HEADER_BYTES].ljust(len(content), filling))
+    with pytest.raises(gramvec.ModelError, match=f": {name} does not match"):
+        Models({"live": path})
+
+
 def refuses_connections(server):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", server.client.base_url.port)) != 0
@@ -166,9 +178,9 @@ def test_sigterm_finishes_the_requests_in_flight(model_path, workers):
         serving(model_path, "--workers", workers) as server,
         start_upload(server, {"Content-Length": len(body)}) as upload,
     ):
-        wait_for(lambda: metric(server, "gramvec_heavy_requests"))
+        wait_until(lambda: metric(server, "gramvec_heavy_requests"))
         server.process.send_signal(signal.SIGTERM)
-        wait_for(lambda: refuses_connections(server))
+        wait_until(lambda: refuses_connections(server))
         upload.send(body)
         assert b'"known"' in upload.getresponse().read()
         assert server.process.wait(60) == 0
