@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import xxhash
@@ -19,7 +20,7 @@ from gramvec_trainer._pipeline import segment_text
 from gramvec_trainer._segments import CountedText
 from gramvec_trainer._selection import choose_vocabulary, no_words_error
 from gramvec_trainer._sources import Corpus, read_corpus
-from gramvec_trainer._unsegmented import SegmentationCheck
+from gramvec_trainer._unsegmented import check_segmented, clause_bytes
 
 __all__ = ["LINE_BREAK", "Corpus", "EncodedCorpus", "encode_corpus"]
 
@@ -40,6 +41,15 @@ class EncodedCorpus:
     summary: dict[str, int]
 
 
+class Survey(NamedTuple):
+    """What tells whether text can be trained on. Each field adds up over parts."""
+
+    bytes: int
+    clause_bytes: int
+    tokens: int
+    long_tokens: int
+
+
 def encode_corpus(
     corpus: Corpus,
     config: TrainConfig,
@@ -58,11 +68,10 @@ def encode_corpus(
     with explain_write_errors(scratch):
         workspace = tempfile.TemporaryDirectory(prefix="counting-", dir=scratch)
     with workspace as folder:
-        counted = count_text(
+        counted, survey = count_text(
             read_corpus(corpus, config, progress), tokenizer, Path(folder), threads
         )
-        if counted.tokens == counted.long_tokens:
-            raise no_words_error(counted.long_tokens)
+        check_usable([survey])
         if base is None or grow:
             base = choose_vocabulary(_reported(counted, progress), config.min_count, base)
         encoded = write_ids(counted, base, scratch / "corpus.ids", progress)
@@ -75,18 +84,28 @@ def encode_corpus(
 
 def count_text(
     pieces: Iterable[str], tokenizer: Tokenizer, folder: Path, threads: int
-) -> CountedText:
+) -> tuple[CountedText, Survey]:
     """Segment and count text, keeping it in the empty `folder`."""
-    counted, check = CountedText(folder), SegmentationCheck()
+    counted = CountedText(folder)
+    all_bytes = in_clauses = 0
 
     def add(segmented: bytes) -> None:
+        nonlocal all_bytes, in_clauses
         counted.add(segmented)
+        all_bytes += len(segmented)
         if tokenizer.name == "unicode":
-            check.add(segmented)
+            in_clauses += clause_bytes(segmented)
 
     segment_text(pieces, tokenizer, threads, add)
-    check.conclude()
-    return counted
+    return counted, Survey(all_bytes, in_clauses, counted.tokens, counted.long_tokens)
+
+
+def check_usable(surveys: Iterable[Survey]) -> None:
+    """Judge the corpus as a whole, from the surveys of all its parts."""
+    whole = Survey(*map(sum, zip(*surveys, strict=True)))
+    check_segmented(whole.bytes, whole.clause_bytes)
+    if whole.tokens == whole.long_tokens:
+        raise no_words_error(whole.long_tokens)
 
 
 def write_ids(

@@ -12,22 +12,18 @@ _CLAUSE_BYTES = 18
 _MOST_CLAUSE_SHARE = 0.4
 
 
-class SegmentationCheck:
-    def __init__(self) -> None:
-        self._bytes = 0
-        self._clause_bytes = 0
+def clause_bytes(segmented: bytes) -> int:
+    """The size of the tokens that look like whole clauses."""
+    has_kana = b"\xe3" in segmented  # The first byte of them all.
+    return _count_clause_bytes(np.frombuffer(segmented, np.uint8)) if has_kana else 0
 
-    def add(self, segmented: bytes) -> None:
-        self._bytes += len(segmented)
-        if b"\xe3" in segmented:  # The first byte of all kana.
-            self._clause_bytes += _count_clause_bytes(np.frombuffer(segmented, np.uint8))
 
-    def conclude(self) -> None:
-        if self._clause_bytes > _MOST_CLAUSE_SHARE * self._bytes:
-            raise InputError(
-                "the corpus is Japanese without spaces between its words; pass --tokenizer sudachi "
-                "to segment it (or --tokenizer whitespace to take its tokens as they are)"
-            )
+def check_segmented(all_bytes: int, in_clauses: int) -> None:
+    if in_clauses > _MOST_CLAUSE_SHARE * all_bytes:
+        raise InputError(
+            "the corpus is Japanese without spaces between its words; pass --tokenizer sudachi "
+            "to segment it (or --tokenizer whitespace to take its tokens as they are)"
+        )
 
 
 @inline

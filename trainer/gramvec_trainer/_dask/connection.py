@@ -23,9 +23,10 @@ def connect(scheduler: str | Client) -> Iterator[Cluster]:
             _check_processes(client)
             yield Cluster(client, stack)
         except (CancelledError, CommClosedError, KilledWorker) as error:
+            cause = str(error).partition("\n")[0][:200] or type(error).__name__
             raise InputError(
-                f"the Dask cluster failed ({str(error).splitlines()[0][:200]}); check its logs and "
-                "memory, then add --resume to go on from the last checkpoint"
+                f"the Dask cluster failed ({cause}); check its logs and memory, then add --resume "
+                "to go on from the last checkpoint"
             ) from error
 
 

@@ -9,11 +9,13 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import fsspec
+from fsspec.implementations.local import LocalFileSystem
 
 from gramvec import InputError
 from gramvec._textfiles import CHUNK_BYTES, STANDARD_INPUT, read_chunks, unpacked
 from gramvec_trainer._config import TrainConfig
 from gramvec_trainer._sources import Corpus, classify, read_text
+from gramvec_trainer._sources import list_files as list_local_files
 
 _LARGEST_PART = 256 << 20
 # In these a byte 0x0A is always a line break, and no state carries from line to line.
@@ -53,6 +55,8 @@ def list_files(urls: list[str]) -> list[RemoteFile] | str:
             for file in found[:1]:
                 with _open(file.url) as stored:
                     stored.read(1)
+        except InputError as error:
+            return f"{url} ({error})"
         except Exception as error:  # Each object store has exception classes of its own.
             return f"{url} ({type(error).__name__}: {error})"
         files += found
@@ -60,16 +64,26 @@ def list_files(urls: list[str]) -> list[RemoteFile] | str:
 
 
 def _files_at(url: str) -> Iterator[RemoteFile]:
+    for name, size in _names_and_sizes(url):
+        if size is None:
+            raise OSError(f"the size of {name} is unknown, as that of a pipe is")
+        yield RemoteFile(name, size)
+
+
+def _names_and_sizes(url: str) -> Iterator[tuple[str, int | None]]:
     store, path = fsspec.url_to_fs(url)
     is_pattern = glob.has_magic(path) and not store.exists(path)
-    if not is_pattern and (info := store.info(path))["type"] != "directory":
-        yield RemoteFile(url, info["size"])
-        return
-    entries = store.glob(path) if is_pattern else store.find(path)
-    for name in entries:
-        inside = PurePosixPath(name).parts[len(PurePosixPath(path).parts) - is_pattern :]
-        if store.isfile(name) and not any(part.startswith(".") for part in inside):
-            yield RemoteFile(store.unstrip_protocol(name), store.size(name))
+    if isinstance(store, LocalFileSystem) and not is_pattern:
+        # fsspec would pass over linked folders, which training on one machine reads.
+        yield from ((os.fspath(file.path), file.size) for file in list_local_files([path]))
+    elif not is_pattern and (info := store.info(path))["type"] != "directory":
+        yield url, info["size"]
+    else:
+        container = "".join(url.partition("::")[1:])  # As in zip://*.txt::s3://bucket/all.zip
+        for name in store.glob(path) if is_pattern else store.find(path):
+            inside = PurePosixPath(name).parts[len(PurePosixPath(path).parts) - is_pattern :]
+            if store.isfile(name) and not any(part.startswith(".") for part in inside):
+                yield store.unstrip_protocol(name) + container, store.size(name)
 
 
 def cut_files(files: list[RemoteFile], readers: int, encoding: str) -> list[list[Part]]:

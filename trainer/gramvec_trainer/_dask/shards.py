@@ -15,7 +15,7 @@ from gramvec._progress import silent
 from gramvec._tokenizers import get_tokenizer
 from gramvec._vocabulary import ABSENT, Vocabulary
 from gramvec_trainer._config import TrainConfig
-from gramvec_trainer._corpus import LINE_BREAK, count_text, write_ids
+from gramvec_trainer._corpus import LINE_BREAK, Survey, count_text, write_ids
 from gramvec_trainer._counting import Counts, merge_counts
 from gramvec_trainer._dask.files import Part, read_parts
 from gramvec_trainer._segments import CountedText
@@ -32,18 +32,19 @@ class Encoded(NamedTuple):
 
 
 @contextmanager
-def _counted(parts: list[Part], config: TrainConfig) -> Iterator[tuple[CountedText, Path]]:
+def _counted(parts: list[Part], config: TrainConfig) -> Iterator[tuple[CountedText, Survey, Path]]:
     tokenizer = get_tokenizer(config.tokenizer)
     with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as name:
-        yield count_text(read_parts(parts, config), tokenizer, Path(name), 1), Path(name)
+        yield *count_text(read_parts(parts, config), tokenizer, Path(name), 1), Path(name)
 
 
-def count_parts(parts: list[Part], config: TrainConfig, partitions: int) -> list[Counts]:
-    """Counts dealt by the words' hashes, so that each partition can be summed on its own."""
-    with _counted(parts, config) as (counted, _):
+def count_parts(parts: list[Part], config: TrainConfig, partitions: int) -> list[Counts | Survey]:
+    """Counts dealt by the words' hashes, so that each can be summed alone, and then a survey."""
+    with _counted(parts, config) as (counted, survey, _):
         counts = merge_counts(counted.counts())
     numbers = counts.partition_numbers(partitions)
-    return [counts.select(np.flatnonzero(numbers == number)) for number in range(partitions)]
+    dealt = [counts.select(np.flatnonzero(numbers == number)) for number in range(partitions)]
+    return [*dealt, survey]
 
 
 def sum_partition(parts: list[Counts], min_count: int, base: Vocabulary | None) -> Counts:
@@ -56,7 +57,7 @@ def sum_partition(parts: list[Counts], min_count: int, base: Vocabulary | None) 
 
 
 def encode_parts(parts: list[Part], config: TrainConfig, vocabulary: Vocabulary) -> Encoded:
-    with _counted(parts, config) as (counted, folder):
+    with _counted(parts, config) as (counted, _, folder):
         done = write_ids(counted, vocabulary, folder / "corpus.ids", silent)
         ids = np.fromfile(done.ids_path, np.int32)
     ids = np.insert(ids, 0, LINE_BREAK) if len(ids) else ids

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import dask.config
 from distributed import Client, Future
 
 from gramvec_trainer._monitor import POLL_SECONDS
@@ -27,6 +28,11 @@ class Tasks:
             more |= {"allow_other_workers": True}
         return self.client.submit(task, *arguments, pure=False, **more)
 
+    def share(self, value: object) -> Future:
+        """The scheduler keeps `value`, so it outlives any worker. Scattered data would not."""
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+            return self.submit(0, _itself, value)
+
     def regroup(self, lists: Sequence[Future], width: int) -> list[list[Future]]:
         """From tasks that each return `width` pieces, the first pieces, the second, and so on.
 
@@ -39,6 +45,10 @@ class Tasks:
             ]
             for piece in range(width)
         ]
+
+
+def _itself(value: object) -> object:
+    return value
 
 
 def wait_for(futures: Sequence[Future], go_on: Callable[[], bool]) -> bool:

@@ -14,7 +14,7 @@ from gramvec._arrays import Floats
 from gramvec._progress import Progress
 from gramvec._vocabulary import Vocabulary
 from gramvec_trainer._config import TrainConfig
-from gramvec_trainer._corpus import Corpus
+from gramvec_trainer._corpus import Corpus, check_usable
 from gramvec_trainer._dask import shards
 from gramvec_trainer._dask.engine import ClusterRounds
 from gramvec_trainer._dask.files import Part, corpus_urls, cut_files, list_files
@@ -48,8 +48,10 @@ class Cluster:
         assert config.replicas
         tasks, runs = self._tasks, self._divide(corpus, config)
         vocabulary = self._count(runs, config, base, progress)
+        # Through the client, so that rebuilding a lost shard does not count the corpus again.
+        shared = tasks.share(vocabulary)
         encoded = [
-            tasks.submit(number, shards.encode_parts, parts, config, vocabulary)
+            tasks.submit(number, shards.encode_parts, parts, config, shared)
             for number, parts in enumerate(runs)
         ]
         described = [tasks.submit(n, shards.describe, each) for n, each in enumerate(encoded)]
@@ -66,7 +68,7 @@ class Cluster:
         for each in facts:
             summary.update(each.summary)
         return Reading(
-            vocabulary.result(),
+            vocabulary,
             sum(each.words for each in facts),
             sum(each.tokens for each in facts),
             xxhash.xxh3_128_hexdigest("".join(each.digest for each in facts).encode()),
@@ -121,21 +123,24 @@ class Cluster:
         config: TrainConfig,
         base: Vocabulary | None,
         progress: Progress,
-    ) -> Future:
+    ) -> Vocabulary:
         tasks, partitions = self._tasks, len(self._tasks.threads)
-        old_words = base and tasks.client.scatter([base], broadcast=True, hash=False)[0]
+        old_words = base and tasks.share(base)
         counted = [
             tasks.submit(number, shards.count_parts, parts, config, partitions)
             for number, parts in enumerate(runs)
         ]
+        *dealt, surveys = tasks.regroup(counted, partitions + 1)
         summed = [
             tasks.submit(number, shards.sum_partition, pieces, config.min_count, old_words)
-            for number, pieces in enumerate(tasks.regroup(counted, partitions))
+            for number, pieces in enumerate(dealt)
         ]
         vocabulary = tasks.submit(0, choose_vocabulary, summed, config.min_count, old_words)
         _show(counted, "counting", progress)
+        check_usable(tasks.client.gather(surveys))
         wait_for([vocabulary], lambda: True)
-        return vocabulary
+        chosen: Vocabulary = vocabulary.result()
+        return chosen
 
 
 def _show(futures: Sequence[Future], stage: str, progress: Progress) -> None:
