@@ -77,3 +77,8 @@ if not TYPE_CHECKING:
             "_model": ["Model", "load"],
         },
     )
+
+
+def __dir__() -> list[str]:
+    """`help` and tab completion would miss the names that are not imported yet."""
+    return [*__all__, "__version__"]
