@@ -24,7 +24,8 @@ def frozen(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
 def unit(vectors: Floats) -> Floats:
     """Scale along the last axis to length 1. Zero vectors stay zero."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    scaled: Floats = vectors / np.where(lengths > 0, lengths, np.float32(1))
+    divisors: Floats = np.where(lengths > 0, lengths, np.float32(1))
+    scaled: Floats = vectors / divisors
     return scaled
 
 
