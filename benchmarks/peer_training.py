@@ -2,10 +2,11 @@
 
 import argparse
 import json
-import resource
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+from benchmarks.measured import peak_mb
 
 Save = Callable[[str], None]
 
@@ -66,10 +67,7 @@ def main() -> None:
 
     started = time.perf_counter()
     save = TRAINERS[options.peer](options)
-    cost = {
-        "seconds": time.perf_counter() - started,
-        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-    }
+    cost = {"seconds": time.perf_counter() - started, "peak_mb": peak_mb()}
     save(str(options.output))
     options.output.with_suffix(".json").write_text(json.dumps(cost))
 

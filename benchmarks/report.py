@@ -4,12 +4,20 @@ import platform
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 
 from gramvec._resources import available_cpus, memory_limit
 
 _PACKAGES = ("gramvec", "numba", "numpy", "faiss-cpu", "fastapi", "fasttext-community", "gensim")
+
+
+class Section(NamedTuple):
+    """Markdown, and the speed ratios in it that go into the chart, by label."""
+
+    text: str
+    ratios: tuple[tuple[str, float], ...] = ()
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import gramvec
+from benchmarks.dask_cluster import DaskCluster, free_port
 from gramvec import InputError
 from gramvec_trainer import TrainConfig, TrainingDiverged, train
 from gramvec_trainer._dask import connection, venue
 from gramvec_trainer._dask.files import RemoteFile, cut_files, read_parts
 from tests.helpers import gramvec_command, topic_lines, wait_until
-from tests.trainer.dask_cluster import DaskCluster, free_port
 
 CONFIG = TrainConfig(dim=24, sample=0, buckets=20_000, epochs=2, replicas=3, rounds=6)
 LOCAL = dataclasses.replace(CONFIG, deterministic=True)

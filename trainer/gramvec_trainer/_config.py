@@ -136,7 +136,7 @@ def _amount(what: str, value: object) -> float:
 
 
 def _offset_weights(given: Mapping[int, float]) -> dict[int, float]:
-    weights = {}
+    weights: dict[int, float] = {}
     for offset, weight in given.items():
         if not isinstance(offset, numbers.Integral) or not 1 <= abs(offset) <= MAX_WINDOW:
             raise InputError(

@@ -16,6 +16,10 @@ from gramvec_trainer._layout import Layout
 from gramvec_trainer._weights import word_vectors
 
 
+# These learn the same scores, so one may take over from another.
+_LOG_PROBABILITY_LOSSES = {"softmax", "sampled-softmax", "nce"}
+
+
 def continued_config(path: str | os.PathLike[str], given: dict[str, Any]) -> TrainConfig:
     manifest = Folder(path).manifest
     settings = manifest.settings
@@ -23,7 +27,9 @@ def continued_config(path: str | os.PathLike[str], given: dict[str, Any]) -> Tra
     if settings.maxn:
         fixed |= {"minn": max(settings.minn, 1), "buckets": settings.buckets}
     if settings.model in get_args(ModelKind) and settings.loss in get_args(Loss):
-        fixed |= {"model": settings.model, "loss": settings.loss}
+        fixed["model"] = settings.model
+        if not {settings.loss, given.get("loss")} <= _LOG_PROBABILITY_LOSSES:
+            fixed["loss"] = settings.loss
     for name, value in fixed.items():
         if given.get(name) not in (None, value):
             raise InputError(

@@ -30,6 +30,6 @@ def check_memory(
         fewer_copies = ", --replicas or --threads" if config.deterministic else ""
         raise InputError(
             f"training needs about {needed / 1e9:.1f} GB of memory ({layout.all_rows:,} rows of "
-            f"{config.dim} values), but the limit {place} is {limit / 1e9:.1f} GB; raise --min-count, "
-            f"or lower --dim or --buckets{fewer_copies}"
+            f"{config.dim} values), but the limit {place} is {limit / 1e9:.1f} GB; raise "
+            f"--min-count, or lower --dim or --buckets{fewer_copies}"
         )

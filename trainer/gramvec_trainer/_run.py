@@ -2,12 +2,13 @@
 
 import dataclasses
 import time
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from gramvec import ProgressEvent
+from gramvec import InputError, ProgressEvent
 from gramvec._arrays import Floats, frozen
 from gramvec._folder import Folder
 from gramvec._manifest import Description
@@ -84,17 +85,17 @@ class Run:
                 engine.advance(monitor)
                 self._seconds += time.perf_counter() - started
                 if engine.position < engine.end and not monitor.stopping:
-                    self._save(engine.weights(), engine.position)
+                    self._save_or_warn(engine.weights(), engine.position)
                     monitor.checkpoint_saved()
             self._weights, self._end, self._loss = engine.weights(), engine.end, monitor.loss
             if monitor.signal_number is not None:
                 raise self._interruption(engine.position, monitor.signal_number)
 
     def publish(self, draft: Draft) -> None:
-        # After a long run, a full disk or a kill while indexing should not cost any training.
-        if 0 < self.config.checkpoint_seconds < self._seconds:
-            self._save(self._weights, self._end)
         try:
+            # After a long run, a full disk or a kill while indexing should not cost any training.
+            if 0 < self.config.checkpoint_seconds < self._seconds:
+                self._save_or_warn(self._weights, self._end)
             self.progress(ProgressEvent("saving"))
             write_tables(draft, self.config, self._vocabulary, self._layout, self._weights)
             draft.publish(self._description(), self.progress, self.threads)
@@ -133,8 +134,16 @@ class Run:
         identity = self._identity(self._reading.digest)
         self.checkpoint.save(identity, weights, position, self._seconds, self.force)
 
+    def _save_or_warn(self, weights: Floats, position: int) -> None:
+        """Stopping would lose more than going on without this checkpoint."""
+        try:
+            self._save(weights, position)
+        except InputError as error:
+            warnings.warn(f"no checkpoint was saved: {error}", stacklevel=2)
+
     def _interruption(self, position: int, signal_number: int) -> TrainingInterrupted:
-        self._save(self._weights, position)
+        with on_stop_signals(lambda _: None):
+            self._save(self._weights, position)
         return TrainingInterrupted(
             f"stopped at {position / self._end:.0%}, with a checkpoint in {self.checkpoint.path}; "
             "add --resume to the same command to go on",

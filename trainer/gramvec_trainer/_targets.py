@@ -71,8 +71,8 @@ def most_tiles(objective: Objective) -> int:
 
 def make_targets(tiles: int) -> Targets:
     size = BUFFERS * tiles * TILE + LANES
-    rows, labels, offsets = (np.zeros(size, kind) for kind in (np.int32, np.float32, np.float32))
-    return Targets(rows, labels, offsets, tiles * TILE)
+    labels, offsets = np.zeros(size, np.float32), np.zeros(size, np.float32)
+    return Targets(np.zeros(size, np.int32), labels, offsets, tiles * TILE)
 
 
 @inline

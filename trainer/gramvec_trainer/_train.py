@@ -73,7 +73,9 @@ def train(
 
 
 def _continued(config: TrainConfig, model: str | os.PathLike[str]) -> TrainConfig:
-    """A field left at its default counts as not given."""
+    """Unless `config` fits the model as it is, a field at its default counts as not given."""
+    with contextlib.suppress(InputError):
+        return TrainConfig.from_model(model, **dataclasses.asdict(config))
     defaults = dataclasses.asdict(TrainConfig())
     fields = dataclasses.asdict(config).items()
     given = {name: value for name, value in fields if value != defaults[name]}
@@ -96,4 +98,4 @@ def _state_to_resume(checkpoint: Checkpoint, resume: bool, force: bool) -> State
 
 
 def _stop_now(signal_number: int) -> NoReturn:
-    raise TrainingInterrupted("stopped before training began; nothing was changed", signal_number)
+    raise TrainingInterrupted("stopped; nothing was changed", signal_number)

@@ -33,7 +33,7 @@ class ClusterRounds:
         self._first_round = position
         self._costs: collections.Counter[str] = collections.Counter()
         self._monitor: Monitor | None = None
-        [self._remote_job] = tasks.client.scatter([job], broadcast=True, hash=False)
+        self._remote_job: Future | None = tasks.share(job)
         tasks.client.subscribe_topic(job.topic, self._receive)
 
         self._done = _History(position, [], [])

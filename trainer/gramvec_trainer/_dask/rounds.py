@@ -120,8 +120,10 @@ def take_snapshot(
     job: Job, snapshot: list[Snapshot], updates: list[list[Changes]], position: int, part: int
 ) -> Snapshot:
     is_changed = np.zeros(job.layout.all_rows, np.bool_)
-    for ranges in (*updates, *([snapshot] if snapshot else [])):
-        is_changed[ranges[part].rows] = True
+    for update in updates:
+        is_changed[update[part].rows] = True
+    if snapshot:
+        is_changed[snapshot[part].rows] = True
     rows = np.flatnonzero(is_changed).astype(np.int32)
     with _bench_at(job, position, snapshot, updates) as bench:
         return Snapshot(rows, bench.base[rows, : job.lesson.config.dim])

@@ -5,24 +5,27 @@ import os
 import socket
 import subprocess
 import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
 
 from distributed import Client
 
 
-def free_port():
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+        return int(probe.getsockname()[1])
 
 
 class DaskCluster(contextlib.ExitStack):
-    def __init__(self, folder, workers=2):
+    def __init__(self, folder: Path, workers: int = 2) -> None:
         super().__init__()
         self.folder, self._first_workers = folder, workers
         self.address = f"tcp://127.0.0.1:{free_port()}"
-        self.workers = []
+        self.workers: list[subprocess.Popen[bytes]] = []
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         with contextlib.ExitStack() as on_failure:
             on_failure.push(self)
             port = self.address.rpartition(":")[2]
@@ -34,13 +37,14 @@ class DaskCluster(contextlib.ExitStack):
             on_failure.pop_all()
         return self
 
-    def add_worker(self, threads=1, env=None):
-        options = ["--nthreads", str(threads), "--no-nanny", "--memory-limit", "0"]
+    def add_worker(self, env: Mapping[str, str] | None = None) -> None:
+        options = ["--nthreads", "1", "--no-nanny", "--memory-limit", "0"]
         folder = ["--local-directory", str(self.folder)]
         self.workers.append(self._start("worker", self.address, *options, *folder, env=env))
-        return self.workers[-1]
 
-    def _start(self, *arguments, env=None):
+    def _start(
+        self, *arguments: str, env: Mapping[str, str] | None = None
+    ) -> subprocess.Popen[bytes]:
         loopback = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
         log = self.enter_context((self.folder / "dask.log").open("ab"))
         process = subprocess.Popen(

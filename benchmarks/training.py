@@ -1,0 +1,75 @@
+"""Training speed and quality beside fastText and gensim, at equal settings."""
+
+from benchmarks.report import Section, table
+from benchmarks.trials import FASTTEXT_THREADS, Bench, Corpus, Trial
+
+_PEERS = {"fasttext": f"fastText, {FASTTEXT_THREADS} threads", "gensim": "gensim"}
+
+
+def default_model(bench: Bench, corpus: Corpus) -> Trial:
+    """Other sections query this model, or compare with it."""
+    if not (bench.work / "gramvec").exists():
+        bench.warm_up(corpus)
+    return bench.gramvec("gramvec", corpus)
+
+
+def skipgram(bench: Bench, corpus: Corpus) -> Section:
+    equal_threads = f"fastText, {bench.threads} threads"
+    peers = {label: bench.peer(peer, peer, corpus) for peer, label in _PEERS.items()}
+    peers[equal_threads] = bench.peer(
+        "fasttext-equal", "fasttext", corpus, "--threads", bench.threads
+    )
+    ours = default_model(bench, corpus)
+    fasttext = min(peers[equal_threads].seconds, peers[_PEERS["fasttext"]].seconds)
+    ratios = (
+        ("Training, against fastText", fasttext / ours.seconds),
+        ("Training, against gensim", peers["gensim"].seconds / ours.seconds),
+    )
+    return Section(_side_by_side(ours, peers), ratios)
+
+
+def dim_300(bench: Bench, corpus: Corpus) -> Section:
+    flags = ("--dim", 300, "--epochs", 2)
+    return _variant(bench, "dim-300", "300 dimensions", corpus, flags, ["fasttext"])
+
+
+def cbow(bench: Bench, corpus: Corpus) -> Section:
+    return _variant(bench, "cbow", "CBOW", corpus, ("--model", "cbow"), ["fasttext", "gensim"])
+
+
+def hierarchical_softmax(bench: Bench, corpus: Corpus) -> Section:
+    part = corpus if bench.quick else corpus.head(0.2, bench.work / "fifth.txt")
+    return _variant(bench, "hs", "Hierarchical softmax", part, ("--loss", "hs"), ["fasttext"])
+
+
+def language(bench: Bench, name: str, corpus: Corpus, *flags: object) -> Section:
+    """Quality on the same tokens as fastText, and what n-grams add."""
+    trials = {
+        "gramvec": bench.gramvec(f"gramvec-{name}", corpus, *flags),
+        "fastText": bench.peer(f"fasttext-{name}", "fasttext", corpus, *flags),
+        "gramvec `--maxn 0`": bench.gramvec(f"gramvec-{name}-words", corpus, "--maxn", 0),
+    }
+    rows = [[label, *trial.quality()] for label, trial in trials.items()]
+    return Section(table(["Trainer", *trials["gramvec"].quality_header()], rows))
+
+
+def _variant(
+    bench: Bench, name: str, title: str, corpus: Corpus, flags: tuple[object, ...], peers: list[str]
+) -> Section:
+    theirs = {_PEERS[peer]: bench.peer(f"{peer}-{name}", peer, corpus, *flags) for peer in peers}
+    bench.warm_up(corpus, *flags)
+    ours = bench.gramvec(f"gramvec-{name}", corpus, *flags)
+    fastest = min(theirs, key=lambda label: theirs[label].seconds)
+    label = f"{title}, against {fastest.partition(',')[0]}"
+    return Section(_side_by_side(ours, theirs), ((label, theirs[fastest].seconds / ours.seconds),))
+
+
+def _side_by_side(ours: Trial, peers: dict[str, Trial]) -> str:
+    rows = [["gramvec", f"{ours.seconds:.1f}", "", f"{ours.peak_mb:,.0f}", "", *ours.quality()]]
+    for label, peer in peers.items():
+        speed, memory = f"{peer.seconds / ours.seconds:.1f}×", f"{ours.peak_mb / peer.peak_mb:.0%}"
+        rows.append(
+            [label, f"{peer.seconds:.1f}", speed, f"{peer.peak_mb:,.0f}", memory, *peer.quality()]
+        )
+    header = ["Trainer", "Seconds", "Our speed", "Peak MB", "Our memory", *ours.quality_header()]
+    return table(header, rows)
