@@ -80,27 +80,28 @@ class Run:
         # A signal only sets a flag here, so that the weights are whole when they are saved.
         with on_stop_signals(monitor.note_signal):
             monitor.report()
-            while engine.position < engine.end and not monitor.stopping:
+            while True:
                 started = time.perf_counter()
                 engine.advance(monitor)
                 self._seconds += time.perf_counter() - started
-                if engine.position < engine.end and not monitor.stopping:
-                    self._save_or_warn(engine.weights(), engine.position)
-                    monitor.checkpoint_saved()
-            self._weights, self._end, self._loss = engine.weights(), engine.end, monitor.loss
-            if monitor.signal_number is not None:
-                raise self._interruption(engine.position, monitor.signal_number)
+                # The last checkpoint too is saved, so that a failure in indexing costs no training.
+                self._weights = engine.weights()
+                self._save(engine.position, must=monitor.stopping)
+                monitor.checkpoint_saved()
+                if monitor.signal_number is not None:
+                    raise self._interruption(engine.position / engine.end, monitor.signal_number)
+                if engine.position == engine.end:
+                    break
+        self._loss = monitor.loss
 
     def publish(self, draft: Draft) -> None:
         try:
-            # After a long run, a full disk or a kill while indexing should not cost any training.
-            if 0 < self.config.checkpoint_seconds < self._seconds:
-                self._save_or_warn(self._weights, self._end)
             self.progress(ProgressEvent("saving"))
             write_tables(draft, self.config, self._vocabulary, self._layout, self._weights)
+            del self._weights  # Indexing needs the memory.
             draft.publish(self._description(), self.progress, self.threads)
         except TrainingInterrupted as stop:
-            raise self._interruption(self._end, stop.signal_number) from None
+            raise self._interruption(1, stop.signal_number) from None
         self.checkpoint.remove()
 
     def _settle_replicas(self) -> None:
@@ -130,22 +131,19 @@ class Run:
         inherit_weights(weights, self.base, self._vocabulary, self._layout, self.config)
         return weights
 
-    def _save(self, weights: Floats, position: int) -> None:
+    def _save(self, position: int, must: bool) -> None:
         identity = self._identity(self._reading.digest)
-        self.checkpoint.save(identity, weights, position, self._seconds, self.force)
-
-    def _save_or_warn(self, weights: Floats, position: int) -> None:
-        """Stopping would lose more than going on without this checkpoint."""
         try:
-            self._save(weights, position)
+            self.checkpoint.save(identity, self._weights, position, self._seconds, self.force)
         except InputError as error:
+            if must:
+                raise
+            # Stopping would lose more than going on without this checkpoint.
             warnings.warn(f"no checkpoint was saved: {error}", stacklevel=2)
 
-    def _interruption(self, position: int, signal_number: int) -> TrainingInterrupted:
-        with on_stop_signals(lambda _: None):
-            self._save(self._weights, position)
+    def _interruption(self, share: float, signal_number: int) -> TrainingInterrupted:
         return TrainingInterrupted(
-            f"stopped at {position / self._end:.0%}, with a checkpoint in {self.checkpoint.path}; "
+            f"stopped at {share:.0%}, with a checkpoint in {self.checkpoint.path}; "
             "add --resume to the same command to go on",
             signal_number,
         )
