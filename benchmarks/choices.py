@@ -28,7 +28,7 @@ _SOFTMAX_WORDS = 500
 
 def choices(bench: Bench, corpus: Corpus) -> Section:
     """On a fifth of the corpus. The exact softmax is slow, so it gets the commonest words only."""
-    part = corpus if bench.quick else corpus.head(0.2, bench.work / "fifth.txt")
+    part = bench.fifth(corpus)
     bench.warm_up(part, "--loss", "hs")
     trials = {
         f"`{flags}`" if flags else "defaults": bench.gramvec(f"choice-{n}", part, *flags.split())

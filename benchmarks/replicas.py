@@ -13,7 +13,7 @@ def deterministic(bench: Bench, corpus: Corpus) -> Section:
     bench.warm_up(corpus, "--deterministic")
     shared = bench.gramvec("shared-table", corpus)
     trials = {"One shared table": shared}
-    for replicas in (4, 8):
+    for replicas in (2, 4, 8):
         flags = ("--deterministic", "--replicas", replicas)
         trials[f"{replicas} replicas"] = bench.gramvec(f"replicas-{replicas}", corpus, *flags)
     rows = [
@@ -30,11 +30,11 @@ def deterministic(bench: Bench, corpus: Corpus) -> Section:
 
 
 def dask(bench: Bench, corpus: Corpus) -> Section:
-    """The same job of 4 replicas on one worker and on two, with one thread each."""
+    """The same job of 2 replicas on one worker and on two, with one thread each."""
     bench.warm_up(corpus, "--deterministic")
-    flags = ("--replicas", 4, "--deterministic")
-    bench.gramvec("replicas-4", corpus, *flags)
-    local = load(bench.work / "replicas-4")
+    flags = ("--replicas", 2, "--deterministic")
+    bench.gramvec("replicas-2", corpus, *flags)
+    local = load(bench.work / "replicas-2")
     rounds = local.info()["settings"]["rounds"] * local.info()["settings"]["epochs"]
     rows, first = [], None
     for workers in (1, 2):

@@ -23,7 +23,7 @@ from gramvec._textfiles import open_binary
 from gramvec_trainer import TrainConfig
 
 _QUICK_BYTES = 2_000_000
-_QUICK_SECTIONS = ["skipgram", "cbow", "queries", "http"]
+_QUICK_SECTIONS = ["skipgram", "gensim", "cbow", "queries", "http"]
 
 Measure = Callable[[Bench, Corpus], Section]
 
@@ -74,6 +74,7 @@ def _sections(options: argparse.Namespace) -> dict[str, Measure]:
 
     return {
         "skipgram": training.skipgram,
+        "gensim": training.skipgram_gensim,
         "dim-300": training.dim_300,
         "cbow": training.cbow,
         "hs": training.hierarchical_softmax,

@@ -14,22 +14,20 @@ def default_model(bench: Bench, corpus: Corpus) -> Trial:
 
 
 def skipgram(bench: Bench, corpus: Corpus) -> Section:
-    equal_threads = f"fastText, {bench.threads} threads"
-    peers = {label: bench.peer(peer, peer, corpus) for peer, label in _PEERS.items()}
-    peers[equal_threads] = bench.peer(
-        "fasttext-equal", "fasttext", corpus, "--threads", bench.threads
-    )
+    peers = {_PEERS["fasttext"]: bench.peer("fasttext", "fasttext", corpus)}
+    equal = bench.peer("fasttext-equal", "fasttext", corpus, "--threads", bench.threads)
+    peers[f"fastText, {bench.threads} threads"] = equal
     ours = default_model(bench, corpus)
-    fasttext = min(peers[equal_threads].seconds, peers[_PEERS["fasttext"]].seconds)
-    ratios = (
-        ("Training, against fastText", fasttext / ours.seconds),
-        ("Training, against gensim", peers["gensim"].seconds / ours.seconds),
-    )
-    return Section(_side_by_side(ours, peers), ratios)
+    ratio = min(peer.seconds for peer in peers.values()) / ours.seconds
+    return Section(_side_by_side(ours, peers), (("Skip-gram, against fastText", ratio),))
+
+
+def skipgram_gensim(bench: Bench, corpus: Corpus) -> Section:
+    return _variant(bench, "fifth", "Skip-gram", bench.fifth(corpus), (), ["gensim"])
 
 
 def dim_300(bench: Bench, corpus: Corpus) -> Section:
-    flags = ("--dim", 300, "--epochs", 2)
+    flags = ("--dim", 300, "--epochs", 1)
     return _variant(bench, "dim-300", "300 dimensions", corpus, flags, ["fasttext"])
 
 
@@ -38,7 +36,7 @@ def cbow(bench: Bench, corpus: Corpus) -> Section:
 
 
 def hierarchical_softmax(bench: Bench, corpus: Corpus) -> Section:
-    part = corpus if bench.quick else corpus.head(0.2, bench.work / "fifth.txt")
+    part = bench.fifth(corpus)
     return _variant(bench, "hs", "Hierarchical softmax", part, ("--loss", "hs"), ["fasttext"])
 
 

@@ -91,6 +91,10 @@ class Bench:
         file.unlink()
         return trial
 
+    def fifth(self, corpus: Corpus) -> Corpus:
+        """For slow comparisons. The quick mode's corpus is small already."""
+        return corpus if self.quick else corpus.head(0.2, self.work / "fifth.txt")
+
     def warm_up(self, corpus: Corpus, *flags: object) -> None:
         """Compile for these settings, which only a machine's first run pays for."""
         sample = corpus.head(

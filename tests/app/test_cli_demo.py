@@ -5,6 +5,7 @@ import subprocess
 
 import httpx
 import orjson
+import pytest
 
 from gramvec_app.cli._python_prose import gather_paragraphs
 from tests.app.in_process import run
@@ -38,13 +39,15 @@ def test_a_busy_port_is_reported_before_training():
     assert result.stderr.count("\n") == 1
 
 
-def test_the_demo_trains_serves_and_cleans_up(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP], ids=lambda stop: stop.name)
+def test_the_demo_trains_serves_and_cleans_up(tmp_path, stop):
     with subprocess.Popen(
         gramvec_command("demo", "--port", 0),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
         env={**os.environ, "TMPDIR": str(tmp_path)},
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # even under nohup
     ) as process:
         try:
             printed = []
@@ -56,7 +59,7 @@ def test_the_demo_trains_serves_and_cleans_up(tmp_path):
             url = orjson.loads(printed[-1])["url"]
             reply = httpx.get(f"{url}/v1/neighbors?word=dictionarry", timeout=60, trust_env=False)
         finally:
-            process.send_signal(signal.SIGTERM)
+            process.send_signal(stop)
             process.communicate(timeout=60)
     assert any("dictionarry (composed" in line and "dictionary" in line for line in printed)
     assert "dictionary" in [each["word"] for each in reply.json()["neighbors"]]

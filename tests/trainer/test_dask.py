@@ -13,6 +13,7 @@ from gramvec import InputError
 from gramvec_trainer import TrainConfig, TrainingDiverged, train
 from gramvec_trainer._dask import connection, venue
 from gramvec_trainer._dask.files import RemoteFile, cut_files, read_parts
+from gramvec_trainer._replicas import Round
 from tests.helpers import gramvec_command, topic_lines, wait_until
 
 CONFIG = TrainConfig(dim=24, sample=0, buckets=20_000, epochs=2, replicas=3, rounds=6)
@@ -156,8 +157,8 @@ def test_a_killed_worker_costs_one_round_at_most(topic_corpus, tmp_path, monkeyp
 
     unbroken = train(topic_corpus, tmp_path / "unbroken", dataclasses.replace(LOCAL, epochs=4))
     assert model.fingerprint == unbroken.fingerprint
-    words, rounds = 4 * 18_000, 4 * 6
-    assert 0.9 * words < sum(reports) <= words + 1.2 * words / rounds
+    words, longest_round = 4 * 18_000, 1 - Round(23, 24).share_before
+    assert 0.9 * words < sum(reports) <= words + 1.2 * words * longest_round
 
 
 def _other_gramvec(folder):

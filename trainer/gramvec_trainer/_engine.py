@@ -12,6 +12,10 @@ class Engine(Protocol):
     position: int
     end: int
 
+    @property
+    def share_done(self) -> float:
+        """Of all the words to train on."""
+
     def advance(self, monitor: Monitor) -> None:
         """Train until the end, a signal or a due checkpoint."""
 

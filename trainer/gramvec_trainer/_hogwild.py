@@ -18,6 +18,10 @@ class Hogwild:
         self._weights = weights
         self._learners = [Learner(lesson, weights) for _ in range(threads)]
 
+    @property
+    def share_done(self) -> float:
+        return self.position / self.end
+
     def weights(self) -> Floats:
         return self._weights
 

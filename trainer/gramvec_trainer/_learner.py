@@ -1,5 +1,6 @@
 """Running the kernels for one step of a schedule, in any of the ways to train."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ _LARGEST_VALUE = 1e3
 _MOST_CHUNK_WORK = 5e8
 _LARGEST_CHUNK, _SMALLEST_CHUNK = 16_384, 256
 _FEWEST_CHUNKS = 64
+_RATE_POWER = 0.08
 
 
 class Tally(NamedTuple):
@@ -58,6 +60,11 @@ class Lesson:
         input_weights = frozen(weights if cbow else weights[::-1])
         network = Network(cbow, input_weights, layout.recipes, objective)
         return cls(config, network, make_odds(counts, tokens, config.sample), most_tiles(objective))
+
+    @property
+    def starting_rate(self) -> float:
+        """Merging shortens the steps on which replicas agree, and this makes up for it."""
+        return self.config.lr * math.pow(self.config.replicas or 1, _RATE_POWER)
 
     def schedule(self, ids: IdSource, shard: int = 0) -> Schedule:
         inputs = 1 + float(self.network.input_weights.sum())
@@ -95,14 +102,15 @@ class Learner:
             report(self.run(schedule, step))
 
     def run(self, schedule: Schedule, step: int) -> Tally:
-        ids, rate = frozen(schedule.read(step)), self._lesson.config.lr
+        ids, lr = frozen(schedule.read(step)), self._lesson.config.lr
+        rate = self._lesson.starting_rate * schedule.share_left(step)
         if len(ids) > len(self._draws.words):
             self._draws = make_draws(2 * schedule.chunk_size, self._draws.noise.shape[1])
         words, kept = draw(ids, self._lesson.odds, np.uint64(schedule.seed_of(step)), self._draws)
-        loss, predictions = self._train(self._draws, kept, rate * schedule.share_left(step))
+        loss, predictions = self._train(self._draws, kept, rate)
         if not np.abs(self._window.vectors).max() < _LARGEST_VALUE:
             raise TrainingDiverged(
-                f"training diverged at --lr {rate:g}, so no model was written; "
-                f"try --lr {min(rate / 2, TrainConfig.lr):g}"
+                f"training diverged at --lr {lr:g}, so no model was written; "
+                f"try --lr {min(lr / 2, TrainConfig.lr):g}"
             )
         return Tally(words, loss, predictions)

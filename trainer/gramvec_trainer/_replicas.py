@@ -1,6 +1,7 @@
 """Replicas: each trains on its own shard for a round, and then their changes are merged."""
 
 import itertools
+import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,24 +16,29 @@ from gramvec_trainer._schedule import IdFile, Schedule
 
 DEFAULT_REPLICAS = 4
 
-_FEWEST_ROUNDS = 8
+_FEWEST_ROUNDS, _MOST_ROUNDS = 8, 64
 _MOST_WORDS_PER_ROUND = 10_000_000
 _MERGE_PARTS_PER_THREAD = 4
 
 
 def default_rounds(words: int, replicas: int) -> int:
-    """Rounds an epoch."""
-    return max(_FEWEST_ROUNDS, words // (replicas * _MOST_WORDS_PER_ROUND))
+    """Rounds an epoch. More replicas drift further apart, so they merge more often."""
+    for_quality = min(max(replicas**2, _FEWEST_ROUNDS), _MOST_ROUNDS)
+    return max(for_quality, words // (replicas * _MOST_WORDS_PER_ROUND))
 
 
 class Round(NamedTuple):
     number: int
     of: int
 
+    @property
+    def share_before(self) -> float:
+        """Early rounds are the shortest, because the weights change fastest then."""
+        return math.pow(self.number / self.of, 1.5)
+
     def steps(self, schedule: Schedule) -> range:
-        return range(
-            schedule.steps * self.number // self.of, schedule.steps * (self.number + 1) // self.of
-        )
+        shares = (self.share_before, Round(self.number + 1, self.of).share_before)
+        return range(*(int(share * schedule.steps) for share in shares))
 
 
 class Workbench:
@@ -71,6 +77,10 @@ class LocalReplicas:
         self._weights = weights
         self._threads = threads
         self._benches = [Workbench(lesson, weights) for _ in range(min(threads, replicas))]
+
+    @property
+    def share_done(self) -> float:
+        return Round(self.position, self.end).share_before
 
     def weights(self) -> Floats:
         return self._weights

@@ -73,7 +73,7 @@ class Run:
         position = resumed.position if resumed else 0
         engine = self.venue.start(lesson, self._layout, self._starting_weights(), position)
         total = self._reading.words * config.epochs
-        done = total * position // engine.end
+        done = round(total * engine.share_done)
         monitor = Monitor(self.progress, done, total, config.checkpoint_seconds)
         self._seconds = resumed.seconds if resumed else 0.0
 
@@ -89,7 +89,7 @@ class Run:
                 self._save(engine.position, must=monitor.stopping)
                 monitor.checkpoint_saved()
                 if monitor.signal_number is not None:
-                    raise self._interruption(engine.position / engine.end, monitor.signal_number)
+                    raise self._interruption(engine.share_done, monitor.signal_number)
                 if engine.position == engine.end:
                     break
         self._loss = monitor.loss

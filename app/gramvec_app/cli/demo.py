@@ -28,8 +28,7 @@ def demo(
 ) -> None:
     """Train on Python's own docstrings and comments, and serve."""
     _check_port(port)
-    # Either signal then leaves through the `with`, which removes the model.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _unwind_on_signals()
     with tempfile.TemporaryDirectory(prefix="gramvec-demo-") as folder:
         model = _train(Path(folder, "demo"))
         _show(model)
@@ -48,6 +47,14 @@ def _check_port(port: int) -> None:
         raise gramvec.InputError(
             f"port {port} is in use or reserved; choose another with --port"
         ) from None
+
+
+def _unwind_on_signals() -> None:
+    """Make SIGTERM and a closed terminal stop the demo as Ctrl-C does, which removes the model."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
+        # Training and the server each put in their own handler for SIGTERM.
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
 
 
 def _train(path: Path) -> "gramvec.Model":

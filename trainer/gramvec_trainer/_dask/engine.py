@@ -11,6 +11,7 @@ from gramvec_trainer._dask.rounds import Job, merge_range, take_snapshot, train_
 from gramvec_trainer._dask.tasks import Tasks, wait_for
 from gramvec_trainer._learner import Tally
 from gramvec_trainer._monitor import Monitor
+from gramvec_trainer._replicas import Round
 
 # More would save traffic, but every worker holds the changes of this many rounds.
 _ROUNDS_PER_SNAPSHOT = 5
@@ -41,6 +42,10 @@ class ClusterRounds:
         self._before = self._done
         self._submitted: collections.deque[_History] = collections.deque()
 
+    @property
+    def share_done(self) -> float:
+        return Round(self.position, self.end).share_before
+
     def advance(self, monitor: Monitor) -> None:
         self._monitor = monitor
 
@@ -58,7 +63,7 @@ class ClusterRounds:
                 return
             self._before, self._done = self._done, self._submitted.popleft()
             self.position = self._done.position
-            monitor.reached(self.position / self.end)
+            monitor.reached(self.share_done)
             if monitor.stopping or monitor.checkpoint_due:
                 break
         monitor.report()
