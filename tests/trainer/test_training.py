@@ -170,9 +170,10 @@ class TestContinuing:
     LINES = ("ramen sushi noodle dinner salad udon",) * 400
 
     @pytest.mark.parametrize("whole_words", [0, 30])
-    def test_it_starts_from_the_old_vectors(self, model, tmp_path, whole_words):
-        config = TrainConfig(lr=1e-12, whole_words=whole_words)
-        continued = train(self.LINES, tmp_path / "m", config, from_model=model.path)
+    def test_it_starts_from_the_old_vectors(self, topic_corpus, tmp_path, whole_words):
+        model = train(topic_corpus, tmp_path / "old", configured(whole_words=whole_words))
+        continued = train(self.LINES, tmp_path / "m", TrainConfig(lr=1e-12), from_model=model.path)
+        assert continued.info()["settings"]["whole_words"] == whole_words
         words = [*model.words, *(["governmnt"] if not whole_words else [])]
         np.testing.assert_allclose(continued.vectors(words), model.vectors(words), atol=1e-5)
         old_contexts = [word for word, _ in continued.contexts("violin", 12) if word in model]
@@ -191,6 +192,12 @@ class TestContinuing:
             continued = train(self.LINES, tmp_path / "m", from_model=tmp_path / "m", force=True)
         assert "ramen" in continued
         assert continued.info()["settings"]["loss"] == "hs"
+
+    def test_a_softmax_may_give_way_to_its_estimate(self, topic_corpus, tmp_path):
+        train(topic_corpus, tmp_path / "old", configured(model="cbow", loss="softmax"))
+        config = TrainConfig(model="cbow", loss="nce")
+        continued = train(self.LINES, tmp_path / "m", config, from_model=tmp_path / "old")
+        assert continued.info()["settings"]["loss"] == "nce"
 
     def test_another_shape_is_refused(self, model, tmp_path):
         with pytest.raises(InputError, match=r"--dim 50 conflicts with .* which has 24"):

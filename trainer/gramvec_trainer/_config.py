@@ -98,7 +98,7 @@ class TrainConfig:
             ) from None
 
     @classmethod
-    def from_model(cls, model: str | os.PathLike[str], **settings: Any) -> "TrainConfig":
+    def from_model(cls, model: str | os.PathLike[str], /, **settings: Any) -> "TrainConfig":
         """`settings` for training a model further, with those that shape it taken from it."""
         from gramvec_trainer._continuing import continued_config
 

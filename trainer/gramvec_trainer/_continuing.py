@@ -24,6 +24,7 @@ def continued_config(path: str | os.PathLike[str], given: dict[str, Any]) -> Tra
     manifest = Folder(path).manifest
     settings = manifest.settings
     fixed = {"dim": settings.dim, "maxn": settings.maxn, "tokenizer": manifest.tokenizer.name}
+    fixed["whole_words"] = settings.whole_words
     if settings.maxn:
         fixed |= {"minn": max(settings.minn, 1), "buckets": settings.buckets}
     if settings.model in get_args(ModelKind) and settings.loss in get_args(Loss):
@@ -36,7 +37,7 @@ def continued_config(path: str | os.PathLike[str], given: dict[str, Any]) -> Tra
                 f"{flag(name)} {given[name]} conflicts with {path}, which has {value}; "
                 "leave it out with --from"
             )
-    return TrainConfig(**{"whole_words": settings.whole_words, **given, **fixed})
+    return TrainConfig(**(given | fixed))
 
 
 def inherit_weights(

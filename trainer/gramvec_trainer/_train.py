@@ -73,9 +73,7 @@ def train(
 
 
 def _continued(config: TrainConfig, model: str | os.PathLike[str]) -> TrainConfig:
-    """Unless `config` fits the model as it is, a field at its default counts as not given."""
-    with contextlib.suppress(InputError):
-        return TrainConfig.from_model(model, **dataclasses.asdict(config))
+    """A field left at its default counts as not given."""
     defaults = dataclasses.asdict(TrainConfig())
     fields = dataclasses.asdict(config).items()
     given = {name: value for name, value in fields if value != defaults[name]}
