@@ -4,11 +4,11 @@ import zipfile
 
 import pytest
 
+from benchmarks.dask_cluster import DaskCluster
 from gramvec import InputError
 from gramvec_trainer import TrainConfig, train
 from gramvec_trainer._dask.files import cut_files, list_files, read_parts
 from tests.helpers import topic_lines
-from tests.trainer.dask_cluster import DaskCluster
 
 CONFIG = TrainConfig(dim=24, sample=0, buckets=20_000, epochs=2, replicas=8, rounds=6)
 LOCAL = dataclasses.replace(CONFIG, deterministic=True)

@@ -15,7 +15,6 @@ from gramvec_trainer._config import Loss, ModelKind, TrainConfig, flag
 from gramvec_trainer._layout import Layout
 from gramvec_trainer._weights import word_vectors
 
-
 # These learn the same scores, so one may take over from another.
 _LOG_PROBABILITY_LOSSES = {"softmax", "sampled-softmax", "nce"}
 
