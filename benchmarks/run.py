@@ -23,7 +23,7 @@ from gramvec._textfiles import open_binary
 from gramvec_trainer import TrainConfig
 
 _QUICK_BYTES = 2_000_000
-_QUICK_SECTIONS = ["skipgram", "gensim", "cbow", "queries", "http"]
+_QUICK_SECTIONS = ["skipgram", "equal", "cbow", "queries", "http"]
 
 Measure = Callable[[Bench, Corpus], Section]
 
@@ -74,7 +74,8 @@ def _sections(options: argparse.Namespace) -> dict[str, Measure]:
 
     return {
         "skipgram": training.skipgram,
-        "gensim": training.skipgram_gensim,
+        "equal": training.equal_threads,
+        "equal-fifth": training.equal_threads_on_a_fifth,
         "dim-300": training.dim_300,
         "cbow": training.cbow,
         "hs": training.hierarchical_softmax,

@@ -14,16 +14,24 @@ def default_model(bench: Bench, corpus: Corpus) -> Trial:
 
 
 def skipgram(bench: Bench, corpus: Corpus) -> Section:
-    peers = {_PEERS["fasttext"]: bench.peer("fasttext", "fasttext", corpus)}
-    equal = bench.peer("fasttext-equal", "fasttext", corpus, "--threads", bench.threads)
-    peers[f"fastText, {bench.threads} threads"] = equal
+    peer = bench.peer("fasttext", "fasttext", corpus)
     ours = default_model(bench, corpus)
-    ratio = min(peer.seconds for peer in peers.values()) / ours.seconds
-    return Section(_side_by_side(ours, peers), (("Skip-gram, against fastText", ratio),))
+    ratio = ("Skip-gram, against fastText", peer.seconds / ours.seconds)
+    return Section(_side_by_side(ours, {_PEERS["fasttext"]: peer}), (ratio,))
 
 
-def skipgram_gensim(bench: Bench, corpus: Corpus) -> Section:
-    return _variant(bench, "fifth", "Skip-gram", bench.fifth(corpus), (), ["gensim"])
+def equal_threads(bench: Bench, corpus: Corpus, name: str = "equal") -> Section:
+    """Skip-gram again, with every trainer on as many threads as there are cores."""
+    fasttext = bench.peer(f"fasttext-{name}", "fasttext", corpus, "--threads", bench.threads)
+    gensim = bench.peer(f"gensim-{name}", "gensim", corpus)
+    bench.warm_up(corpus)
+    ours = bench.gramvec(f"gramvec-{name}", corpus)
+    peers = {f"fastText, {bench.threads} threads": fasttext, "gensim": gensim}
+    return Section(_side_by_side(ours, peers))
+
+
+def equal_threads_on_a_fifth(bench: Bench, corpus: Corpus) -> Section:
+    return equal_threads(bench, bench.fifth(corpus), "fifth")
 
 
 def dim_300(bench: Bench, corpus: Corpus) -> Section:

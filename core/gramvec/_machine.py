@@ -1,5 +1,6 @@
 """Low-level operations that Numba has no name for."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -31,20 +32,27 @@ def count_bits(typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
-@intrinsic
-def prefetch(typing: Any, address: Any) -> Any:
-    """Start to load the cache line at an address. A wrong address does no harm."""
+def _prefetcher(for_writing: bool) -> Callable[..., Any]:
+    @intrinsic
+    def prefetch(typing: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            int32 = ir.IntType(32)
+            pointer = builder.inttoptr(arguments[0], cgutils.voidptr_t)
+            kind = ir.FunctionType(ir.VoidType(), [pointer.type, int32, int32, int32])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            keep_in_all_caches, data = int32(3), int32(1)
+            builder.call(function, [pointer, int32(int(for_writing)), keep_in_all_caches, data])
+            return context.get_dummy_value()
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        int32 = ir.IntType(32)
-        pointer = builder.inttoptr(arguments[0], cgutils.voidptr_t)
-        function_type = ir.FunctionType(ir.VoidType(), [pointer.type, int32, int32, int32])
-        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
-        for_reading, keep_in_all_caches, data = int32(0), int32(3), int32(1)
-        builder.call(function, [pointer, for_reading, keep_in_all_caches, data])
-        return context.get_dummy_value()
+        return types.none(types.int64), generate
 
-    return types.none(types.int64), generate
+    return prefetch
+
+
+# These start to load the cache line at an address. A wrong address does no harm.
+prefetch = _prefetcher(for_writing=False)
+# Also takes the line from other cores, which a later store would otherwise wait for.
+prefetch_to_write = _prefetcher(for_writing=True)
 
 
 @inline

@@ -10,7 +10,7 @@ import numpy as np
 
 from gramvec._arrays import Array, Floats, Ids, Longs
 from gramvec._jit import inline
-from gramvec._machine import CACHE_LINE, prefetch
+from gramvec._machine import CACHE_LINE, prefetch_to_write
 
 _CAPACITY = 256  # A longer backlog overwrites itself, which only loses prefetches.
 _LONGEST_BACKLOG = 48
@@ -39,7 +39,7 @@ def request(queue: FetchQueue, table: Floats, rows: Ids) -> None:
     requested = queue.counters[_REQUESTED]
     for row in rows:
         address = address_of(table, row)
-        prefetch(address)
+        prefetch_to_write(address)
         queue.addresses[requested & (_CAPACITY - 1)] = address
         requested += 1
     queue.counters[_REQUESTED] = requested
@@ -56,7 +56,7 @@ def fetch_next(queue: FetchQueue, blocks: int) -> None:
     queue.counters[_FETCHED] += backlog(queue) > 0
     start = queue.addresses[(queue.counters[_FETCHED] - 1) & (_CAPACITY - 1)]
     for line in range(1, (blocks + 1) // 2):
-        prefetch(start + line * CACHE_LINE)
+        prefetch_to_write(start + line * CACHE_LINE)
 
 
 @inline

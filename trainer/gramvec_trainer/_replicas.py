@@ -16,7 +16,7 @@ from gramvec_trainer._schedule import IdFile, Schedule
 
 DEFAULT_REPLICAS = 4
 
-_FEWEST_ROUNDS, _MOST_ROUNDS = 8, 64
+_FEWEST_ROUNDS, _MOST_ROUNDS = 4, 64
 _MOST_WORDS_PER_ROUND = 10_000_000
 _MERGE_PARTS_PER_THREAD = 4
 
