@@ -146,6 +146,14 @@ def test_each_epoch_reads_every_id_once(breaks, chunk_size, seed):
         assert sorted(np.concatenate([schedule.read(step) for step in steps])) == sorted(ids)
 
 
+def test_a_step_of_several_chunks_keeps_them_apart():
+    schedule = Schedule(np.arange(1000, dtype=np.int32), 10, 1, 0, chunks_per_step=8)
+    steps = [schedule.read(step) for step in range(schedule.steps)]
+    assert sorted(np.concatenate([ids[ids >= 0] for ids in steps])) == list(range(1000))
+    assert np.flatnonzero(steps[0] < 0).tolist() == list(range(10, 87, 11))
+    assert np.ptp(steps[0]) > 500
+
+
 def test_short_lines_are_never_cut():
     ids = np.tile(np.array([1, 2, 3, 4, -1], np.int32), 100)
     schedule = Schedule(ids, 13, 1, 0)

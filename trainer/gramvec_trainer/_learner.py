@@ -71,7 +71,10 @@ class Lesson:
         affordable = int(_MOST_CHUNK_WORK / (18 * self.tiles * inputs * self.config.dim))
         size = min(max(len(ids) // _FEWEST_CHUNKS, _SMALLEST_CHUNK), _LARGEST_CHUNK)
         size = min(size, max(affordable, _SMALLEST_CHUNK // 4))
-        return Schedule(ids, size, self.config.epochs, self.config.seed, shard)
+        # A tree's top nodes learn from every word, and on a long run of one topic they would take
+        # up what the word vectors should. So `hs` gets short chunks from many places.
+        chunk = min(size, _SMALLEST_CHUNK) if self.config.loss == "hs" else size
+        return Schedule(ids, chunk, self.config.epochs, self.config.seed, shard, size // chunk)
 
 
 class Learner:
@@ -105,7 +108,7 @@ class Learner:
         ids, lr = frozen(schedule.read(step)), self._lesson.config.lr
         rate = self._lesson.starting_rate * schedule.share_left(step)
         if len(ids) > len(self._draws.words):
-            self._draws = make_draws(2 * schedule.chunk_size, self._draws.noise.shape[1])
+            self._draws = make_draws(2 * len(ids), self._draws.noise.shape[1])
         words, kept = draw(ids, self._lesson.odds, np.uint64(schedule.seed_of(step)), self._draws)
         loss, predictions = self._train(self._draws, kept, rate)
         if not np.abs(self._window.vectors).max() < _LARGEST_VALUE:

@@ -1,4 +1,4 @@
-"""The order in which a shard of the corpus is trained on. A step is one chunk in one epoch."""
+"""The order in which a shard of the corpus is trained on. A step is one or more chunks of it."""
 
 import math
 import os
@@ -11,6 +11,8 @@ import numpy as np
 import xxhash
 
 from gramvec._arrays import Ids
+
+_BREAK = np.array([-1], np.int32)
 
 
 class IdSource(Protocol):
@@ -54,6 +56,7 @@ class Schedule:
     epochs: int
     seed: int
     shard: int = 0
+    chunks_per_step: int = 1
 
     @cached_property
     def chunks(self) -> int:
@@ -61,7 +64,7 @@ class Schedule:
 
     @property
     def steps(self) -> int:
-        return self.chunks * self.epochs
+        return -(-self.chunks // self.chunks_per_step) * self.epochs
 
     def share_left(self, step: int) -> float:
         """The learning rate falls in proportion to this."""
@@ -71,9 +74,16 @@ class Schedule:
         return xxhash.xxh3_64_intdigest(f"{self.shard} {step}".encode(), self.seed)
 
     def read(self, step: int) -> Ids:
-        """At most two `chunk_size` of ids, cut at line breaks unless a line is longer than one."""
-        epoch, turn = divmod(step, self.chunks)
-        chunk = (self.seed_of(-1 - epoch) + turn * self._stride) % self.chunks
+        """The step's chunks, with a line break between them."""
+        epoch, place = divmod(step, self.steps // self.epochs)
+        first, shift = place * self.chunks_per_step, self.seed_of(-1 - epoch)
+        parts = []
+        for turn in range(first, min(first + self.chunks_per_step, self.chunks)):
+            parts += [self._chunk((shift + turn * self._stride) % self.chunks), _BREAK]
+        return np.concatenate(parts[:-1])
+
+    def _chunk(self, chunk: int) -> Ids:
+        """Cut at line breaks, unless a line is longer than a chunk."""
         start = chunk * self.chunk_size
         ids = self.ids[start : start + 2 * self.chunk_size]
         own, following = ids[: self.chunk_size], ids[self.chunk_size :]
