@@ -22,8 +22,8 @@ _LOG_PROBABILITY_LOSSES = {"softmax", "sampled-softmax", "nce"}
 def continued_config(path: str | os.PathLike[str], given: dict[str, Any]) -> TrainConfig:
     manifest = Folder(path).manifest
     settings = manifest.settings
-    fixed = {"dim": settings.dim, "maxn": settings.maxn, "tokenizer": manifest.tokenizer.name}
-    fixed["whole_words"] = settings.whole_words
+    fixed: dict[str, Any] = {"dim": settings.dim, "maxn": settings.maxn}
+    fixed |= {"tokenizer": manifest.tokenizer.name, "whole_words": settings.whole_words}
     if settings.maxn:
         fixed |= {"minn": max(settings.minn, 1), "buckets": settings.buckets}
     if settings.model in get_args(ModelKind) and settings.loss in get_args(Loss):
