@@ -14,11 +14,10 @@ from pathlib import Path
 
 import numpy as np
 
-from gramvec._arrays import Floats, Longs
+from gramvec._arrays import Floats, Longs, row_spans
 from gramvec._folder import Folder
 from gramvec._formats import fasttext_header as layout
 from gramvec._formats.fasttext_writer import output_rows, own_rows
-from gramvec._formats.matrices import row_spans
 from gramvec._rows import take
 from gramvec._subwords import list_buckets
 

@@ -1,5 +1,6 @@
-"""Names for the array types that the package passes around."""
+"""Names for the array types that the package passes around, and small helpers for them."""
 
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ Ids = NDArray[np.int32]
 Longs = NDArray[np.int64]
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
+_BLOCK_VALUES = 1 << 20
 
 
 def frozen(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
@@ -29,6 +31,11 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
-def spans(count: int, size: int) -> list[tuple[int, int]]:
-    """Cut `range(count)` into (start, stop) pairs of at most `size`."""
-    return [(start, min(start + size, count)) for start in range(0, count, size)]
+def spans(count: int, size: int) -> Iterator[tuple[int, int]]:
+    """Cut `range(count)` into (start, stop) pairs. Lazily, for a file may claim any count."""
+    return ((start, min(start + size, count)) for start in range(0, count, size))
+
+
+def row_spans(count: int, dim: int) -> Iterator[tuple[int, int]]:
+    """The `spans` of blocks of a few MB."""
+    return spans(count, max(1, _BLOCK_VALUES // dim))

@@ -9,7 +9,7 @@ from gramvec._arrays import Bytes, Floats, Ids
 from gramvec._jit import allocating_kernel, inline, kernel, tiny_kernel
 from gramvec._machine import as_array
 from gramvec._ngram_index import NgramIndex, prefetch_ngram, row_of_bucket, was_seen
-from gramvec._rows import Rows, add_row, clear, dot, prefetch_row
+from gramvec._rows import Rows, add_row, clear, copy_row, dot, prefetch_row
 from gramvec._splitting import next_token
 from gramvec._subwords import (
     BUCKET,
@@ -22,11 +22,19 @@ from gramvec._subwords import (
     most_ngrams,
     ngram_lengths,
 )
-from gramvec._vocabulary import ABSENT, Strings, WordTable, find_word
+from gramvec._vocabulary import (
+    ABSENT,
+    FINDING_LEAD,
+    Strings,
+    WordTable,
+    find_in_turn,
+    find_word,
+    string_at,
+)
 
 # A longer word is hashed a stretch at a time, so that memory does not grow with it.
 STRETCH_BYTES = 64
-_ROWS_AHEAD = 8
+_ROWS_AHEAD = 4
 
 
 class Tables(NamedTuple):
@@ -94,18 +102,12 @@ def compose(tables: Tables, word: Bytes, hashes: Hashes, vector: Floats) -> floa
     return seen / count
 
 
-@inline
-def _copy_row(rows: Rows, row: int, vector: Floats) -> None:
-    clear(vector)
-    add_row(rows, row, np.float32(1), vector)
-
-
 @tiny_kernel
 def copy_known(words: WordTable, vectors: Rows, key: bytes, vector: Floats) -> int:
     """Return a key's id and fill `vector`, or return `ABSENT`."""
     word = find_word(words, as_array(key))
     if word != ABSENT:
-        _copy_row(vectors, word, vector)
+        copy_row(vectors, word, vector)
     return word
 
 
@@ -114,34 +116,32 @@ def compose_short_key(tables: Tables, key: bytes, hashes: Hashes, vector: Floats
     return compose(tables, as_array(key), hashes, vector)
 
 
-@inline
-def _look_up_keys(
-    tables: Tables,
-    keys: Strings,
-    ids: Ids,
-    hashes: Hashes,
-    vectors: Floats,
-    coverages: NDArray[np.float64],
-) -> None:
-    """Apart from the kernel that allocates, so that its loop counts no references."""
-    for index in range(len(ids)):
-        if index + _ROWS_AHEAD < len(ids):
-            prefetch_row(tables.vectors, ids[index + _ROWS_AHEAD])
+@kernel
+def copy_known_keys(words: WordTable, rows: Rows, keys: Strings, ids: Ids, vectors: Floats) -> int:
+    """Fill `ids`, and the `vectors` of the known keys. Return the number of the others."""
+    unknown = 0
+    for index in range(-FINDING_LEAD - _ROWS_AHEAD, len(ids)):
+        find_in_turn(words, keys, ids, index + _ROWS_AHEAD)
+        if 0 <= index + _ROWS_AHEAD < len(ids):
+            prefetch_row(rows, ids[index + _ROWS_AHEAD])
+        if index < 0:
+            continue
         if ids[index] == ABSENT:
-            key = keys.text[keys.offsets[index] : keys.offsets[index + 1]]
-            coverages[index] = compose(tables, key, hashes, vectors[index])
+            unknown += 1
         else:
-            _copy_row(tables.vectors, ids[index], vectors[index])
-            coverages[index] = 1.0
+            copy_row(rows, ids[index], vectors[index])
+    return unknown
 
 
 @allocating_kernel
-def look_up_keys(
+def compose_unknown_keys(
     tables: Tables, keys: Strings, ids: Ids, vectors: Floats, coverages: NDArray[np.float64]
 ) -> None:
-    """Fill `vectors` and `coverages` for keys whose `ids` have been found."""
+    """Fill `vectors` and `coverages` for the keys whose id is `ABSENT`."""
     hashes = np.empty((_stretch_ngrams(longest(keys), tables.subwords), 2), np.uint64)
-    _look_up_keys(tables, keys, ids, hashes, vectors, coverages)
+    for index in range(len(ids)):
+        if ids[index] == ABSENT:
+            coverages[index] = compose(tables, string_at(keys, index), hashes, vectors[index])
 
 
 @allocating_kernel
@@ -192,6 +192,6 @@ def pool_texts(tables: Tables, texts: Strings, weights: Floats, vectors: Floats)
     composed = np.empty(vectors.shape[1], np.float32)
     tokens = 0
     for index in range(len(vectors)):
-        text = texts.text[texts.offsets[index] : texts.offsets[index + 1]]
+        text = string_at(texts, index)
         tokens += _pool_text(tables, text, weights, hashes, composed, vectors[index])
     return tokens

@@ -158,7 +158,7 @@ def _write_table(
     encoder = choose_encoder(method, rows, ids, dsub)
 
     def coded_blocks() -> Iterator[CodedBlock]:
-        for start, stop in spans(len(ids), _ROWS_AT_ONCE) or [(0, 0)]:
+        for start, stop in spans(len(ids), _ROWS_AT_ONCE) if len(ids) else [(0, 0)]:
             yield encoder.encode(take(rows, ids[start:stop]))
             progress(ProgressEvent(stage, stop, len(ids), "rows"))
 

@@ -46,6 +46,11 @@ def inline(function: _Function) -> _Function:
     return cast(_Function, decorate(function))
 
 
+def pasted(function: _Function) -> _Function:
+    """A short `inline` that is copied into its caller before typing, so it may return a slice."""
+    return cast(_Function, numba.njit(inline="always")(function))
+
+
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     """An operation written in LLVM instructions, for compiled code only."""
     return cast(Callable[..., Any], numba_intrinsic(prefer_literal=True)(definition))

@@ -12,9 +12,10 @@ from gramvec._arrays import Floats, Ids, frozen
 from gramvec._composing import (
     STRETCH_BYTES,
     compose_short_key,
+    compose_unknown_keys,
     copy_known,
+    copy_known_keys,
     describe_ngrams,
-    look_up_keys,
     pool_texts,
 )
 from gramvec._errors import QueryError
@@ -65,14 +66,19 @@ class Lexicon:
         return bind(copy_known, self._tables.words, self._tables.vectors, example=example)
 
     @cached_property
+    def _copy_known_keys(self) -> Callable[[Strings, Ids, Floats], int]:
+        example = (pack([]), np.empty(0, np.int32), np.empty((0, 0), np.float32))
+        return bind(copy_known_keys, self._tables.words, self._tables.vectors, example=example)
+
+    @cached_property
     def _compose_short_key(self) -> Callable[[bytes, Hashes, Floats], float]:
         example = (b"", np.empty((0, 2), np.uint64), np.empty(0, np.float32))
         return bind(compose_short_key, self._tables, example=example)
 
     @cached_property
-    def _look_up_keys(self) -> Callable[[Strings, Ids, Floats, NDArray[np.float64]], None]:
+    def _compose_keys(self) -> Callable[[Strings, Ids, Floats, NDArray[np.float64]], None]:
         example = (pack([]), np.empty(0, np.int32), np.empty((0, 0), np.float32), np.empty(0))
-        return bind(look_up_keys, self._tables, example=example)
+        return bind(compose_unknown_keys, self._tables, example=example)
 
     @cached_property
     def _sif_weights(self) -> Floats:
@@ -110,10 +116,11 @@ class Lexicon:
 
     def resolve_all(self, words: Iterable[str], param: str = "words") -> Batch:
         keys, packed = self._keys(words, param)
-        ids = self._vocabulary.find(packed)
-        batch = Batch(keys, ids, np.empty((len(ids), self._dim), np.float32), np.empty(len(ids)))
-        self._look_up_keys(packed, ids, batch.vectors, batch.coverages)
-        return batch
+        ids, coverages = np.empty(len(keys), np.int32), np.ones(len(keys))
+        vectors = np.empty((len(keys), self._dim), _FLOAT32)
+        if self._copy_known_keys(packed, ids, vectors):
+            self._compose_keys(packed, ids, vectors, coverages)
+        return Batch(keys, ids, vectors, coverages)
 
     def known_ids(self, words: Iterable[str], param: str) -> Ids:
         ids = self._vocabulary.find(self._keys(words, param)[1])
@@ -164,7 +171,7 @@ class Lexicon:
             return self._compose_short_key(key, np.empty(self._hashes_shape, np.uint64), vector)
         # This way lets other threads run meanwhile.
         coverages = np.empty(1)
-        self._look_up_keys(pack([key]), np.full(1, ABSENT, np.int32), vector[None], coverages)
+        self._compose_keys(pack([key]), np.full(1, ABSENT, np.int32), vector[None], coverages)
         return float(coverages[0])
 
     def _keys(self, words: Iterable[str], param: str) -> tuple[list[str], Strings]:

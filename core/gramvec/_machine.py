@@ -56,5 +56,11 @@ prefetch_to_write = _prefetcher(for_writing=True)
 
 
 @inline
+def address_of(array: Array, index: int) -> int:
+    """Of an item, or of a matrix's row."""
+    return int(np.int64(array.ctypes.data) + index * array.strides[0])
+
+
+@inline
 def prefetch_item(array: Array, index: int) -> None:
-    prefetch(np.int64(array.ctypes.data) + index * array.itemsize)
+    prefetch(address_of(array, index))

@@ -9,7 +9,7 @@ from gramvec._arrays import Ids, Longs, frozen
 from gramvec._jit import allocating_kernel, inline
 from gramvec._machine import count_bits, prefetch_item
 from gramvec._subwords import BUCKET, IDENTITY, Subwords, hash_ngrams, longest, most_ngrams
-from gramvec._vocabulary import ABSENT, Strings, scale_hash
+from gramvec._vocabulary import ABSENT, Strings, scale_hash, string_at
 
 Marks = NDArray[np.uint32]
 
@@ -73,7 +73,7 @@ def _mark_ngrams(
     hashes = np.empty((most_ngrams(longest(words), subwords), 2), np.uint64)
     room = int(_FULLEST * len(seen))
     for index in range(len(words.offsets) - 1):
-        word = words.text[words.offsets[index] : words.offsets[index + 1]]
+        word = string_at(words, index)
         for ngram in range(hash_ngrams(word, subwords, hashes)):
             slot = _seen_slot(seen, hashes[ngram, IDENTITY])
             if seen[slot] == 0 and has_row[hashes[ngram, BUCKET]]:

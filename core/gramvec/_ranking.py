@@ -5,7 +5,7 @@ import numpy as np
 from gramvec._arrays import Floats, Longs
 from gramvec._jit import brief_kernel, inline, tiny_kernel
 from gramvec._machine import prefetch_item
-from gramvec._rows import Rows, add_row, clear, dot, prefetch_row
+from gramvec._rows import Rows, clear, copy_row, dot, prefetch_row
 from gramvec._vocabulary import ABSENT, WordTable
 
 _ROWS_AHEAD = 8
@@ -81,8 +81,7 @@ def _cosine(vectors: Rows, norms: Floats, word: int, query: Floats, decoded: Flo
     if len(vectors.floats):
         product = dot(vectors.floats[word], query)
     else:
-        clear(decoded)
-        add_row(vectors, word, np.float32(1), decoded)
+        copy_row(vectors, word, decoded)
         product = dot(decoded, query)
     cosine = product / norms[word]
     # Zero vectors and damaged rows give NaN.

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from gramvec._arrays import Array, Bytes, Floats, Ids, Longs, frozen, spans
+from gramvec._arrays import Array, Bytes, Floats, Ids, Longs, frozen, row_spans
 from gramvec._jit import inline, kernel
 from gramvec._machine import CACHE_LINE, prefetch
 
@@ -15,7 +15,6 @@ PQ_CENTROIDS = 256
 # Encoded rows, and their scales if the encoding has any.
 CodedBlock = tuple[Array, Floats | None]
 
-_BLOCK_VALUES = 1 << 21
 _NO_SCALES = frozen(np.empty(0, np.float32))
 _NO_FLOATS = frozen(np.empty((0, 0), np.float32))
 
@@ -97,6 +96,17 @@ def clear(vector: Floats) -> None:
 
 
 @inline
+def copy_row(rows: Rows, row: int, vector: Floats) -> None:
+    if rows.encoding == _FLOAT32:
+        values = rows.floats[row]
+        for column in range(len(vector)):
+            vector[column] = values[column]
+    else:
+        clear(vector)
+        _add_coded_row(rows, row, np.float32(1), vector)
+
+
+@inline
 def dot(first: Floats, second: Floats) -> np.float32:
     total = np.float32(0)
     for column in range(len(first)):
@@ -121,7 +131,6 @@ def take(rows: Rows, ids: Ids | Longs) -> Floats:
 
 def blocks(rows: Rows, count: int | None = None) -> Iterator[tuple[int, Floats]]:
     """The first `count` rows (default: all) as (start, float32 block), a few MB at a time."""
-    size = max(1, _BLOCK_VALUES // rows.dim)
-    for start, stop in spans(len(rows.codes) if count is None else count, size):
+    for start, stop in row_spans(len(rows.codes) if count is None else count, rows.dim):
         plain = rows.encoding == _FLOAT32
         yield start, rows.floats[start:stop] if plain else take(rows, np.arange(start, stop))

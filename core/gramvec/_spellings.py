@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gramvec._arrays import Bytes, Ids, Longs
 from gramvec._jit import inline, kernel
 from gramvec._machine import count_bits
-from gramvec._vocabulary import Strings, WordTable
+from gramvec._vocabulary import Strings, WordTable, string_at
 
 Characters = NDArray[np.int32]  # code points
 Summaries = NDArray[np.uint64]
@@ -96,7 +96,7 @@ def decode(text: Bytes, room: Characters) -> int:
 
 @inline
 def decode_word(table: WordTable, word: int, room: Characters) -> int:
-    return decode(table.text[table.offsets[word] : table.offsets[word + 1]], room)
+    return decode(string_at(table, word), room)
 
 
 @inline

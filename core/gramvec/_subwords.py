@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gramvec._arrays import Bytes, Ids, Longs
 from gramvec._jit import allocating_kernel, inline
-from gramvec._vocabulary import HASH_START, Strings, extend_hash, mix
+from gramvec._vocabulary import HASH_START, Strings, extend_hash, mix, string_at
 
 # One row per n-gram. The identity is a second, 64-bit hash that tells apart a bucket's n-grams.
 Hashes = NDArray[np.uint64]
@@ -122,7 +122,7 @@ def list_buckets(words: Strings, subwords: Subwords) -> tuple[Longs, Ids]:
     starts, buckets = np.empty(count + 1, np.int64), np.empty(room, np.int32)
     starts[0] = 0
     for index in range(count):
-        word = words.text[words.offsets[index] : words.offsets[index + 1]]
+        word = string_at(words, index)
         ngrams = hash_ngrams(word, subwords, hashes)
         for ngram in range(ngrams):
             buckets[starts[index] + ngram] = hashes[ngram, BUCKET]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gramvec._arrays import Floats, Longs, spans, unit
-from gramvec._composing import Tables, look_up_keys
+from gramvec._composing import Tables, compose_unknown_keys
 from gramvec._jit import kernel
 from gramvec._rows import take
 from gramvec._search import TUNED_K
@@ -51,7 +51,7 @@ def _unknown_vectors(vocabulary: Vocabulary, tables: Tables, sample: int) -> Flo
     keys = pack([word.encode() for word in invented])
     found = vocabulary.find(keys)
     vectors = np.zeros((len(found), tables.vectors.dim), np.float32)
-    look_up_keys(tables, keys, found, vectors, np.empty(len(found)))
+    compose_unknown_keys(tables, keys, found, vectors, np.empty(len(found)))
     usable: Floats = vectors[(found == ABSENT) & vectors.any(axis=1)]
     return usable[:_UNKNOWN_QUERIES]
 

@@ -7,11 +7,13 @@ from typing import NamedTuple, overload
 import numpy as np
 
 from gramvec._arrays import Bytes, Floats, Ids, Longs, frozen
-from gramvec._jit import inline, kernel
-from gramvec._machine import prefetch_item
+from gramvec._jit import inline, kernel, pasted
+from gramvec._machine import as_array, prefetch_item
 
 ABSENT = -1
-_FOUND_AT_ONCE = 32
+# A load from memory takes about as long as finding this many words.
+_WAIT = 6
+FINDING_LEAD = 3 * _WAIT
 
 HASH_START = np.uint64(14695981039346656037)
 _HASH_PRIME = np.uint64(1099511628211)
@@ -40,13 +42,30 @@ def pack(strings: Sequence[bytes]) -> Strings:
 
 def pack_words(words: Sequence[str]) -> Strings:
     """Encode and `pack`, without a bytes object for each word."""
-    joined = "\0".join(words).encode() + b"\0"
-    ends = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
-    if len(ends) != len(words):
+    joined = "\0".join(words).encode()
+    text, offsets = np.empty(len(joined), np.uint8), np.zeros(len(words) + 1, np.int64)
+    if _split_at_zeros(joined, text, offsets) != len(words):
         return pack([word.encode() for word in words])
-    offsets = np.zeros(len(words) + 1, np.int64)
-    np.subtract(ends, np.arange(len(words)), out=offsets[1:])
-    return Strings(np.frombuffer(joined.translate(None, b"\0"), np.uint8), frozen(offsets))
+    return Strings(frozen(text[: offsets[-1]]), frozen(offsets))
+
+
+@kernel
+def _split_at_zeros(joined: bytes, text: Bytes, offsets: Longs) -> int:
+    """Return the number of strings. If `offsets` has room for just so many, both are filled."""
+    last, strings, written = len(offsets) - 1, 1, 0
+    for byte in as_array(joined):
+        # Written first and counted after, because a branch would be mispredicted at every word.
+        text[np.uint64(written)] = byte
+        written += byte != 0
+        offsets[np.uint64(min(strings, last))] = written
+        strings += byte == 0
+    offsets[last] = written
+    return strings
+
+
+@pasted
+def string_at(strings: Strings | WordTable, index: int) -> Bytes:
+    return strings.text[strings.offsets[np.uint64(index)] : strings.offsets[np.uint64(index + 1)]]
 
 
 @inline
@@ -100,7 +119,7 @@ def _probe(table: WordTable, word: Bytes, slot: int) -> int:
         entry = table.slots[slot]
         if not 0 <= entry < len(table.offsets) - 1:
             break
-        if _same_bytes(table.text[table.offsets[entry] : table.offsets[entry + 1]], word):
+        if _same_bytes(string_at(table, entry), word):
             break
         slot = slot + 1 if slot + 1 < len(table.slots) else 0
     return slot
@@ -120,28 +139,34 @@ def _entry_at(table: WordTable, slot: int) -> int:
 @kernel
 def _fill_slots(table: WordTable) -> None:
     for entry in range(len(table.offsets) - 1):
-        slot = find_slot(table, table.text[table.offsets[entry] : table.offsets[entry + 1]])
+        slot = find_slot(table, string_at(table, entry))
         if table.slots[slot] == ABSENT:
             table.slots[slot] = entry
 
 
+@inline
+def find_in_turn(table: WordTable, words: Strings, ids: Ids, index: int) -> None:
+    """Set `ids[index]`. Call this for every index from `-FINDING_LEAD` on.
+
+    A lookup waits for memory three times, so each call also starts one of those loads for each of
+    three later words. Until a word's turn, `ids` holds its first slot.
+    """
+    first, second, third = index + FINDING_LEAD, index + 2 * _WAIT, index + _WAIT
+    if 0 <= first < len(ids):
+        ids[first] = scale_hash(hash_word(string_at(words, first)), len(table.slots))
+        prefetch_item(table.slots, ids[first])
+    if 0 <= second < len(ids):
+        prefetch_item(table.offsets, table.slots[ids[second]])
+    if 0 <= third < len(ids):
+        prefetch_item(table.text, table.offsets[max(_entry_at(table, ids[third]), 0)])
+    if 0 <= index < len(ids):
+        ids[index] = _entry_at(table, _probe(table, string_at(words, index), ids[index]))
+
+
 @kernel
 def _find_words(table: WordTable, words: Strings, ids: Ids) -> None:
-    """A lookup waits for memory three times, so each step is taken for many words at once."""
-    for start in range(0, len(ids), _FOUND_AT_ONCE):
-        stop = min(start + _FOUND_AT_ONCE, len(ids))
-        # Until the last step, `ids` holds each word's first slot.
-        for index in range(start, stop):
-            word = words.text[words.offsets[index] : words.offsets[index + 1]]
-            ids[index] = scale_hash(hash_word(word), len(table.slots))
-            prefetch_item(table.slots, ids[index])
-        for index in range(start, stop):
-            prefetch_item(table.offsets, table.slots[ids[index]])
-        for index in range(start, stop):
-            prefetch_item(table.text, table.offsets[max(_entry_at(table, ids[index]), 0)])
-        for index in range(start, stop):
-            word = words.text[words.offsets[index] : words.offsets[index + 1]]
-            ids[index] = _entry_at(table, _probe(table, word, ids[index]))
+    for index in range(-FINDING_LEAD, len(ids)):
+        find_in_turn(table, words, ids, index)
 
 
 class Vocabulary(Sequence[str]):

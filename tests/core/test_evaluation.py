@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import spearmanr
 
 import gramvec
-from gramvec import _rows
+from gramvec import _arrays
 from tests.helpers import syllable_words, write_random_model
 
 WORDS = syllable_words(300)
@@ -20,7 +20,7 @@ def random_model(tmp_path_factory):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(_rows, "_BLOCK_VALUES", 16 * 70)
+    monkeypatch.setattr(_arrays, "_BLOCK_VALUES", 16 * 70)
 
 
 @pytest.fixture

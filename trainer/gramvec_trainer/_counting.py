@@ -8,7 +8,7 @@ import numpy as np
 from gramvec._arrays import Bytes, Ids, Longs, frozen
 from gramvec._jit import inline, kernel
 from gramvec._splitting import is_separator
-from gramvec._vocabulary import ABSENT, Strings, WordTable, find_slot, hash_word
+from gramvec._vocabulary import ABSENT, Strings, WordTable, find_slot, hash_word, string_at
 
 LINE_BREAK = -1
 TOO_LONG = -2
@@ -143,8 +143,7 @@ def _count_text(tally: _Tally, text: Bytes, ids: Ids) -> int:
 @kernel
 def _count_words(tally: _Tally, words: Strings, counts: Longs) -> None:
     for index in range(len(counts)):
-        word = words.text[words.offsets[index] : words.offsets[index + 1]]
-        _count_word(tally, word, counts[index])
+        _count_word(tally, string_at(words, index), counts[index])
 
 
 @kernel
@@ -159,6 +158,6 @@ def _copy_words(words: Strings, chosen: Longs, text: Bytes) -> None:
 @kernel
 def _number_partitions(words: Strings, partitions: int, numbers: Ids) -> None:
     for index in range(len(numbers)):
-        hashed = hash_word(words.text[words.offsets[index] : words.offsets[index + 1]])
+        hashed = hash_word(string_at(words, index))
         # The lower half, because the upper half chooses the slot.
         numbers[index] = np.uint32(hashed) % np.uint32(partitions)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._arrays import Array, Floats, Ids, Longs
+from gramvec._arrays import Floats, Ids, Longs
 from gramvec._jit import inline
-from gramvec._machine import CACHE_LINE, prefetch_to_write
+from gramvec._machine import CACHE_LINE, address_of, prefetch_to_write
 
 _CAPACITY = 256  # A longer backlog overwrites itself, which only loses prefetches.
 _LONGEST_BACKLOG = 48
@@ -26,11 +26,6 @@ def make_queue() -> FetchQueue:
     # The padding keeps other threads' counters off this cache line.
     padded = np.zeros(2 * CACHE_LINE, np.int64)
     return FetchQueue(np.zeros(_CAPACITY, np.int64), padded[CACHE_LINE:])
-
-
-@inline
-def address_of(array: Array, index: int) -> int:
-    return int(np.int64(array.ctypes.data) + index * array.strides[0])
 
 
 @inline

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 
-from gramvec._arrays import Floats
+from gramvec._arrays import Floats, row_spans
 from gramvec._manifest import Settings
 from gramvec._ngram_index import build_ngram_index
 from gramvec._subwords import Subwords
@@ -11,7 +11,7 @@ from gramvec._vocabulary import Vocabulary
 from gramvec._writer import Draft
 from gramvec_trainer._config import TrainConfig
 from gramvec_trainer._layout import Layout, words_with_ngrams
-from gramvec_trainer._weights import row_spans, word_vectors
+from gramvec_trainer._weights import word_vectors
 
 _NOT_SETTINGS = ("tokenizer", "threads", "checkpoint_seconds", "encoding", "field")
 

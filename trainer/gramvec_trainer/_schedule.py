@@ -11,8 +11,9 @@ import numpy as np
 import xxhash
 
 from gramvec._arrays import Ids
+from gramvec_trainer._counting import LINE_BREAK
 
-_BREAK = np.array([-1], np.int32)
+_BREAK = np.array([LINE_BREAK], np.int32)
 
 
 class IdSource(Protocol):

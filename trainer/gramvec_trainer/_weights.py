@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gramvec._arrays import Floats, spans
+from gramvec._arrays import Floats, row_spans
 from gramvec._jit import bind
 from gramvec._machine import CACHE_LINE
 from gramvec_trainer._lanes import LANES, Constant, aligned_zeros
 from gramvec_trainer._layout import Layout, compose_words
-
-_BLOCK_VALUES = 1 << 19
 
 
 def row_width(dim: int) -> int:
@@ -21,11 +19,6 @@ def row_width(dim: int) -> int:
 
 def row_blocks(dim: int) -> Constant:
     return Constant(-(-dim // LANES))
-
-
-def row_spans(rows: int, dim: int) -> list[tuple[int, int]]:
-    """Pieces small enough to copy."""
-    return spans(rows, max(1, _BLOCK_VALUES // dim))
 
 
 def initial_weights(layout: Layout, dim: int, seed: int) -> Floats:

@@ -10,9 +10,9 @@ import numpy as np
 
 from gramvec._arrays import Floats, Ids
 from gramvec._jit import inline, kernel
-from gramvec._machine import prefetch
+from gramvec._machine import prefetch_item
 from gramvec_trainer._draws import Draws
-from gramvec_trainer._fetching import FetchQueue, address_of, catch_up, make_queue, request
+from gramvec_trainer._fetching import FetchQueue, catch_up, make_queue, request
 from gramvec_trainer._gradients import loss_of_steps, sigmoid_steps, softmax_steps
 from gramvec_trainer._lanes import LANES, aligned_zeros, lanes_at, row_of
 from gramvec_trainer._layout import Recipes, compose, spread
@@ -98,10 +98,10 @@ def _request_word(weights: Floats, recipes: Recipes, window: Window, upcoming: I
     request(window.queue, weights, recipes.rows[recipes.starts[word] : recipes.starts[word + 1]])
     # Finding a word's rows takes two cache misses of its own, so those start earlier still.
     if len(upcoming) > 2:
-        prefetch(address_of(recipes.starts, upcoming[2]))
+        prefetch_item(recipes.starts, upcoming[2])
         for entry in (0, 16, 32):
-            prefetch(address_of(recipes.rows, recipes.starts[upcoming[1]] + entry))
-            prefetch(address_of(recipes.shares, recipes.starts[upcoming[1]] + entry))
+            prefetch_item(recipes.rows, recipes.starts[upcoming[1]] + entry)
+            prefetch_item(recipes.shares, recipes.starts[upcoming[1]] + entry)
 
 
 @inline

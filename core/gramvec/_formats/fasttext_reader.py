@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from gramvec._arrays import Floats, Longs
+from gramvec._arrays import Floats, Longs, row_spans
 from gramvec._formats.conversion import Conversion, Converted, tracked
 from gramvec._formats.fasttext_header import (
     ENTRY,
@@ -21,7 +21,6 @@ from gramvec._formats.matrices import (
     Matrix,
     QuantisedMatrix,
     pick_rows,
-    row_spans,
     spool,
 )
 from gramvec._formats.ngram_sums import add_ngram_rows

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gramvec._arrays import Floats
+from gramvec._arrays import Floats, row_spans
 from gramvec._composing import Tables
 from gramvec._folder import Folder
 from gramvec._formats.conversion import tracked
@@ -16,7 +16,6 @@ from gramvec._formats.fasttext_header import (
     opening,
     word_entry,
 )
-from gramvec._formats.matrices import row_spans
 from gramvec._formats.ngram_sums import add_ngram_rows
 from gramvec._progress import Progress
 from gramvec._rows import blocks, take

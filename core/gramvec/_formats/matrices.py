@@ -7,22 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from gramvec._arrays import Array, Floats, Longs
+from gramvec._arrays import Array, Floats, Longs, row_spans
 from gramvec._formats.fasttext_header import SHAPE
 from gramvec._formats.source import Source
 from gramvec._staging import explain_write_errors
 
-_BLOCK_VALUES = 1 << 20
 _CENTROIDS = 256
 _CODE_BYTES = struct.Struct("<i")
 _QUANTIZER = struct.Struct("<4i")
-
-
-def row_spans(count: int, dim: int) -> Iterator[tuple[int, int]]:
-    """(start, stop) for blocks of a few MB. It is lazy, because `count` may be a false claim."""
-    size = max(1, _BLOCK_VALUES // dim)
-    for start in range(0, count, size):
-        yield start, min(start + size, count)
 
 
 class DenseMatrix:

@@ -7,7 +7,7 @@ from gramvec._jit import allocating_kernel
 from gramvec._ngram_index import NgramIndex, row_of_bucket
 from gramvec._rows import Rows, add_row, prefetch_row
 from gramvec._subwords import BUCKET, Subwords, hash_ngrams, longest, most_ngrams
-from gramvec._vocabulary import Strings
+from gramvec._vocabulary import Strings, string_at
 
 
 @allocating_kernel
@@ -19,7 +19,7 @@ def add_ngram_rows(
     found = np.empty(len(hashes), np.int64)
     ngram_counts, row_counts = np.empty(len(totals), np.int32), np.empty(len(totals), np.int32)
     for word in range(len(totals)):
-        spelling = words.text[words.offsets[word] : words.offsets[word + 1]]
+        spelling = string_at(words, word)
         ngram_counts[word] = hash_ngrams(spelling, subwords, hashes)
         stored = 0
         for ngram in range(ngram_counts[word]):

@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from gramvec._arrays import Floats
+from gramvec._arrays import Floats, row_spans
 from gramvec._errors import InputError
 from gramvec._formats.conversion import Conversion, Converted, tracked
 from gramvec._formats.fasttext_header import floret_refusal
 from gramvec._formats.keys import Keys
-from gramvec._formats.matrices import row_spans
 from gramvec._formats.source import MAX_DIM, Source
 from gramvec._formats.text_vectors import (
     MAX_LINE_BYTES,
