@@ -9,6 +9,7 @@ import pytest
 import gramvec
 from gramvec import InputError
 from gramvec_trainer import TrainConfig, TrainingInterrupted, train
+from gramvec_trainer._checkpoints import Checkpoint
 from tests.helpers import gramvec_command, run_gramvec, topic_lines, wait_until
 
 CONFIG = TrainConfig(dim=24, sample=0, buckets=20_000, threads=1, epochs=100)
@@ -66,6 +67,18 @@ def test_replicas_resume_bit_for_bit_on_other_threads(topic_corpus, tmp_path):
 def test_a_stop_while_indexing_keeps_all_the_training(topic_corpus, tmp_path, unbroken):
     assert "stopped at 100%" in interrupt(topic_corpus, tmp_path / "m", stage="indexing")
     assert train(topic_corpus, tmp_path / "m", CONFIG, resume=True).fingerprint == unbroken
+
+
+def test_a_checkpoint_that_failed_is_not_promised(topic_corpus, tmp_path, monkeypatch):
+    def fail(*_):
+        raise InputError("the disk is full")
+
+    monkeypatch.setattr(Checkpoint, "save", fail)
+    config = dataclasses.replace(CONFIG, epochs=1)
+    with pytest.warns(UserWarning, match="no checkpoint was saved: the disk is full"):
+        message = interrupt(topic_corpus, tmp_path / "m", config, stage="indexing")
+    assert "checkpoint had failed" in message
+    assert "--resume" not in message
 
 
 def test_a_stop_while_reading_leaves_nothing(topic_corpus, tmp_path):

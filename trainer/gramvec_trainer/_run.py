@@ -101,6 +101,9 @@ class Run:
             del self._weights  # Indexing needs the memory.
             draft.publish(self._description(), self.progress, self.threads)
         except TrainingInterrupted as stop:
+            if self._last_save_failed:
+                message = "stopped before the model was saved, and the last checkpoint had failed"
+                raise TrainingInterrupted(message, stop.signal_number) from None
             raise self._interruption(1, stop.signal_number) from None
         self.checkpoint.remove()
 
@@ -135,9 +138,11 @@ class Run:
         identity = self._identity(self._reading.digest)
         try:
             self.checkpoint.save(identity, self._weights, position, self._seconds, self.force)
+            self._last_save_failed = False
         except InputError as error:
             if must:
                 raise
+            self._last_save_failed = True
             # Stopping would lose more than going on without this checkpoint.
             warnings.warn(f"no checkpoint was saved: {error}", stacklevel=2)
 
