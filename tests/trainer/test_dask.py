@@ -53,8 +53,8 @@ def test_only_changed_rows_are_sent(cluster, tmp_path):
     corpus.write_text("".join(f"a{n} b{n}\n" for n in range(4000)))
     config = TrainConfig(dim=24, maxn=0, min_count=1, sample=0, epochs=1, negatives=1, rounds=16)
     model = train(corpus, tmp_path / "m", config, scheduler=cluster.address)
-    table_bytes = 2 * 8000 * 24 * 4
-    assert 0 < model.info()["training"]["merged_bytes_per_round"] < table_bytes / 4
+    all_rows_bytes = 2 * 8000 * (24 + 8)
+    assert 0 < model.info()["training"]["merged_bytes_per_round"] < all_rows_bytes / 4
 
 
 def test_workers_read_folders_compressed_files_and_urls(cluster, local_model, tmp_path):

@@ -7,7 +7,7 @@ from gramvec._arrays import frozen
 from gramvec._subwords import Subwords
 from gramvec._vocabulary import Vocabulary
 from gramvec_trainer import TrainConfig
-from gramvec_trainer._changes import Changes, apply_changes, merge_changes, take_changes
+from gramvec_trainer._changes import apply_changes, merge_changes, take_changes
 from gramvec_trainer._draws import draw, make_draws, make_odds
 from gramvec_trainer._layout import make_layout
 from gramvec_trainer._learner import Learner, Lesson
@@ -162,31 +162,48 @@ def test_short_lines_are_never_cut():
         assert words.tolist() == [1, 2, 3, 4] * (len(words) // 4)
 
 
+def rounded(deltas):
+    """Each row on the nearest of 255 even steps, of which the outermost is its largest value."""
+    steps = np.abs(deltas).max(axis=1, keepdims=True) / 127
+    return np.rint(deltas / np.where(steps > 0, steps, 1)) * steps
+
+
+def changes_from_zero(table):
+    return take_changes(np.float32(table), np.zeros(table.shape, np.float32), table.shape[1])
+
+
 def test_taking_changes_finds_the_changed_rows_and_undoes_them():
-    base = np.random.default_rng(0).standard_normal((30, 16), np.float32)
+    chance = np.random.default_rng(0)
+    base = chance.standard_normal((30, 16), np.float32)
     working = base.copy()
-    working[[2, 29], 9] += 1
-    moved = working.copy()
+    working[2, :10] += chance.standard_normal(10, np.float32)
+    working[29, 9] -= 1e-3
+    expected = base + rounded(working - base)
     changes = take_changes(working, base, 10)
     assert changes.rows.tolist() == [2, 29]
     np.testing.assert_array_equal(working, base)
     apply_changes(working, changes)
-    np.testing.assert_allclose(working, moved, atol=1e-6)
+    np.testing.assert_allclose(working, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("size", [1e-44, 1e-35, 1e-20, 1e15])
+def test_changes_of_any_size_merge_without_overflow(size):
+    table, merged = size * np.array([[1.0, -1.0, 0.0]]), np.zeros((1, 3), np.float32)
+    apply_changes(merged, merge_changes([changes_from_zero(table)] * 2))
+    np.testing.assert_allclose(merged, table, rtol=1e-3, atol=1e-30)
 
 
 def test_merging_is_the_adaptive_sum_in_order():
     chance = np.random.default_rng(0)
     tables = chance.normal(0.5, 1, (4, 40, 10)) * (chance.random((4, 40, 1)) < 0.5)
     expected = np.zeros((40, 10))
-    for table in tables:
+    for table in map(rounded, tables):
         for row, (a, b) in enumerate(zip(expected.copy(), table, strict=True)):
             both = a.any() and b.any()
             of_a, of_b = (1 - a @ b / (2 * each @ each) if both else 1 for each in (a, b))
             expected[row] = of_a * a + of_b * b
 
-    changed = [np.flatnonzero(table.any(axis=1)).astype(np.int32) for table in tables]
-    replicas = [Changes(rows, np.float32(t[rows])) for rows, t in zip(changed, tables, strict=True)]
     merged = np.zeros((40, 10), np.float32)
-    for parts in zip(*(changes.split(50, 40) for changes in replicas), strict=True):
+    for parts in zip(*(changes_from_zero(table).split(50, 40) for table in tables), strict=True):
         apply_changes(merged, merge_changes(parts))
-    np.testing.assert_allclose(merged, expected, atol=1e-5)
+    np.testing.assert_allclose(merged, rounded(expected), atol=1e-5)

@@ -1,5 +1,6 @@
 """Where a run takes place: it reads the corpus there, and starts an engine on it."""
 
+import math
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -68,9 +69,9 @@ class ThisMachine:
         )
 
     def check_memory(self, config: TrainConfig, layout: Layout) -> None:
-        # A working copy for each thread, and at worst a whole table of changes from each replica.
+        # A working copy for each thread, and a quarter of a table of changes from each replica.
         replicas = config.replicas or 0
-        check_memory(config, layout, 1 + min(self._threads, replicas) + replicas)
+        check_memory(config, layout, 1 + min(self._threads, replicas) + math.ceil(replicas / 4))
 
     def start(
         self, lesson: Lesson, layout: Layout, weights: Floats | None, position: int

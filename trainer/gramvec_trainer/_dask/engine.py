@@ -14,7 +14,7 @@ from gramvec_trainer._monitor import Monitor
 from gramvec_trainer._replicas import Round
 
 # More would save traffic, but every worker holds the changes of this many rounds.
-_ROUNDS_PER_SNAPSHOT = 5
+_ROUNDS_PER_SNAPSHOT = 10
 
 
 class _History(NamedTuple):

@@ -26,8 +26,8 @@ from gramvec_trainer._limits import check_memory
 from gramvec_trainer._selection import choose_vocabulary
 from gramvec_trainer._venue import Reading
 
-# A worker holds its own two tables, a snapshot, and some rounds of changes.
-_TABLES_ON_A_WORKER = 8
+# Its own two tables, two snapshots, and a dozen rounds of changes at a quarter of a table each.
+_TABLES_ON_A_WORKER = 7
 
 
 class Cluster:
