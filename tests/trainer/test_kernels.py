@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +13,7 @@ from gramvec._vocabulary import Vocabulary
 from gramvec_trainer import TrainConfig
 from gramvec_trainer._changes import apply_changes, merge_changes, take_changes
 from gramvec_trainer._draws import draw, make_draws, make_odds
+from gramvec_trainer._lanes import HAS_AVX512
 from gramvec_trainer._layout import make_layout
 from gramvec_trainer._learner import Learner, Lesson
 from gramvec_trainer._schedule import Schedule
@@ -78,6 +83,15 @@ def test_the_kernel_updates_as_the_reference_does(settings):
     np.testing.assert_allclose(inputs, trial.reference.inputs, atol=2e-5)
     np.testing.assert_allclose(contexts, trial.reference.contexts, atol=2e-5)
     assert not trial.weights[:, trial.dim :].any()
+
+
+@pytest.mark.skipif(not HAS_AVX512, reason="the test above ran the narrow kernel")
+def test_the_narrow_kernel_of_other_cpus_does_too():
+    test = f"{__file__}::{test_the_kernel_updates_as_the_reference_does.__name__}"
+    env = {**os.environ, "NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", test, "-k", "not dim"]
+    result = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
 
 
 @pytest.mark.parametrize("model", ["skipgram", "cbow"])

@@ -11,9 +11,11 @@ import numpy as np
 from gramvec._arrays import Floats, Ids, Longs
 from gramvec._jit import inline
 from gramvec._machine import CACHE_LINE, address_of, prefetch_to_write
+from gramvec_trainer._lanes import LANES
 
 _CAPACITY = 256  # A longer backlog overwrites itself, which only loses prefetches.
 _LONGEST_BACKLOG = 48
+_BLOCKS_IN_A_LINE = CACHE_LINE // (4 * LANES)
 _REQUESTED, _FETCHED = 0, 1
 
 
@@ -50,7 +52,7 @@ def fetch_next(queue: FetchQueue, blocks: int) -> None:
     """With nothing waiting this fetches the last row again, which is cheaper than a branch."""
     queue.counters[_FETCHED] += backlog(queue) > 0
     start = queue.addresses[(queue.counters[_FETCHED] - 1) & (_CAPACITY - 1)]
-    for line in range(1, (blocks + 1) // 2):
+    for line in range(1, -(-blocks // _BLOCKS_IN_A_LINE)):
         prefetch_to_write(start + line * CACHE_LINE)
 
 

@@ -1,6 +1,6 @@
-"""Explicit vector instructions for Numba: a value of eight floats, and pointers to such values.
+"""Explicit vector instructions for Numba: a value of several floats, and pointers to such values.
 
-The instructions are generic LLVM, which becomes AVX2, NEON or SSE as the CPU allows.
+The instructions are generic LLVM, which becomes AVX-512, AVX2, NEON or SSE as the CPU allows.
 """
 
 import math
@@ -12,15 +12,19 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import models, overload, register_model, typeof_impl
 
 from gramvec._arrays import Floats
 from gramvec._jit import intrinsic
 from gramvec._machine import CACHE_LINE
 
-LANES = 8
+_, _, _CPU_FEATURES = cpu_target.target_context.codegen().magic_tuple()
+HAS_AVX512 = "+avx512f" in _CPU_FEATURES.split(",")
+LANES = 16 if HAS_AVX512 else 8
+_QUARTET = 4  # Shuffles within this many lanes are the cheap ones.
 
-# These exist in compiled code only. `row[block]` loads or stores eight floats at once.
+# These exist in compiled code only. `row[block]` loads or stores `LANES` floats at once.
 Lanes: TypeAlias = Any
 Row: TypeAlias = Any
 
@@ -143,12 +147,16 @@ def lane_totals(typing: Any, values: Any, count: Any) -> Any:
             for index in range(count.literal_value)
         ]
         level += [_VECTOR(None)] * (LANES - len(level))
-        # Each step halves the vectors. Only the last crosses between 128-bit halves, which is slow.
-        neighbours = ([0, 2, 8, 10, 4, 6, 12, 14], [1, 3, 9, 11, 5, 7, 13, 15])
-        halves = ([0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15])
-        for step in (neighbours, neighbours, halves):
+        # Each step halves the vectors. It adds neighbouring lanes twice, and then whole quartets.
+        quartets = np.arange(2 * LANES).reshape(-1, _QUARTET)
+        side_by_side = np.hstack(np.split(quartets, 2))
+        while len(level) > 1:
+            by_lanes = len(level) > LANES // _QUARTET
+            step = [side_by_side[:, odd::2] if by_lanes else quartets[odd::2] for odd in (0, 1)]
             level = [
-                builder.fadd(*(_shuffle(builder, first, second, picks) for picks in step))
+                builder.fadd(
+                    *(_shuffle(builder, first, second, picks.ravel().tolist()) for picks in step)
+                )
                 for first, second in zip(level[::2], level[1::2], strict=True)
             ]
         return level[0]
