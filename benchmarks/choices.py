@@ -2,10 +2,10 @@
 
 import shutil
 import tempfile
+from functools import partial
 
 import gramvec
 from benchmarks.report import Section, table
-from benchmarks.training import default_model
 from benchmarks.trials import Bench, Corpus
 from gramvec_trainer import evaluate_objective
 
@@ -52,7 +52,10 @@ def _losses_on_few_words(bench: Bench, part: Corpus) -> str:
 
 
 def subword_gain(bench: Bench, corpus: Corpus) -> Section:
-    ours, plain = default_model(bench, corpus), bench.gramvec("gramvec-words", corpus, "--maxn", 0)
+    ours, plain = (
+        bench.gramvec("gramvec", corpus),
+        bench.gramvec("gramvec-words", corpus, "--maxn", 0),
+    )
     rows = [["gramvec", *ours.quality()], ["gramvec `--maxn 0`", *plain.quality()]]
     return Section(table(["Trainer", *ours.quality_header()], rows))
 
@@ -60,8 +63,10 @@ def subword_gain(bench: Bench, corpus: Corpus) -> Section:
 def threads(bench: Bench, corpus: Corpus) -> Section:
     unscored = Corpus(corpus.path)
     bench.warm_up(corpus)
-    one = bench.gramvec("one-thread", unscored, "--threads", 1)
-    many = bench.gramvec("all-threads", unscored)
+    one, many = bench.in_turns(
+        partial(bench.gramvec, "one-thread", unscored, "--threads", 1),
+        partial(bench.gramvec, "all-threads", unscored),
+    )
     pairs = {
         "The whole command": (one.seconds, many.seconds),
         "Training alone": (one.training["seconds"], many.training["seconds"]),
@@ -78,8 +83,10 @@ def growth(bench: Bench, corpus: Corpus) -> Section:
             with corpus.path.open("rb") as text:
                 shutil.copyfileobj(text, copies)
     bench.warm_up(corpus)
-    once = bench.gramvec("once", Corpus(corpus.path), "--epochs", 1)
-    tenfold = bench.gramvec("ten-times", Corpus(longer), "--epochs", 1, "--min-count", 50)
+    once, tenfold = bench.in_turns(
+        partial(bench.gramvec, "once", Corpus(corpus.path), "--epochs", 1),
+        partial(bench.gramvec, "ten-times", Corpus(longer), "--epochs", 1, "--min-count", 50),
+    )
     longer.unlink()
     pairs = {
         "The whole command, seconds": (once.seconds, tenfold.seconds),

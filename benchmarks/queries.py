@@ -9,6 +9,7 @@ import argparse
 import itertools
 import random
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -62,8 +63,15 @@ class _Libraries:
     gensim: Any
 
 
+def export_and_measure(folder: Path, corpus: Path, quick: bool) -> list[Comparison]:
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        binary = Path(scratch, "exported.bin")
+        gramvec.export_model(folder, binary, "fasttext")
+        return measure(folder, binary, corpus, quick)
+
+
 def measure(folder: Path, binary: Path, corpus: Path, quick: bool = False) -> list[Comparison]:
-    rounds = 3 if quick else 5
+    rounds = 3 if quick else 9
     loading, libraries = _loading(folder, binary, 1 if quick else 3)
     model, chance = libraries.model, random.Random(0)
     count = (rounds + 1) * 5 * _BATCH
@@ -85,7 +93,7 @@ def report(results: Sequence[Comparison]) -> str:
     rows = [
         [
             result.work,
-            *(_duration(result.seconds.get(name)) for name in libraries),
+            *(duration(result.seconds.get(name)) for name in libraries),
             f"{result.ratio:.1f}× {result.peer}",
             f"{result.target:g}×",
             "" if result.recall is None else f"{result.recall:.3f}",
@@ -132,7 +140,7 @@ def _single_words(libraries: _Libraries, kind: str, words: list[str], rounds: in
 
 
 def _word_batches(libraries: _Libraries, kind: str, words: list[str], rounds: int) -> Comparison:
-    """Neither peer has a batch call, so each gets the quickest loop that gives one matrix."""
+    """Each peer gets the quickest way to one matrix, which for gensim is not `wv[words]`."""
     keyed, fasttext_vector = libraries.gensim, libraries.fasttext.get_word_vector
 
     def gather(batch: list[str]) -> object:
@@ -216,7 +224,7 @@ def _batches(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
     return [items[start : start + size] for start in range(0, len(items) - size + 1, size)]
 
 
-def _duration(seconds: float | None) -> str:
+def duration(seconds: float | None) -> str:
     if seconds is None:
         return ""
     if seconds >= 1e-3:

@@ -1,21 +1,25 @@
 """Replicas on local threads and on Dask workers, against one shared table."""
 
+from functools import partial
 from typing import Any
 
 from benchmarks.dask_cluster import DaskCluster
 from benchmarks.report import Section, table
-from benchmarks.trials import Bench, Corpus
+from benchmarks.trials import Bench, Corpus, Trial
 from gramvec import load
 
 
 def deterministic(bench: Bench, corpus: Corpus) -> Section:
     """A cluster of one-thread workers makes the same vectors, so the quality is Dask's too."""
     bench.warm_up(corpus, "--deterministic")
-    shared = bench.gramvec("shared-table", corpus)
-    trials = {"One shared table": shared}
-    for replicas in (2, 4, 8):
+    runs = {"One shared table": partial(bench.gramvec, "shared-table", corpus)}
+    for replicas in (4, 8):
         flags = ("--deterministic", "--replicas", replicas)
-        trials[f"{replicas} replicas"] = bench.gramvec(f"replicas-{replicas}", corpus, *flags)
+        runs[f"{replicas} replicas"] = partial(
+            bench.gramvec, f"replicas-{replicas}", corpus, *flags
+        )
+    trials = dict(zip(runs, bench.in_turns(*runs.values()), strict=True))
+    shared = trials["One shared table"]
     rows = [
         [
             label,
@@ -36,13 +40,19 @@ def dask(bench: Bench, corpus: Corpus) -> Section:
     bench.gramvec("replicas-2", corpus, *flags)
     local = load(bench.work / "replicas-2")
     rounds = local.info()["settings"]["rounds"] * local.info()["settings"]["epochs"]
-    rows, first = [], None
-    for workers in (1, 2):
-        name = f"dask-{workers}"
+    bytes_sent: dict[int, int] = {}
+
+    def on_cluster(workers: int, turn: int) -> Trial:
         with DaskCluster(bench.work, workers) as cluster:
-            trial = bench.gramvec(name, Corpus(corpus.path), *flags, "--scheduler", cluster.address)
-            sent = sum(cluster.client.run(_bytes_sent).values())
-        first, costs = first or trial, trial.training
+            there = (*flags, "--scheduler", cluster.address)
+            trial = bench.gramvec(f"dask-{workers}", Corpus(corpus.path), *there, turn=turn)
+            bytes_sent[workers] = sum(cluster.client.run(_bytes_sent).values())
+        return trial
+
+    trials = bench.in_turns(partial(on_cluster, 1), partial(on_cluster, 2))
+    rows, first = [], trials[0]
+    for workers, trial in enumerate(trials, 1):
+        name, sent, costs = f"dask-{workers}", bytes_sent[workers], trial.training
         rows.append(
             [
                 workers,

@@ -12,32 +12,24 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-import gramvec
-from benchmarks import choices, http_rates, large_model, queries, replicas, soak, training
+from benchmarks import avx2, choices, http_rates, large_model, queries, replicas, soak, training
 from benchmarks.chart import draw_chart
 from benchmarks.japanese_ngrams import write_segmented
 from benchmarks.report import Section, environment
+from benchmarks.training import default_model
 from benchmarks.trials import Bench, Corpus
 from gramvec._resources import available_cpus
 from gramvec._textfiles import open_binary
 from gramvec_trainer import TrainConfig
 
 _QUICK_BYTES = 2_000_000
-_QUICK_SECTIONS = ["skipgram", "equal", "cbow", "queries", "http"]
+_QUICK_SECTIONS = ["skipgram", "cbow", "queries", "http"]
 
 Measure = Callable[[Bench, Corpus], Section]
 
 
-def _model(bench: Bench, corpus: Corpus) -> Path:
-    training.default_model(bench, corpus)
-    return bench.work / "gramvec"
-
-
 def _queries(bench: Bench, corpus: Corpus) -> Section:
-    model, exported = _model(bench, corpus), bench.work / "exported.bin"
-    gramvec.export_model(model, exported, "fasttext", force=True)
-    results = queries.measure(model, exported, corpus.path, bench.quick)
-    exported.unlink()
+    results = queries.export_and_measure(default_model(bench, corpus), corpus.path, bench.quick)
     ratios = [
         (f"{each.work.replace('`', '')}, against {each.peer}", each.ratio) for each in results
     ]
@@ -45,17 +37,19 @@ def _queries(bench: Bench, corpus: Corpus) -> Section:
 
 
 def _http(bench: Bench, corpus: Corpus) -> Section:
-    return Section(http_rates.render(http_rates.measure(_model(bench, corpus), bench.quick)))
+    return Section(http_rates.render(http_rates.measure(default_model(bench, corpus), bench.quick)))
 
 
 def _large(bench: Bench, corpus: Corpus) -> Section:
-    result = large_model.measure(_model(bench, corpus), bench.work, bench.quick)
+    result = large_model.measure(default_model(bench, corpus), bench.work, bench.quick)
     return Section(large_model.report(result))
 
 
 def _soak(bench: Bench, corpus: Corpus) -> Section:
     large = bench.work / "large"
-    rows = soak.measure(_model(bench, corpus), large if large.exists() else None, bench.quick)
+    rows = soak.measure(
+        default_model(bench, corpus), large if large.exists() else None, bench.quick
+    )
     return Section(soak.render(rows))
 
 
@@ -74,8 +68,7 @@ def _sections(options: argparse.Namespace) -> dict[str, Measure]:
 
     return {
         "skipgram": training.skipgram,
-        "equal": training.equal_threads,
-        "equal-fifth": training.equal_threads_on_a_fifth,
+        "fasttext-threads": training.fasttext_threads,
         "dim-300": training.dim_300,
         "cbow": training.cbow,
         "hs": training.hierarchical_softmax,
@@ -89,6 +82,7 @@ def _sections(options: argparse.Namespace) -> dict[str, Measure]:
         "replicas": replicas.deterministic,
         "dask": replicas.dask,
         "queries": _queries,
+        "avx2": avx2.avx2_only,
         "http": _http,
         "large": _large,
         "soak": _soak,

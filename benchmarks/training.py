@@ -1,37 +1,31 @@
 """Training speed and quality beside fastText and gensim, at equal settings."""
 
+from functools import partial
+from pathlib import Path
+
 from benchmarks.report import Section, table
 from benchmarks.trials import FASTTEXT_THREADS, Bench, Corpus, Trial
 
 _PEERS = {"fasttext": f"fastText, {FASTTEXT_THREADS} threads", "gensim": "gensim"}
 
 
-def default_model(bench: Bench, corpus: Corpus) -> Trial:
-    """Other sections query this model, or compare with it."""
-    if not (bench.work / "gramvec").exists():
-        bench.warm_up(corpus)
-    return bench.gramvec("gramvec", corpus)
+def default_model(bench: Bench, corpus: Corpus) -> Path:
+    """For the sections that query a model."""
+    bench.gramvec("gramvec", corpus)
+    return bench.work / "gramvec"
 
 
 def skipgram(bench: Bench, corpus: Corpus) -> Section:
-    peer = bench.peer("fasttext", "fasttext", corpus)
-    ours = default_model(bench, corpus)
-    ratio = ("Skip-gram, against fastText", peer.seconds / ours.seconds)
-    return Section(_side_by_side(ours, {_PEERS["fasttext"]: peer}), (ratio,))
+    return _variant(bench, "skipgram", "Skip-gram", corpus, (), ["gensim", "fasttext"])
 
 
-def equal_threads(bench: Bench, corpus: Corpus, name: str = "equal") -> Section:
-    """Skip-gram again, with every trainer on as many threads as there are cores."""
-    fasttext = bench.peer(f"fasttext-{name}", "fasttext", corpus, "--threads", bench.threads)
-    gensim = bench.peer(f"gensim-{name}", "gensim", corpus)
-    bench.warm_up(corpus)
-    ours = bench.gramvec(f"gramvec-{name}", corpus)
-    peers = {f"fastText, {bench.threads} threads": fasttext, "gensim": gensim}
-    return Section(_side_by_side(ours, peers))
-
-
-def equal_threads_on_a_fifth(bench: Bench, corpus: Corpus) -> Section:
-    return equal_threads(bench, bench.fifth(corpus), "fifth")
+def fasttext_threads(bench: Bench, corpus: Corpus) -> Section:
+    """Shows that having more threads than cores costs fastText nothing."""
+    part, rows = bench.fifth(corpus), []
+    for threads in (bench.threads, FASTTEXT_THREADS):
+        trial = bench.peer(f"fasttext-{threads}-threads", "fasttext", part, "--threads", threads)
+        rows.append([f"fastText, {threads} threads", f"{trial.seconds:.1f}", *trial.quality()])
+    return Section(table(["Trainer", "Seconds", *trial.quality_header()], rows))
 
 
 def dim_300(bench: Bench, corpus: Corpus) -> Section:
@@ -40,7 +34,7 @@ def dim_300(bench: Bench, corpus: Corpus) -> Section:
 
 
 def cbow(bench: Bench, corpus: Corpus) -> Section:
-    return _variant(bench, "cbow", "CBOW", corpus, ("--model", "cbow"), ["fasttext", "gensim"])
+    return _variant(bench, "cbow", "CBOW", corpus, ("--model", "cbow"), ["gensim", "fasttext"])
 
 
 def hierarchical_softmax(bench: Bench, corpus: Corpus) -> Section:
@@ -64,10 +58,12 @@ def _variant(
 ) -> Section:
     theirs = {_PEERS[peer]: bench.peer(f"{peer}-{name}", peer, corpus, *flags) for peer in peers}
     bench.warm_up(corpus, *flags)
-    ours = bench.gramvec(f"gramvec-{name}", corpus, *flags)
-    fastest = min(theirs, key=lambda label: theirs[label].seconds)
-    label = f"{title}, against {fastest.partition(',')[0]}"
-    return Section(_side_by_side(ours, theirs), ((label, theirs[fastest].seconds / ours.seconds),))
+    [ours] = bench.in_turns(partial(bench.gramvec, f"gramvec-{name}", corpus, *flags))
+    ratios = tuple(
+        (f"{title}, against {label.partition(',')[0]}", peer.seconds / ours.seconds)
+        for label, peer in theirs.items()
+    )
+    return Section(_side_by_side(ours, theirs), ratios)
 
 
 def _side_by_side(ours: Trial, peers: dict[str, Trial]) -> str:

@@ -7,8 +7,9 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ import gramvec
 
 # fastText randomises its whole table only with 10 threads or more, and is no slower that way.
 FASTTEXT_THREADS = 12
+_TURNS = 3
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,17 @@ class Bench:
     quick: bool
 
     def gramvec(
-        self, name: str, corpus: Corpus, *flags: object, env: Mapping[str, str] | None = None
+        self,
+        name: str,
+        corpus: Corpus,
+        *flags: object,
+        env: Mapping[str, str] | None = None,
+        turn: int = 0,
     ) -> Trial:
         """The whole `train` command, from starting Python to the indexed model."""
+        folder, name = self.work / name, f"{name}.{turn}"
         if trial := self._recall(name):
             return trial
-        folder = self.work / name
         options = ["--tokenizer", "whitespace", "--threads", self.threads, "--force", *flags]
         seconds, peak_mb = _run(
             "gramvec_app", "train", corpus.path, "-o", folder, *options, env=env
@@ -91,17 +98,32 @@ class Bench:
         file.unlink()
         return trial
 
+    def in_turns(self, *runs: Callable[..., Trial]) -> list[Trial]:
+        """Each run's trial of median time. They take turns, because a machine's speed drifts."""
+        turns = [[run(turn=turn) for run in runs] for turn in range(1 if self.quick else _TURNS)]
+        ordered = (sorted(each, key=attrgetter("seconds")) for each in zip(*turns, strict=True))
+        return [trials[len(trials) // 2] for trials in ordered]
+
     def fifth(self, corpus: Corpus) -> Corpus:
         """For slow comparisons. The quick mode's corpus is small already."""
         return corpus if self.quick else corpus.head(0.2, self.work / "fifth.txt")
 
-    def warm_up(self, corpus: Corpus, *flags: object) -> None:
+    def warm_up(self, corpus: Corpus, *flags: object, env: Mapping[str, str] | None = None) -> None:
         """Compile for these settings, which only a machine's first run pays for."""
         sample = corpus.head(
             min(200_000 / corpus.path.stat().st_size, 1), self.work / "warm-up.txt"
         )
         output = ["-o", self.work / "warm-up", "--force", "--epochs", 1, "--min-count", 2]
-        _run("gramvec_app", "train", sample.path, *output, "--tokenizer", "whitespace", *flags)
+        _run(
+            "gramvec_app",
+            "train",
+            sample.path,
+            *output,
+            "--tokenizer",
+            "whitespace",
+            *flags,
+            env=env,
+        )
 
     def _recall(self, name: str) -> Trial | None:
         path = self.work / f"{name}.result.json"
