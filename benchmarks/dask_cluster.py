@@ -33,12 +33,13 @@ class DaskCluster(contextlib.ExitStack):
             for _ in range(self._first_workers):
                 self.add_worker()
             self.client = self.enter_context(Client(self.address, timeout=90, set_as_default=False))
-            self.client.wait_for_workers(self._first_workers, timeout=90)
+            if self.workers:
+                self.client.wait_for_workers(len(self.workers), timeout=90)
             on_failure.pop_all()
         return self
 
-    def add_worker(self, env: Mapping[str, str] | None = None) -> None:
-        options = ["--nthreads", "1", "--no-nanny", "--memory-limit", "0"]
+    def add_worker(self, threads: int = 1, env: Mapping[str, str] | None = None) -> None:
+        options = ["--nthreads", str(threads), "--no-nanny", "--memory-limit", "0"]
         folder = ["--local-directory", str(self.folder)]
         self.workers.append(self._start("worker", self.address, *options, *folder, env=env))
 

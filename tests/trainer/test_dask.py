@@ -4,17 +4,17 @@ import signal
 import subprocess
 import zipfile
 
+import fsspec
 import numpy as np
 import pytest
 
-import gramvec
 from benchmarks.dask_cluster import DaskCluster, free_port
 from gramvec import InputError
-from gramvec_trainer import TrainConfig, TrainingDiverged, train
-from gramvec_trainer._dask import connection, venue
+from gramvec_trainer import TrainConfig, TrainingDiverged, TrainingInterrupted, train
+from gramvec_trainer._dask import connection, members, venue
 from gramvec_trainer._dask.files import RemoteFile, cut_files, read_parts
 from gramvec_trainer._replicas import Round
-from tests.helpers import gramvec_command, topic_lines, wait_until
+from tests.helpers import TOPIC_WORDS, gramvec_command, topic_lines, wait_until
 
 CONFIG = TrainConfig(dim=24, sample=0, buckets=20_000, epochs=2, replicas=3, rounds=6)
 LOCAL = dataclasses.replace(CONFIG, deterministic=True)
@@ -104,9 +104,46 @@ def test_a_killed_client_resumes(cluster, topic_corpus, tmp_path):
         wait_until(lambda: (tmp_path / "m.checkpoint").exists() or client.poll() is not None)
         client.kill()
     assert client.returncode == -signal.SIGKILL
-    subprocess.run([*command, "--resume"], check=True, capture_output=True)
+    config, events = dataclasses.replace(CONFIG, epochs=4), []
+    resumed = train(
+        topic_corpus, output, config, scheduler=cluster.client, resume=True, progress=events.append
+    )
+    assert next(event for event in events if event.stage == "training").done > 0
     unbroken = train(topic_corpus, tmp_path / "unbroken", dataclasses.replace(LOCAL, epochs=4))
-    assert gramvec.load(output).fingerprint == unbroken.fingerprint
+    assert resumed.fingerprint == unbroken.fingerprint
+
+
+def test_an_interrupted_job_goes_on_with_other_workers(
+    cluster, topic_corpus, tmp_path, monkeypatch
+):
+    def interrupt(event):
+        if event.stage == "training" and event.done > 0.3 * event.total:
+            signal.raise_signal(signal.SIGINT)
+
+    output, config = tmp_path / "m", dataclasses.replace(CONFIG, replicas=None, epochs=8)
+    with pytest.raises(TrainingInterrupted, match="--resume"):
+        train(topic_corpus, output, config, scheduler=cluster.client, progress=interrupt)
+    wait_until(lambda: not any(cluster.client.has_what().values()))
+
+    with DaskCluster(tmp_path, workers=0) as other:
+        with monkeypatch.context() as hurried, pytest.raises(InputError, match="no Dask worker"):
+            hurried.setattr(members, "_FIRST_WORKER_SECONDS", 0.2)
+            train(topic_corpus, output, config, scheduler=other.client, resume=True)
+        # The job starts before this worker has joined. Each of two replicas gets two threads.
+        other.add_worker(threads=4)
+        model = train(topic_corpus, output, config, scheduler=other.client, resume=True)
+    assert (model.info()["settings"]["replicas"], model.info()["training"]["workers"]) == (2, 1)
+    assert {each.word for each in model.neighbors("sushi", k=5)} <= set(TOPIC_WORDS["food"])
+
+
+def test_workers_must_see_the_same_files(cluster, tmp_path):
+    def write(text):
+        fsspec.filesystem("memory").pipe("/text", text)
+
+    for lines, address in enumerate(cluster.client.nthreads(), 100):
+        cluster.client.run(write, b"a b c\n" * lines, workers=[address])
+    with pytest.raises(InputError, match="see different corpus files"):
+        train("memory://text", tmp_path / "m", CONFIG, scheduler=cluster.client)
 
 
 def test_errors_on_workers_reach_the_user(cluster, topic_corpus, tmp_path):

@@ -7,11 +7,11 @@ from concurrent.futures import CancelledError
 from distributed import Client, KilledWorker
 from distributed.comm import CommClosedError
 
-from gramvec import InputError, __version__
+from gramvec import InputError
+from gramvec_trainer._dask.members import check_scheduler, wait_for_workers
 from gramvec_trainer._dask.venue import Cluster
 
 _CONNECT_SECONDS = 10
-_FIRST_WORKER_SECONDS = 30
 
 
 @contextlib.contextmanager
@@ -20,7 +20,8 @@ def connect(scheduler: str | Client) -> Iterator[Cluster]:
     with contextlib.ExitStack() as stack:
         client = stack.enter_context(_open(scheduler)) if isinstance(scheduler, str) else scheduler
         try:
-            _check_processes(client)
+            check_scheduler(client)
+            wait_for_workers(client)
             yield Cluster(client, stack)
         except (CancelledError, CommClosedError, KilledWorker) as error:
             cause = str(error).partition("\n")[0][:200] or type(error).__name__
@@ -40,28 +41,3 @@ def _open(address: str) -> Client:
             f"cannot reach a Dask scheduler at {address} ({error}); start `dask scheduler`, or "
             "check the address and the TLS settings"
         ) from None
-
-
-def _check_processes(client: Client) -> None:
-    # Nested, so that it travels as code and runs where gramvec is missing too.
-    def installed_version() -> str:
-        try:
-            return f"gramvec {__import__('gramvec').__version__}"
-        except ImportError:
-            return "no gramvec"
-
-    try:
-        client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
-    except TimeoutError:
-        raise InputError(
-            f"no Dask worker joined {client.scheduler.address} within {_FIRST_WORKER_SECONDS} "
-            "seconds; start some with `dask worker`"
-        ) from None
-    found = {f"worker {address}": its for address, its in client.run(installed_version).items()}
-    found["scheduler"] = client.run_on_scheduler(installed_version)
-    for process, version in found.items():
-        if version != f"gramvec {__version__}":
-            raise InputError(
-                f"the Dask {process} has {version}, but this is gramvec {__version__}; install "
-                "the same version everywhere"
-            )

@@ -8,6 +8,7 @@ from typing import Any
 import dask.config
 from distributed import Client, Future
 
+from gramvec_trainer._dask.members import check_workers
 from gramvec_trainer._monitor import POLL_SECONDS
 
 
@@ -16,11 +17,15 @@ class Tasks:
 
     def __init__(self, client: Client) -> None:
         self.client = client
+        self.threads: dict[str, int] = {}
         self.find_workers()
 
     def find_workers(self) -> None:
-        self.threads: dict[str, int] = self.client.nthreads()
-        self._workers = sorted(self.threads)
+        """Workers may come and go. Each is checked before it is given a task."""
+        present = self.client.nthreads()
+        if newcomers := present.keys() - self.threads.keys():
+            check_workers(self.client, newcomers)
+        self.threads, self._workers = present, sorted(present)
 
     def submit(self, number: int, task: Callable[..., Any], *arguments: Any, **more: Any) -> Future:
         if self._workers:

@@ -26,8 +26,10 @@ from gramvec_trainer._limits import check_memory
 from gramvec_trainer._selection import choose_vocabulary
 from gramvec_trainer._venue import Reading
 
-# Its own two tables, two snapshots, and a dozen rounds of changes at a quarter of a table each.
-_TABLES_ON_A_WORKER = 7
+# Its own two tables, two snapshots, and sixteen sets of changes at a quarter of a table each.
+_TABLES_ON_A_WORKER = 8
+# Dask pauses a worker that holds more than this share of its memory limit.
+_USABLE_MEMORY = 0.8
 
 
 class Cluster:
@@ -78,16 +80,17 @@ class Cluster:
     def check_memory(self, config: TrainConfig, layout: Layout) -> None:
         check_memory(config, layout, copies=3)
         for address, worker in self._tasks.client.scheduler_info(n_workers=-1)["workers"].items():
-            if limit := worker["memory_limit"]:
-                check_memory(
-                    config, layout, _TABLES_ON_A_WORKER, limit, f"on Dask worker {address}"
-                )
+            if limit := int(_USABLE_MEMORY * (worker["memory_limit"] or 0)):
+                place = f"at which the Dask worker {address} pauses"
+                check_memory(config, layout, _TABLES_ON_A_WORKER, limit, place)
 
     def start(
         self, lesson: Lesson, layout: Layout, weights: Floats | None, position: int
     ) -> ClusterRounds:
+        self._tasks.find_workers()
         config, workers = lesson.config, self._tasks.threads
-        spare_threads = min(min(workers.values()), sum(workers.values()) // len(self._shards))
+        fewest_threads = min(workers.values(), default=1)
+        spare_threads = min(fewest_threads, sum(workers.values()) // len(self._shards))
         threads = 1 if config.deterministic else config.threads or max(spare_threads, 1)
         topic = f"gramvec-{token_hex(8)}"
         job = Job(topic, lesson, layout, weights, max(len(workers), 2), threads)
