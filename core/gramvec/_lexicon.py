@@ -116,8 +116,9 @@ class Lexicon:
 
     def resolve_all(self, words: Iterable[str], param: str = "words") -> Batch:
         keys, packed = self._keys(words, param)
-        ids, coverages = np.empty(len(keys), np.int32), np.ones(len(keys))
-        vectors = np.empty((len(keys), self._dim), _FLOAT32)
+        count = len(packed.offsets) - 1  # Another thread could change the caller's list.
+        ids, coverages = np.empty(count, np.int32), np.ones(count)
+        vectors = np.empty((count, self._dim), _FLOAT32)
         if self._copy_known_keys(packed, ids, vectors):
             self._compose_keys(packed, ids, vectors, coverages)
         return Batch(keys, ids, vectors, coverages)

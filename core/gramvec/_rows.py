@@ -7,7 +7,7 @@ import numpy as np
 
 from gramvec._arrays import Array, Bytes, Floats, Ids, Longs, frozen, row_spans
 from gramvec._jit import inline, kernel
-from gramvec._machine import CACHE_LINE, prefetch
+from gramvec._machine import CACHE_LINE, address_of, prefetch
 
 Encoding = Literal["float32", "float16", "int8", "pq"]
 _FLOAT32, _FLOAT16, _INT8, _PQ = range(4)
@@ -52,9 +52,8 @@ def make_rows(
 
 @inline
 def prefetch_row(rows: Rows, row: int) -> None:
-    size = rows.codes.shape[1]
-    start = np.int64(rows.codes.ctypes.data) + row * size
-    for offset in range(0, size, CACHE_LINE):
+    start = address_of(rows.codes, row)
+    for offset in range(0, rows.codes.shape[1], CACHE_LINE):
         prefetch(start + offset)
 
 
@@ -117,14 +116,14 @@ def dot(first: Floats, second: Floats) -> np.float32:
 @kernel
 def _decode(rows: Rows, ids: Longs, decoded: Floats) -> None:
     for index in range(len(ids)):
-        add_row(rows, ids[index], np.float32(1), decoded[index])
+        copy_row(rows, ids[index], decoded[index])
 
 
 def take(rows: Rows, ids: Ids | Longs) -> Floats:
     """The given rows as a new float32 matrix."""
     if rows.encoding == _FLOAT32:
         return rows.floats[ids]
-    decoded = np.zeros((len(ids), rows.dim), np.float32)
+    decoded = np.empty((len(ids), rows.dim), np.float32)
     _decode(rows, ids.astype(np.int64), decoded)
     return decoded
 

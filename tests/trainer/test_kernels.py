@@ -89,9 +89,13 @@ def test_the_kernel_updates_as_the_reference_does(settings):
 def test_the_narrow_kernel_of_other_cpus_does_too():
     test = f"{__file__}::{test_the_kernel_updates_as_the_reference_does.__name__}"
     env = {**os.environ, "NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", test, "-k", "not dim"]
+    program = (
+        "import sys, pytest; from gramvec_trainer._lanes import LANES; assert LANES == 8; "
+        "sys.exit(pytest.main(sys.argv[1:]))"
+    )
+    command = [sys.executable, "-c", program, "-p", "no:cacheprovider", test]
     result = subprocess.run(command, env=env, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @pytest.mark.parametrize("model", ["skipgram", "cbow"])
@@ -198,6 +202,10 @@ def test_taking_changes_finds_the_changed_rows_and_undoes_them():
     np.testing.assert_array_equal(working, base)
     apply_changes(working, changes)
     np.testing.assert_allclose(working, expected, atol=1e-6)
+
+
+def test_a_row_that_diverged_counts_as_changed():
+    assert changes_from_zero(np.array([[0.0, 0.0], [0.0, np.nan]])).rows.tolist() == [1]
 
 
 @pytest.mark.parametrize("size", [1e-44, 1e-35, 1e-20, 1e15])

@@ -105,7 +105,7 @@ def _take_changes(working: Floats, base: Floats, delta: Floats, changes: Changes
         now, before = working[row], base[row]
         for column in range(len(delta)):
             delta[column] = now[column] - before[column]
-        if _largest_magnitude(delta) > 0:
+        if _largest_magnitude(delta) != 0:
             for column in range(len(now)):
                 now[column] = before[column]
             _store(changes, count, row, delta)

@@ -150,9 +150,10 @@ def lane_totals(typing: Any, values: Any, count: Any) -> Any:
         # Each step halves the vectors. It adds neighbouring lanes twice, and then whole quartets.
         quartets = np.arange(2 * LANES).reshape(-1, _QUARTET)
         side_by_side = np.hstack(np.split(quartets, 2))
+        even_and_odd_lanes = side_by_side[:, ::2], side_by_side[:, 1::2]
+        even_and_odd_quartets = quartets[::2], quartets[1::2]
         while len(level) > 1:
-            by_lanes = len(level) > LANES // _QUARTET
-            step = [side_by_side[:, odd::2] if by_lanes else quartets[odd::2] for odd in (0, 1)]
+            step = even_and_odd_lanes if len(level) > LANES // _QUARTET else even_and_odd_quartets
             level = [
                 builder.fadd(
                     *(_shuffle(builder, first, second, picks.ravel().tolist()) for picks in step)

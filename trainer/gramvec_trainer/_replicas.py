@@ -92,6 +92,7 @@ class LocalReplicas:
                 if monitor.stopping:
                     return
                 self._merge(pool, replicas)
+                del replicas  # The next round's changes need the memory.
                 self.position += 1
                 if monitor.checkpoint_due:
                     return

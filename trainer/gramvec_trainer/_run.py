@@ -43,6 +43,7 @@ class Run:
     force: bool
     threads: int
     progress: Progress
+    _last_save_failed: bool = dataclasses.field(default=False, init=False)
 
     def read(self, corpus: Corpus) -> None:
         self._settle_replicas()
@@ -101,9 +102,6 @@ class Run:
             del self._weights  # Indexing needs the memory.
             draft.publish(self._description(), self.progress, self.threads)
         except TrainingInterrupted as stop:
-            if self._last_save_failed:
-                message = "stopped before the model was saved, and the last checkpoint had failed"
-                raise TrainingInterrupted(message, stop.signal_number) from None
             raise self._interruption(1, stop.signal_number) from None
         self.checkpoint.remove()
 
@@ -147,6 +145,9 @@ class Run:
             warnings.warn(f"no checkpoint was saved: {error}", stacklevel=2)
 
     def _interruption(self, share: float, signal_number: int) -> TrainingInterrupted:
+        if self._last_save_failed:
+            message = "stopped before the model was saved, and the last checkpoint had failed"
+            return TrainingInterrupted(message, signal_number)
         return TrainingInterrupted(
             f"stopped at {share:.0%}, with a checkpoint in {self.checkpoint.path}; "
             "add --resume to the same command to go on",
