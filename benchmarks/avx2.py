@@ -14,7 +14,7 @@ from gramvec_trainer._lanes import HAS_AVX512
 
 _AVX2_ONLY = {
     "NUMBA_CPU_NAME": "x86-64-v3",
-    "NUMBA_CPU_FEATURES": "",
+    "NUMBA_CPU_FEATURES": "+prfchw",
     "FAISS_SIMD_LEVEL": "AVX2",
     "OPENBLAS_CORETYPE": "Haswell",
     "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",

@@ -2,7 +2,9 @@
 
 import shutil
 import tempfile
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import gramvec
 from benchmarks.report import Section, table
@@ -91,7 +93,7 @@ def growth(bench: Bench, corpus: Corpus) -> Section:
     pairs = {
         "The whole command, seconds": (once.seconds, tenfold.seconds),
         "Training alone, seconds": (once.training["seconds"], tenfold.training["seconds"]),
-        "Peak MB": (once.peak_mb, tenfold.peak_mb),
+        "Peak resident MB": (once.peak_mb, tenfold.peak_mb),
     }
     rows = [[label, f"{a:.1f}", f"{b:.1f}", f"{b / a:.2f}×"] for label, (a, b) in pairs.items()]
     return Section(table(["One epoch", "The corpus", "Ten times the corpus", "Ratio"], rows))
@@ -100,10 +102,11 @@ def growth(bench: Bench, corpus: Corpus) -> Section:
 def first_run(bench: Bench, corpus: Corpus) -> Section:
     """A small training with an empty cache of compiled code, and again with a full one."""
     part = Corpus(corpus.head(0.005, bench.work / "small.txt").path)
-    with tempfile.TemporaryDirectory() as cache:
-        env = {"NUMBA_CACHE_DIR": cache}
-        cold, warm = (bench.gramvec(name, part, env=env) for name in ("cold", "warm"))
-        wider = bench.gramvec("new-dim", part, "--dim", 112, env=env)
+    with tempfile.TemporaryDirectory() as scratch:
+        # No result is kept from an earlier try, whose cache is gone.
+        anew, env = replace(bench, work=Path(scratch)), {"NUMBA_CACHE_DIR": scratch}
+        cold, warm = (anew.gramvec(name, part, env=env) for name in ("cold", "warm"))
+        wider = anew.gramvec("new-dim", part, "--dim", 128, env=env)
     rows = [
         ["The first `train` on a machine", f"{cold.seconds - warm.seconds:.1f}"],
         ["The first with another `--dim`", f"{wider.seconds - warm.seconds:.1f}"],

@@ -2,13 +2,13 @@
 
 import argparse
 import multiprocessing
-import re
 import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from benchmarks.measured import peak_mb
 from benchmarks.report import environment, table
 from gramvec._progress import silent
 from gramvec._resources import available_cpus
@@ -30,7 +30,7 @@ def measure_speed(corpus: Path) -> str:
 
 
 def measure_memory(sizes: tuple[int, ...] = (1_000, 10_000_000, 40_000_000)) -> str:
-    """Each size runs in a new process, so that the peak is its own. Linux only."""
+    """Each size runs in a new process, so that the peak is its own."""
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
         rows = [pool.submit(_count_distinct, size).result() for size in sizes]
@@ -41,9 +41,7 @@ def _count_distinct(size: int) -> list[str]:
     encoded = _encode(_distinct_lines(size), TrainConfig(min_count=2))
     if (encoded.tokens, encoded.words) != (size + _LINE_TOKENS, 2 * _LINE_TOKENS):
         raise RuntimeError("the counts are not exact")
-    # getrusage would report the parent's peak if that were higher.
-    peak_kb = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-    return [f"{size:,}", f"{peak_kb / 1024:.0f}"]
+    return [f"{size:,}", f"{peak_mb():.0f}"]
 
 
 def _distinct_lines(size: int) -> Iterator[str]:

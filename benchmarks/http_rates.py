@@ -17,7 +17,8 @@ from fastapi import FastAPI
 
 import gramvec
 from benchmarks.report import environment, table
-from benchmarks.servers import HOST, Server, running, sample_words, serving
+from benchmarks.servers import HOST, Server, running, serving
+from benchmarks.words import known_words, typos
 
 CONNECTIONS = 32
 BASELINE = "empty async FastAPI route"
@@ -67,7 +68,8 @@ def measure(model_path: Path, quick: bool = False) -> dict[str, Rate]:
     if not shutil.which("wrk"):
         raise SystemExit("this benchmark needs wrk; install it with your package manager")
     rounds, seconds = (1, 2) if quick else (3, 2)
-    known, unknown = sample_words(gramvec.load(model_path), 20_000)
+    model = gramvec.load(model_path)
+    known, unknown = known_words(model, 20_000), typos(model, 20_000)
     varied = [word for pair in zip(known, unknown, strict=False) for word in pair]
     with running(*_BASELINE_SERVER.split()) as baseline, serving(model_path) as server:
         loads = {

@@ -9,7 +9,6 @@ disk, and 11 GB of memory for fastText's side. The imported model stays in FOLDE
 import argparse
 import multiprocessing
 import os
-import random
 import statistics
 import time
 from collections.abc import Callable, Sequence
@@ -23,6 +22,7 @@ import psutil
 import gramvec
 from benchmarks.large_file import DIM, NOISE, write_large_file
 from benchmarks.report import environment, table
+from benchmarks.words import known_words, typos
 
 _FULL_SIZE, _QUICK_SIZE = 2_000_000, 100_000
 _TIMED_QUERIES, _EXACT_QUERIES, _PEER_QUERIES = 1000, 150, 5
@@ -73,7 +73,11 @@ def measure(source: Path, work: Path, quick: bool = False) -> LargeModel:
         load_seconds = _timed(lambda: gramvec.load(folder).vector(small.words[0]))
         model = gramvec.load(folder)
         first_search_seconds = _timed(model.neighbors, small.words[0])
-        queries, index = _queries(model), model.info()["index"]
+        queries = {
+            "known": known_words(model, _TIMED_QUERIES),
+            "unknown": typos(model, _TIMED_QUERIES),
+        }
+        index = model.info()["index"]
         searches = {kind: _search(model, queries[kind], index["recall"][kind]) for kind in queries}
         peer, _ = _in_child(_time_fasttext, file, queries["known"][:_PEER_QUERIES])
         file_bytes = file.stat().st_size
@@ -124,7 +128,8 @@ def report(result: LargeModel) -> str:
         f"{DIM} dimensions, generated in {result.generating_seconds:.0f} s. Its words are those of "
         f"a real model of {result.source_words:,} words, and affixed and compound forms of them. "
         f"Its rows are that model's, mapped to {DIM} dimensions, plus noise of {NOISE:.0%} of "
-        f"their length. Unknown words have one letter changed. Index: {result.index_type}.\n\n"
+        f"their length. Unknown words have a letter put in or changed. "
+        f"Index: {result.index_type}.\n\n"
     ) + table(["Work", "gramvec", "fastText", "Ratio", "Target"], rows)
 
 
@@ -158,18 +163,6 @@ def _import(file: Path, folder: Path) -> tuple[float, float, float]:
     started = time.time()
     gramvec.import_model(file, folder, force=True, progress=note)
     return started, min(moment for stage, moment in stages.items() if "index" in stage), time.time()
-
-
-def _queries(model: gramvec.Model) -> dict[str, list[str]]:
-    chance = random.Random(0)
-    known = chance.sample(model.words, _TIMED_QUERIES)
-    unknown: list[str] = []
-    while len(unknown) < _TIMED_QUERIES:
-        letters = list(chance.choice(model.words))
-        letters[chance.randrange(len(letters))] = chance.choice(chance.choice(known))
-        if model.lookup(word := "".join(letters)).status == "composed":
-            unknown.append(word)
-    return {"known": known, "unknown": unknown}
 
 
 def _search(model: gramvec.Model, words: Sequence[str], recorded_recall: float | None) -> Search:

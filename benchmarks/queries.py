@@ -7,7 +7,6 @@ The `.bin` holds the same vectors as the folder: export the one, or import the o
 
 import argparse
 import itertools
-import random
 import statistics
 import tempfile
 import time
@@ -23,6 +22,7 @@ from xopen import xopen
 
 import gramvec
 from benchmarks.report import environment, table
+from benchmarks.words import known_words, typos
 from gramvec._arrays import unit
 
 _BATCH = 1000
@@ -73,12 +73,9 @@ def export_and_measure(folder: Path, corpus: Path, quick: bool) -> list[Comparis
 def measure(folder: Path, binary: Path, corpus: Path, quick: bool = False) -> list[Comparison]:
     rounds = 3 if quick else 9
     loading, libraries = _loading(folder, binary, 1 if quick else 3)
-    model, chance = libraries.model, random.Random(0)
+    model = libraries.model
     count = (rounds + 1) * 5 * _BATCH
-    words = {
-        "known": [model.words[chance.randrange(len(model.words))] for _ in range(count)],
-        "unknown": _typos(model, count, chance),
-    }
+    words = {"known": known_words(model, count), "unknown": typos(model, count)}
     results = [loading]
     results += [_single_words(libraries, kind, words[kind], rounds) for kind in words]
     results += [_word_batches(libraries, kind, words[kind], rounds) for kind in words]
@@ -204,20 +201,6 @@ def _race(
                 call(argument)
             times[name].append((time.perf_counter() - start) / (len(share) * items))
     return {name: statistics.median(measured) for name, measured in times.items()}
-
-
-def _typos(model: gramvec.Model, count: int, chance: random.Random) -> list[str]:
-    """Distinct unknown words that have a vector: known ones with a letter put in or changed."""
-    typos: dict[str, None] = {}
-    for _ in range(20 * count):
-        word, other = chance.choice(model.words), chance.choice(model.words)
-        cut = chance.randrange(len(word))
-        typo = word[:cut] + chance.choice(other) + word[cut + chance.randrange(2) :]
-        if model.lookup(typo).status == "composed":
-            typos[typo] = None
-        if len(typos) == count:
-            return list(typos)
-    raise SystemExit("the model composes too few unknown words; use a larger one with n-grams")
 
 
 def _batches(items: Sequence[Any], size: int) -> list[Sequence[Any]]:

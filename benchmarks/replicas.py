@@ -69,9 +69,7 @@ def dask(bench: Bench, corpus: Corpus) -> Section:
         )
     header = ["Workers", "Seconds", "Speed", "Training seconds", "Training speed"]
     header += ["MB changed", "MB merged", "MB sent", "Merge seconds", "Equal to local"]
-    return Section(
-        f"{table(header, rows)}\nMB and merge seconds are for each of {rounds} rounds.\n"
-    )
+    return Section(f"{table(header, rows)}\nMB and merge seconds are means over {rounds} rounds.\n")
 
 
 def _bytes_sent(dask_worker: Any) -> int:

@@ -125,6 +125,11 @@ def main() -> None:
         parser.error(f"no section {unknown.pop()!r}; choose from {', '.join(sections)}")
     work = options.work / "quick" if options.quick else options.work
     work.mkdir(parents=True, exist_ok=True)
+    made_on = work / "environment.txt"
+    if not made_on.exists():
+        made_on.write_text(environment())
+    if made_on.read_text() != environment():
+        parser.error(f"{work} holds results from {made_on.read_text()}; choose another --work")
     bench = Bench(work.absolute(), available_cpus(), options.quick)
     corpus = _unpacked(bench, Corpus(options.corpus, options.pairs, options.analogies))
 

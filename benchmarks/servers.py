@@ -3,15 +3,12 @@
 import contextlib
 import http.client
 import os
-import random
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-
-import gramvec
 
 HOST = "127.0.0.1"
 _PATIENCE = 300
@@ -59,15 +56,6 @@ def running(*arguments: object) -> Iterator[Server]:
 
 def serving(*arguments: object) -> contextlib.AbstractContextManager[Server]:
     return running("gramvec_app", "serve", *arguments)
-
-
-def sample_words(model: gramvec.Model, count: int) -> tuple[list[str], list[str]]:
-    """Known words drawn evenly from the vocabulary, and unknown ones with a letter doubled."""
-    chance = random.Random(0)
-    known = chance.choices(model.words, k=count)
-    cuts = [chance.randrange(len(word)) for word in known]
-    typos = [word[: cut + 1] + word[cut:] for word, cut in zip(known, cuts, strict=True)]
-    return known, [each.word for each in model.lookups(typos) if each.status == "composed"]
 
 
 def _is_ready(server: Server) -> bool:

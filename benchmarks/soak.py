@@ -26,7 +26,8 @@ import psutil
 
 import gramvec
 from benchmarks.report import environment, table
-from benchmarks.servers import Server, sample_words, serving
+from benchmarks.servers import Server, serving
+from benchmarks.words import known_words, typos
 
 WORKERS = 2
 CLIENTS = 4
@@ -43,7 +44,7 @@ class Load:
     def __init__(self, server: Server, versions: list[gramvec.Model]) -> None:
         self._server = server
         self._versions = {model.fingerprint: model for model in versions}
-        self._words = [word for kind in sample_words(versions[0], 5000) for word in kind]
+        self._words = known_words(versions[0], 5000) + typos(versions[0], 5000)
 
     @contextlib.contextmanager
     def applied(self) -> Iterator[Counter[str]]:
