@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from gramvec._formats.importing import ImportReport, import_model
     from gramvec._model import Model, load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AlignmentReport",
