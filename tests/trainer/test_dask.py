@@ -4,6 +4,7 @@ import signal
 import subprocess
 import zipfile
 
+import dask
 import fsspec
 import numpy as np
 import pytest
@@ -169,6 +170,22 @@ def test_an_unreachable_scheduler_is_named(topic_corpus, tmp_path, monkeypatch):
     address = f"tcp://127.0.0.1:{free_port()}"
     with pytest.raises(InputError, match=f"cannot reach a Dask scheduler at {address}"):
         train(topic_corpus, tmp_path / "m", CONFIG, scheduler=address)
+
+
+def test_missing_certificates_are_named(topic_corpus, tmp_path):
+    def attempt():
+        train(topic_corpus, tmp_path / "m", CONFIG, scheduler=f"tls://127.0.0.1:{free_port()}")
+
+    with pytest.raises(InputError, match="needs certificates"):
+        attempt()
+    files = {"ca-file": "ca.pem", "client.cert": "client.pem"}
+    with (
+        dask.config.set(
+            {f"distributed.comm.tls.{key}": str(tmp_path / files[key]) for key in files}
+        ),
+        pytest.raises(InputError, match=r"cannot load .*ca\.pem.*client\.pem.*No such file"),
+    ):
+        attempt()
 
 
 def test_a_killed_worker_costs_one_round_at_most(topic_corpus, tmp_path, monkeypatch):

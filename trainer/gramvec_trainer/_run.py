@@ -106,8 +106,7 @@ class Run:
         self.checkpoint.remove()
 
     def _settle_replicas(self) -> None:
-        default = self.venue.default_replicas(self.config)
-        if default and not self.config.replicas:
+        if not self.config.replicas and (default := self.venue.default_replicas(self.config)):
             # A cluster may have changed size since the checkpoint.
             saved = self.resumed.run.settings.get("replicas") if self.resumed else None
             self.config = dataclasses.replace(self.config, replicas=saved or default)

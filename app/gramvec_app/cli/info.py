@@ -57,7 +57,8 @@ def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
     if manifest["tokens"]:
         yield "corpus", f"{manifest['tokens']:,} tokens"
     if manifest["training"]:
-        yield "training", _listing({**manifest["training"], "tokens": None})
+        replicas = manifest["settings"].get("replicas")
+        yield "training", _listing({**manifest["training"], "tokens": None, "replicas": replicas})
     recall = manifest["index"]["recall"]
     recalls = [
         f"{recall[kind]:.3f} {kind}" for kind in ("known", "unknown") if recall[kind] is not None

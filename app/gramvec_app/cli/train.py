@@ -79,11 +79,14 @@ def train(
         bool, typer.Option("--deterministic", help="Give the same vectors at any thread count.")
     ] = _DEFAULT.deterministic,
     replicas: Annotated[
-        int | None, _number("Copies that train apart, for --deterministic and --scheduler.")
+        int | None,
+        _number("Copies that train apart.  [default: 4 if --deterministic, or one a Dask worker]"),
     ] = _DEFAULT.replicas,
-    rounds: Annotated[int | None, _number("Merges of the replicas an epoch.")] = _DEFAULT.rounds,
+    rounds: Annotated[
+        int | None, _number("Merges of the replicas an epoch.  [default: replicas², from 4 to 64]")
+    ] = _DEFAULT.rounds,
     checkpoint_seconds: Annotated[
-        float, _number("Time between checkpoints.", "SECONDS")
+        float, _number("Time between checkpoints; 0 for none.", "SECONDS")
     ] = _DEFAULT.checkpoint_seconds,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the checkpoint of the same command.")

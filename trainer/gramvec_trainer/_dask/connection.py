@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, Security
 from distributed.comm import CommClosedError
 
 from gramvec import InputError
-from gramvec_trainer._dask.members import check_scheduler, wait_for_workers
+from gramvec_trainer._dask.members import check_scheduler, wait_for_a_worker
 from gramvec_trainer._dask.venue import Cluster
 
 _CONNECT_SECONDS = 10
@@ -21,23 +21,45 @@ def connect(scheduler: str | Client) -> Iterator[Cluster]:
         client = stack.enter_context(_open(scheduler)) if isinstance(scheduler, str) else scheduler
         try:
             check_scheduler(client)
-            wait_for_workers(client)
+            wait_for_a_worker(client)
             yield Cluster(client, stack)
         except (CancelledError, CommClosedError, KilledWorker) as error:
             cause = str(error).partition("\n")[0][:200] or type(error).__name__
             raise InputError(
                 f"the Dask cluster failed ({cause}); check its logs and memory, then add --resume "
-                "to go on from the last checkpoint"
+                "to go on from the last checkpoint, if one was saved"
             ) from error
 
 
 def _open(address: str) -> Client:
     if not address:
         raise InputError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
+    if address.startswith("tls://"):
+        _check_tls_settings()
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(
             f"cannot reach a Dask scheduler at {address} ({error}); start `dask scheduler`, or "
             "check the address and the TLS settings"
+        ) from None
+
+
+def _check_tls_settings() -> None:
+    """Dask's own errors name no file, and leave a client that takes long to close."""
+    security = Security()
+    files = security.get_tls_config_for_role("client")
+    if not (files["ca_file"] and files["cert"]):
+        raise InputError(
+            "a tls:// scheduler needs certificates; set DASK_DISTRIBUTED__COMM__TLS__CA_FILE and "
+            "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT"
+        )
+    try:
+        security.get_connection_args("client")
+    except OSError as error:
+        # A setting may hold the key itself, which no message may show.
+        paths = [files[name] for name in ("ca_file", "cert") if "\n" not in files[name]]
+        raise InputError(
+            f"cannot load Dask's TLS files {paths} ({error}); check the paths, and that the "
+            "client's file holds its key and certificate"
         ) from None

@@ -56,9 +56,9 @@ def list_files(urls: list[str]) -> list[RemoteFile] | str:
                 with _open(file.url) as stored:
                     stored.read(1)
         except InputError as error:
-            return f"{url} ({error})"
+            return str(error)
         except Exception as error:  # Each object store has exception classes of its own.
-            return f"{url} ({type(error).__name__}: {error})"
+            return f"cannot read {url} ({type(error).__name__}: {error})"
         files += found
     return files
 

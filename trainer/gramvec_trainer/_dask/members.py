@@ -8,13 +8,10 @@ from distributed import Client
 from gramvec import InputError, __version__
 
 _FIRST_WORKER_SECONDS = 30
-_SETTLING_SECONDS = 3
+_SETTLING_SECONDS = 2
 
 
-def wait_for_workers(client: Client) -> None:
-    """A cluster with none yet is starting up, so this waits until no more arrive."""
-    if client.nthreads():
-        return
+def wait_for_a_worker(client: Client) -> None:
     try:
         client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
     except TimeoutError:
@@ -22,6 +19,10 @@ def wait_for_workers(client: Client) -> None:
             f"no Dask worker joined {client.scheduler.address} within {_FIRST_WORKER_SECONDS} "
             "seconds; start some with `dask worker`"
         ) from None
+
+
+def wait_until_settled(client: Client) -> None:
+    """The workers of a cluster that is starting up arrive one by one."""
     seen = 0
     while (present := len(client.nthreads())) > seen:
         seen = present

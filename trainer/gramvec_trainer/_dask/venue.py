@@ -18,6 +18,7 @@ from gramvec_trainer._corpus import Corpus, check_usable
 from gramvec_trainer._dask import shards
 from gramvec_trainer._dask.engine import ClusterRounds
 from gramvec_trainer._dask.files import Part, corpus_urls, cut_files, list_files
+from gramvec_trainer._dask.members import wait_until_settled
 from gramvec_trainer._dask.rounds import Job
 from gramvec_trainer._dask.tasks import Tasks, wait_for
 from gramvec_trainer._layout import Layout
@@ -42,7 +43,9 @@ class Cluster:
         cleanup.callback(self._shards.clear)
 
     def default_replicas(self, config: TrainConfig) -> int:
-        return len(self._tasks.threads)
+        wait_until_settled(self._tasks.client)
+        self._tasks.find_workers()
+        return max(len(self._tasks.threads), 1)
 
     def read(
         self, corpus: Corpus, config: TrainConfig, base: Vocabulary | None, progress: Progress
@@ -108,8 +111,8 @@ class Cluster:
         for address, listing in listings.items():
             if isinstance(listing, str):
                 raise InputError(
-                    f"the Dask worker {address} cannot read {listing}; put the corpus on storage "
-                    "that every worker can reach"
+                    f"the Dask worker {address} {listing}; put the corpus on storage that every "
+                    "worker can reach"
                 )
             if listing != files and not isinstance(files, str):
                 raise InputError(
