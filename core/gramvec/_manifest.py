@@ -70,6 +70,7 @@ class Recall(_Part):
 class IndexInfo(_Part):
     type: str
     nprobe: int = Field(ge=0)
+    reach: float | None = Field(default=None, ge=1)
     candidates: int = Field(ge=1)
     recall: Recall
 

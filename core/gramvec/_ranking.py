@@ -1,11 +1,11 @@
-"""Kernels for a neighbour query: which lists to search, and which candidates are nearest."""
+"""Kernels that rank the candidates of a neighbour query by their exact cosines."""
 
 import numpy as np
 
 from gramvec._arrays import Floats, Longs
 from gramvec._jit import brief_kernel, inline, tiny_kernel
 from gramvec._machine import prefetch_item
-from gramvec._rows import Rows, clear, copy_row, dot, prefetch_row
+from gramvec._rows import Rows, copy_row, dot, prefetch_row
 from gramvec._vocabulary import ABSENT, WordTable
 
 _ROWS_AHEAD = 8
@@ -25,55 +25,6 @@ def scale_to_unit(vector: Floats) -> bool:
     for column in range(len(vector)):
         vector[column] *= scale
     return True
-
-
-@inline
-def _sort_ids(values: Floats, bins: Longs, starts: Longs, order: Longs) -> None:
-    """Fill `order` as `argsort` would. Binning first leaves few comparisons to mispredict."""
-    count, low, high = len(values), values[0], values[0]
-    for index in range(count):
-        low, high = min(low, values[index]), max(high, values[index])
-        starts[index + 1] = 0
-    starts[0], scale = 0, (count - 1) / max(high - low, 1e-20)
-    for index in range(count):
-        bins[index] = min(max(int((values[index] - low) * scale), 0), count - 1)
-        starts[bins[index] + 1] += 1
-    for index in range(count):
-        starts[index + 1] += starts[index]
-    for index in range(count):
-        order[starts[bins[index]]] = index
-        starts[bins[index]] += 1
-    for index in range(1, count):
-        moved, place = order[index], index
-        while place > 0 and values[order[place - 1]] > values[moved]:
-            order[place] = order[place - 1]
-            place -= 1
-        order[place] = moved
-
-
-@inline
-def _measure_distances(columns: Floats, query: Floats, distances: Floats) -> None:
-    clear(distances)
-    for column in range(len(query)):
-        value, values = query[column], columns[column]
-        for number in range(len(distances)):
-            distances[number] += (values[number] - value) * (values[number] - value)
-
-
-@brief_kernel
-def order_lists(columns: Floats, query: Floats) -> Found:
-    """All lists, nearest first, and their squared distances. FAISS takes longer over this.
-
-    `columns` is the transposed matrix of centroids.
-    """
-    count = columns.shape[1]
-    distances, ordered = np.empty(count, np.float32), np.empty(count, np.float32)
-    order = np.empty(count, np.int64)
-    _measure_distances(columns, query, distances)
-    _sort_ids(distances, np.empty(count, np.int64), np.empty(count + 1, np.int64), order)
-    for place in range(count):
-        ordered[place] = distances[order[place]]
-    return order, ordered
 
 
 @inline

@@ -8,13 +8,14 @@ import faiss
 import numpy as np
 from faiss import swig_ptr
 
-from gramvec._arrays import Floats, Ids, Longs, frozen
+from gramvec._arrays import Floats, Ids, Longs
 from gramvec._composing import Tables
 from gramvec._folder import Folder
 from gramvec._index_file import centroids_of, has_lists, read_index
 from gramvec._jit import bind
 from gramvec._manifest import INDEX_FILE, damaged
-from gramvec._ranking import Found, order_lists, rank_candidates, scale_to_unit
+from gramvec._probing import bind_choosing
+from gramvec._ranking import Found, rank_candidates, scale_to_unit
 from gramvec._rows import blocks, take
 from gramvec._vocabulary import ABSENT
 
@@ -60,11 +61,10 @@ class Searcher:
             raise damaged(folder.path, f"{INDEX_FILE} belongs to another model")
         self.scale_to_unit: Callable[[Floats], bool] = bind(scale_to_unit, example=(_A_QUERY,))
         self._rank = bind_ranking(folder.tables)
-        self._order_lists = None
+        self._choose_lists, self._reach = None, settings.reach or math.inf
         if has_lists(self._index):
             self._index.nprobe = min(max(settings.nprobe, 1), self._index.nlist)
-            columns = frozen(centroids_of(self._index).T)
-            self._order_lists = bind(order_lists, columns, example=(_A_QUERY,))
+            self._choose_lists = bind_choosing(centroids_of(self._index))
 
     def approximate(self, query: Floats, k: int, excluded: list[int]) -> Found:
         # The tuning allowed for one excluded word: the query itself.
@@ -106,14 +106,14 @@ class Searcher:
         count = math.ceil(self._tuned_candidates * widening)
         query, scores, ids = pad(query), np.empty(count, np.float32), np.empty(count, np.int64)
         question, answer = (1, swig_ptr(query), count), (swig_ptr(scores), swig_ptr(ids))
-        if self._order_lists is None:
+        if self._choose_lists is None:
             with faiss_threads(1):
                 self._index.search_c(*question, *answer)
             return ids
-        lists, distances = self._order_lists(query)
-        parameters = None
+        stretch, parameters = math.sqrt(widening), None
+        lists, distances = self._choose_lists(query, self._reach, stretch)
         if widening > 1:
-            nprobe = min(math.ceil(self._index.nprobe * math.sqrt(widening)), len(lists))
+            nprobe = min(math.ceil(self._index.nprobe * stretch), len(lists))
             parameters = faiss.SearchParametersIVF(nprobe=nprobe)
         self._index.search_preassigned_c(
             *question, swig_ptr(lists), swig_ptr(distances), *answer, False, parameters

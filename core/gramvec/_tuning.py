@@ -1,15 +1,17 @@
 """Choosing how much of an index a query searches, and measuring the recall that results."""
 
-import itertools
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gramvec._arrays import Longs, unit
+from gramvec._arrays import Floats, Longs, unit
 from gramvec._composing import Tables
 from gramvec._index_file import centroids_of, has_lists
 from gramvec._manifest import IndexInfo, Recall
+from gramvec._probing import SKIPPED, bind_choosing, remoteness_by_place
 from gramvec._rows import take
 from gramvec._search import TUNED_K, bind_ranking, pad
 from gramvec._trial_queries import SAMPLES, Queries, draw_queries
@@ -21,84 +23,123 @@ _TUNING_RECALL = 0.98
 # The share of true neighbours that lie in the searched lists. The codes lose a few more.
 _LIST_RECALL = 0.986
 _CANDIDATE_STEPS = (256, 1024, 4096)
-_RAISE = 1.5
+_MORE_CANDIDATES = 1.5
+# This too takes in about half as many lists again.
+_MORE_REACH = 1.08
 _SCORE_TIE = 1e-6
 _MISSED = np.iinfo(np.int64).max
+
+_Propose = Callable[[Floats, int], Longs]
 
 
 def tune(index: Any, index_type: str, vocabulary: Vocabulary, tables: Tables) -> IndexInfo | None:
     """Return None if no settings reach the promised recall."""
-    nprobe, candidates = 0, 2 * TUNED_K
-    if has_lists(index):
-        kinds = draw_queries(vocabulary, tables, 0).values()
-        nprobe = max(_lists_needed(index, tables, queries) for queries in kinds)
-        candidates = _candidates_needed(index, tables, list(kinds), nprobe)
-        if candidates == _MISSED:
-            return None
+    if not has_lists(index):
+        candidates, kinds = 2 * TUNED_K, draw_queries(vocabulary, tables, 1)
+        recall = _measure(partial(_propose_from_all, index), tables, kinds, candidates)
+        return IndexInfo(type=index_type, nprobe=0, candidates=candidates, recall=recall)
+
+    lists, tuning = _Lists(index), list(draw_queries(vocabulary, tables, 0).values())
+    lists.set_reach(max(lists.reach_needed(tables, queries) for queries in tuning), tuning)
+    candidates = _candidates_needed(lists.propose, tables, tuning)
+    if candidates == _MISSED:
+        return None
     for sample in range(1, SAMPLES):
-        recall = _measure(
-            index, tables, draw_queries(vocabulary, tables, sample), nprobe, candidates
-        )
+        kinds = draw_queries(vocabulary, tables, sample)
+        recall = _measure(lists.propose, tables, kinds, candidates)
         lowest = recall.known if recall.unknown is None else min(recall.known, recall.unknown)
-        if lowest >= PROMISED_RECALL or not has_lists(index):
-            return IndexInfo(type=index_type, nprobe=nprobe, candidates=candidates, recall=recall)
-        nprobe = min(math.ceil(nprobe * _RAISE), index.nlist)
-        candidates = math.ceil(candidates * _RAISE)
+        if lowest >= PROMISED_RECALL:
+            return IndexInfo(
+                type=index_type,
+                nprobe=index.nprobe,
+                reach=lists.reach,
+                candidates=candidates,
+                recall=recall,
+            )
+        lists.set_reach(lists.reach * _MORE_REACH, tuning)
+        candidates = math.ceil(candidates * _MORE_CANDIDATES)
     return None
 
 
-def _lists_needed(index: Any, tables: Tables, queries: Queries) -> int:
-    """No search is needed for this: a neighbour is in reach once its list is among the nearest."""
-    neighbors = pad(unit(take(tables.vectors, queries.neighbors.ravel())))
-    homes = index.quantizer.assign(neighbors, 1).reshape(queries.neighbors.shape)
-    centroids = centroids_of(index)
-    distances = (centroids**2).sum(axis=1) - 2 * pad(queries.vectors) @ centroids.T
-    home_distances = np.take_along_axis(distances, homes, axis=1)
-    places = (distances[:, None, :] < home_distances[:, :, None]).sum(axis=2)
-    return _reach(places, _LIST_RECALL)
+class _Lists:
+    """An index with lists, searched as `Searcher` does it but for many queries at once."""
+
+    def __init__(self, index: Any) -> None:
+        self._index, self._choose = index, bind_choosing(centroids_of(index))
+        self.reach = math.inf
+
+    def reach_needed(self, tables: Tables, queries: Queries) -> float:
+        """No search is needed for this: a neighbour can be found once its list is within reach."""
+        neighbors = pad(unit(take(tables.vectors, queries.neighbors.ravel())))
+        homes = self._index.quantizer.assign(neighbors, 1).reshape(queries.neighbors.shape)
+        needed = []
+        for query, its_homes in zip(pad(queries.vectors), homes, strict=True):
+            order, distances = self._choose(query, math.inf, 1.0)
+            places = (its_homes[:, None] == order).argmax(axis=1)
+            needed.append(remoteness_by_place(distances)[places])
+        return float(np.quantile(needed, _LIST_RECALL, method="inverted_cdf"))
+
+    def set_reach(self, reach: float, kinds: list[Queries]) -> None:
+        """No later query searches more lists than one of these does."""
+        self.reach = max(math.ceil(1000 * reach) / 1000, 1.0)
+        counts = [(self._chosen(queries.vectors)[0] != SKIPPED).sum(axis=1) for queries in kinds]
+        self._index.nprobe = int(np.concatenate(counts).max())
+
+    def propose(self, vectors: Floats, candidates: int) -> Longs:
+        chosen = (
+            np.ascontiguousarray(each[:, : self._index.nprobe]) for each in self._chosen(vectors)
+        )
+        proposed: Longs = self._index.search_preassigned(pad(vectors), candidates, *chosen)[1]
+        return proposed
+
+    def _chosen(self, vectors: Floats) -> tuple[Longs, Floats]:
+        lists, distances = zip(
+            *(self._choose(query, self.reach, 1.0) for query in pad(vectors)), strict=True
+        )
+        return np.array(lists), np.array(distances)
 
 
-def _candidates_needed(index: Any, tables: Tables, kinds: list[Queries], nprobe: int) -> int:
+def _propose_from_all(index: Any, vectors: Floats, candidates: int) -> Longs:
+    proposed: Longs = index.search(pad(vectors), candidates)[1]
+    return proposed
+
+
+def _candidates_needed(propose: _Propose, tables: Tables, kinds: list[Queries]) -> int:
     """One generous search shows the recall of every smaller number of candidates."""
     for most in _CANDIDATE_STEPS:
-        places = (_places_found(index, tables, queries, nprobe, most) for queries in kinds)
-        needed = max(map(_reach, places, itertools.repeat(_TUNING_RECALL)))
+        places = (_places_found(propose, tables, queries, most) for queries in kinds)
+        needed = max(map(_places_needed, places))
         if needed != _MISSED:
             return max(needed, 2 * TUNED_K)
     return _MISSED
 
 
-def _reach(places: Longs, share: float) -> int:
-    """How many leading places hold that share of the neighbours."""
-    place = int(np.sort(places, axis=None)[math.ceil(share * places.size) - 1])
+def _places_needed(places: Longs) -> int:
+    """How many leading places give the recall that the tuning aims at."""
+    place = int(np.sort(places, axis=None)[math.ceil(_TUNING_RECALL * places.size) - 1])
     return min(place + 1, _MISSED)
 
 
 def _measure(
-    index: Any, tables: Tables, kinds: dict[str, Queries], nprobe: int, candidates: int
+    propose: _Propose, tables: Tables, kinds: dict[str, Queries], candidates: int
 ) -> Recall:
     recalls = {}
     for kind, queries in kinds.items():
-        places = _places_found(index, tables, queries, nprobe, candidates)
+        places = _places_found(propose, tables, queries, candidates)
         recalls[kind] = round(float(np.mean(places != _MISSED)), 4)
     unknown = recalls.pop("unknown", None)
     count = sum(len(queries.vectors) for queries in kinds.values())
     return Recall(known=min(recalls.values(), default=1.0), unknown=unknown, queries=count)
 
 
-def _places_found(
-    index: Any, tables: Tables, queries: Queries, nprobe: int, candidates: int
-) -> Longs:
+def _places_found(propose: _Propose, tables: Tables, queries: Queries, candidates: int) -> Longs:
     """Where each query's true neighbours stand among its candidates, or `_MISSED`.
 
     A result as close as the last true neighbour is a hit, so that ties count.
     """
-    if nprobe:
-        index.nprobe = nprobe
-    _, proposed = index.search(pad(queries.vectors), candidates)
     places: Longs = np.full(queries.neighbors.shape, _MISSED)
     rank = bind_ranking(tables)
-    for row, ids in enumerate(proposed):
+    for row, ids in enumerate(propose(queries.vectors, candidates)):
         query, own_id = queries.vectors[row], int(queries.own_ids[row])
         best, scores = rank(query, ids, places.shape[1], own_id)
         hits = best[scores >= queries.last_scores[row] - _SCORE_TIE]

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gramvec
-from gramvec._arrays import frozen
-from gramvec._ranking import order_lists
+from gramvec._probing import SKIPPED, bind_choosing, remoteness_by_place
 from tests.core.references import PlainModel, assert_same_neighbors, unit
 from tests.helpers import syllable_words, write_random_model
 
@@ -108,8 +107,21 @@ def test_of_equal_scores_exact_search_returns_the_more_frequent(tmp_path):
 def test_lists_are_ordered_as_numpy_orders_them(count, dim, with_ties):
     points = np.random.default_rng(count).standard_normal((count + 1, dim), np.float32)
     query, centroids = points[0], points[1:].round() if with_ties else points[1:]
-    order, distances = order_lists(frozen(centroids.T), query)
+    order, distances = bind_choosing(centroids)(query, np.inf, 1.0)
     expected = ((centroids - query) ** 2).sum(axis=1)
     assert sorted(order) == list(range(count))
     np.testing.assert_allclose(distances, np.sort(expected), rtol=1e-5)
     np.testing.assert_allclose(distances, expected[order], rtol=1e-5)
+
+
+@given(st.integers(1, 300), st.floats(1.001, 3), st.sampled_from([1.0, 1.5, 5.0]))
+def test_the_lists_within_reach_are_chosen(count, reach, stretch):
+    points = np.random.default_rng(count).standard_normal((count + 1, 8), np.float32)
+    choose = bind_choosing(points[1:])
+    order, distances = choose(points[0], np.inf, 1.0)
+    ranks, yardstick = np.arange(1, count + 1), min(count, 10)
+    remoteness = distances / distances[yardstick - 1] * (ranks / yardstick) ** 0.1
+    np.testing.assert_allclose(remoteness_by_place(distances), remoteness, rtol=1e-6)
+    kept = np.ceil(stretch * (remoteness <= reach).sum())
+    chosen, _ = choose(points[0], reach, stretch)
+    assert chosen.tolist() == np.where(ranks <= kept, order, SKIPPED).tolist()
