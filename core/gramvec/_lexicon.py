@@ -24,7 +24,8 @@ from gramvec._jit import bind
 from gramvec._rows import take
 from gramvec._subwords import Hashes, spell_ngrams
 from gramvec._tokenizers import tokenizer_of_model
-from gramvec._vocabulary import ABSENT, Strings, pack, pack_words
+from gramvec._vocabulary import ABSENT, Strings, pack
+from gramvec._word_lists import pack_words
 
 SIF_SMOOTHING = 1e-3
 # `compose` builds a Python object for each n-gram.

@@ -8,7 +8,7 @@ import numpy as np
 
 from gramvec._arrays import Bytes, Floats, Ids, Longs, frozen
 from gramvec._jit import inline, kernel, pasted
-from gramvec._machine import as_array, prefetch_item
+from gramvec._machine import prefetch_item
 
 ABSENT = -1
 # A load from memory takes about as long as finding this many words.
@@ -38,29 +38,6 @@ def pack(strings: Sequence[bytes]) -> Strings:
     offsets = np.zeros(len(strings) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=offsets[1:])
     return Strings(np.frombuffer(b"".join(strings), np.uint8), frozen(offsets))
-
-
-def pack_words(words: Sequence[str]) -> Strings:
-    """Encode and `pack`, without a bytes object for each word."""
-    joined = "\0".join(words).encode()
-    text, offsets = np.empty(len(joined), np.uint8), np.zeros(len(words) + 1, np.int64)
-    if _split_at_zeros(joined, text, offsets) != len(words):
-        return pack([word.encode() for word in words])
-    return Strings(frozen(text[: offsets[-1]]), frozen(offsets))
-
-
-@kernel
-def _split_at_zeros(joined: bytes, text: Bytes, offsets: Longs) -> int:
-    """Return the number of strings. If `offsets` has room for just so many, both are filled."""
-    last, strings, written = len(offsets) - 1, 1, 0
-    for byte in as_array(joined):
-        # Written first and counted after, because a branch would be mispredicted at every word.
-        text[np.uint64(written)] = byte
-        written += byte != 0
-        offsets[np.uint64(min(strings, last))] = written
-        strings += byte == 0
-    offsets[last] = written
-    return strings
 
 
 @pasted

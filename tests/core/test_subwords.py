@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gramvec._subwords import Subwords, list_buckets, spell_ngrams
-from gramvec._vocabulary import ABSENT, Vocabulary, pack, pack_words
+from gramvec._vocabulary import ABSENT, Vocabulary, pack
+from gramvec._word_lists import pack_words
 from tests.core import references
 
 
@@ -36,11 +37,22 @@ def test_ngrams_and_hashes_equal_the_reference(word, minn, maxn, buckets):
     assert buckets_of(word, subwords) == [hashed % buckets for hashed in hashes]
 
 
-@given(st.lists(st.text(st.sampled_from("ab\0\n日"), max_size=4), max_size=8))
+@given(st.lists(st.text(st.sampled_from("ab\0\né日😀"), max_size=4), max_size=40))
 def test_packing_words_equals_packing_their_bytes(words):
     expected = pack([word.encode() for word in words])
     for found, wanted in zip(pack_words(words), expected, strict=True):
         np.testing.assert_array_equal(found, wanted)
+
+
+@pytest.mark.parametrize(
+    ("item", "error"), [(None, TypeError), (b"a", TypeError), ("\ud800", UnicodeEncodeError)]
+)
+@pytest.mark.parametrize("position", [0, 20, 40])
+def test_packing_refuses_what_is_not_text(item, error, position):
+    words = ["word", np.str_("wörd")] * 20
+    words.insert(position, item)
+    with pytest.raises(error):
+        pack_words(words)
 
 
 @given(st.lists(st.text(max_size=3), min_size=1, max_size=90, unique=True), st.lists(st.text()))
