@@ -1,6 +1,8 @@
 """The `gramvec` command. Its modules import NumPy and the rest inside their functions, which
 keeps `--help` instant."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -62,6 +64,8 @@ def _gramvec(
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     _replace_closed_streams()
+    # Collecting Numba's objects would hold up the exit for over half a second.
+    atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print_note(f"warning: {message}")
