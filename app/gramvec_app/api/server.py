@@ -206,9 +206,13 @@ class _Supervisor(Multiprocess):
         self._announce()
 
     def keep_subprocess_alive(self) -> None:
-        if (self._folder / _FAILURE).exists():
+        failure = self._folder / _FAILURE
+        if not failure.exists():
+            super().keep_subprocess_alive()
+        # Looked for again, because a worker may fail to start during that check.
+        if failure.exists():
             self.should_exit.set()
-        super().keep_subprocess_alive()
+            return
         before, self._known = self._known, list(self.processes)
         for worker in before:
             if worker not in self.processes:
