@@ -1,5 +1,6 @@
 """The CPUs and memory that this process may use, container limits included."""
 
+import ctypes
 import math
 import os
 from pathlib import Path
@@ -48,3 +49,9 @@ def _text(path: Path) -> str:
         return path.read_text()
     except OSError:
         return ""
+
+
+def release_freed_memory() -> None:
+    """glibc keeps freed buffers in its heaps, and keeps more of them the longer a job has run."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

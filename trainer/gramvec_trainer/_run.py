@@ -13,6 +13,7 @@ from gramvec._arrays import Floats, frozen
 from gramvec._folder import Folder
 from gramvec._manifest import Description
 from gramvec._progress import Progress
+from gramvec._resources import release_freed_memory
 from gramvec._tokenizers import get_tokenizer
 from gramvec._vocabulary import Vocabulary
 from gramvec._writer import Draft, describe_tokenizer
@@ -66,6 +67,7 @@ class Run:
         inherited = base.tables.ngram_index.buckets() if base else None
         subwords, whole_words = subwords_of(self.config), self.config.whole_words
         self._layout = make_layout(self._vocabulary, subwords, whole_words, inherited)
+        release_freed_memory()
         self.venue.check_memory(self.config, self._layout)
 
     def learn(self) -> None:
