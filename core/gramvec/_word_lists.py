@@ -12,7 +12,7 @@ from numba.core import cgutils
 
 from gramvec._arrays import Bytes, Longs, frozen
 from gramvec._jit import brief_kernel, intrinsic
-from gramvec._machine import CACHE_LINE, prefetch
+from gramvec._machine import CACHE_LINE, address_of, prefetch
 from gramvec._vocabulary import Strings, pack
 
 _LEAD = 16
@@ -44,7 +44,7 @@ def _encode_list(words: int) -> tuple[Bytes, Longs]:
     text = np.empty(offsets[-1], np.uint8)
     for index in range(count):
         size = offsets[index + 1] - offsets[index]
-        _copy_bytes(np.int64(text.ctypes.data) + offsets[index], starts[index], size)
+        _copy_bytes(address_of(text, offsets[index]), starts[index], size)
     return text, offsets
 
 
