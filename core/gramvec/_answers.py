@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from gramvec._arrays import Floats
 
 Status = Literal["known", "composed", "repaired", "empty"]
+Pooling = Literal["mean", "sif"]
 
 
 @dataclass(slots=True, eq=False)
@@ -45,11 +46,22 @@ class Composition:
     ngrams: list[Ngram]
 
 
+class Embeddings(NamedTuple):
+    """A vector for each text, and the number of tokens in all the texts."""
+
+    vectors: Floats
+    tokens: int
+
+
 class Neighbor(NamedTuple):
+    """A word near a query, with their cosine."""
+
     word: str
     score: float
 
 
 class Context(NamedTuple):
+    """A word that is likely to stand near another, with p(context | word)."""
+
     word: str
     probability: float

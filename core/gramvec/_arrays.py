@@ -24,7 +24,11 @@ def frozen(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
 
 
 def unit(vectors: Floats) -> Floats:
-    """Scale along the last axis to length 1. Zero vectors stay zero."""
+    """Scale a vector, or each row of a matrix, to length 1. Zero vectors stay zero.
+
+    Example:
+        cosines = gramvec.unit(model.embed(texts)) @ gramvec.unit(model.vector("sushi"))
+    """
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
     divisors: Floats = np.where(lengths > 0, lengths, np.float32(1))
     scaled: Floats = vectors / divisors

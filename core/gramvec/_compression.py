@@ -25,7 +25,7 @@ from gramvec._trial_queries import invented_words
 from gramvec._vocabulary import Strings
 from gramvec._writer import Draft, draft_model
 
-Method = Literal["pq", "int8", "float16"]
+CompressionMethod = Literal["pq", "int8", "float16"]
 
 _ROWS_AT_ONCE = 8192
 _WORDS_FOR_COSINE = 2000
@@ -53,7 +53,7 @@ class CompressionReport:
 def compress(
     model: Model | str | os.PathLike[str],
     output: str | os.PathLike[str],
-    method: Method = "pq",
+    method: CompressionMethod = "pq",
     *,
     dsub: int = 1,
     ngram_dsub: int = 5,
@@ -106,7 +106,7 @@ def compress(
 
 
 def _check_settings(method: str, dsub: int, ngram_dsub: int, max_ngrams: int | None) -> None:
-    if method not in get_args(Method):
+    if method not in get_args(CompressionMethod):
         raise InputError(f"unknown method {method!r}: choose pq, int8 or float16")
     limits = ("dsub", dsub, 1), ("ngram_dsub", ngram_dsub, 1), ("max_ngrams", max_ngrams or 0, 0)
     for name, value, least in limits:
@@ -151,7 +151,13 @@ def _ngram_index_of(folder: Folder, rows: Longs) -> NgramIndex:
 
 
 def _write_table(
-    draft: Draft, name: str, rows: Rows, ids: Longs, dsub: int, method: Method, progress: Progress
+    draft: Draft,
+    name: str,
+    rows: Rows,
+    ids: Longs,
+    dsub: int,
+    method: CompressionMethod,
+    progress: Progress,
 ) -> None:
     stage = f"compressing the {name.replace('ngram', 'n-gram').replace('_', ' ')}"
     progress(ProgressEvent(stage, 0, len(ids), "rows"))

@@ -4,6 +4,7 @@ import io
 import mmap
 import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from gramvec._composing import Tables
 from gramvec._errors import ModelError
 from gramvec._manifest import MANIFEST, Manifest, Settings, damaged, parse_manifest
 from gramvec._ngram_index import NgramIndex
+from gramvec._resources import available_cpus
 from gramvec._rows import PQ_CENTROIDS, Encoding, Rows, make_rows
 from gramvec._spellings import SpellingIndex
 from gramvec._subwords import Subwords
@@ -130,11 +132,14 @@ class Folder:
         self._verified: set[str] = set()
 
     def verify(self, *names: str) -> None:
-        """Compare the named files (default: all) with their checksums."""
-        for name in sorted(set(names or self.manifest.files) - self._verified):
-            if checksum(self.arrays.maps[name]) != self.manifest.files[name].xxh128:
-                raise damaged(self.path, f"{name} does not match its checksum")
-            self._verified.add(name)
+        """Compare the named files (default: all) with their checksums, each at most once."""
+        unchecked = sorted(set(names or self.manifest.files) - self._verified)
+        with ThreadPoolExecutor(available_cpus(), "verify") as threads:
+            digests = threads.map(checksum, [self.arrays.maps[name] for name in unchecked])
+            for name, digest in zip(unchecked, digests, strict=True):
+                if digest != self.manifest.files[name].xxh128:
+                    raise damaged(self.path, f"{name} does not match its checksum")
+                self._verified.add(name)
 
     def info(self) -> dict[str, Any]:
         return self.manifest.model_dump(mode="json")

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._answers import Composition, Lookup, Ngram, Status
+from gramvec._answers import Composition, Embeddings, Lookup, Ngram, Pooling, Status
 from gramvec._arrays import Floats, Ids, frozen
 from gramvec._composing import (
     STRETCH_BYTES,
@@ -22,6 +22,7 @@ from gramvec._errors import QueryError
 from gramvec._folder import Folder
 from gramvec._jit import bind
 from gramvec._rows import take
+from gramvec._splitting import split_tokens
 from gramvec._subwords import Hashes, spell_ngrams
 from gramvec._tokenizers import tokenizer_of_model
 from gramvec._vocabulary import ABSENT, Strings, pack
@@ -156,9 +157,9 @@ class Lexicon:
         ngrams = list(map(Ngram, spelled, seen.tolist(), shares.tolist()))
         return Composition(word, key, status_of(word_id, coverage), coverage, vector, ngrams)
 
-    def embed(self, texts: Iterable[str], pooling: str, param: str = "texts") -> tuple[Floats, int]:
-        """Return the texts' vectors and their total number of tokens."""
-        if pooling not in ("mean", "sif"):
+    def embed(self, texts: Iterable[str], pooling: str, param: str = "texts") -> Embeddings:
+        """Pool each text's word vectors."""
+        if pooling not in get_args(Pooling):
             raise QueryError(f"pooling must be 'mean' or 'sif', not {pooling!r}", "pooling")
         try:
             segmented = list(map(self.tokenizer.segment, _listed(texts, param)))
@@ -166,7 +167,14 @@ class Lexicon:
             raise _not_text(param, error) from None
         vectors = np.zeros((len(segmented), self._dim), np.float32)
         weights = self._sif_weights if pooling == "sif" else _EQUAL_WEIGHTS
-        return vectors, pool_texts(self._tables, pack(segmented), weights, vectors)
+        return Embeddings(vectors, pool_texts(self._tables, pack(segmented), weights, vectors))
+
+    def tokenize(self, text: str) -> list[str]:
+        """Split a text into the keys that `embed` pools."""
+        try:
+            return split_tokens(self.tokenizer.segment(text))
+        except (AttributeError, TypeError, UnicodeError) as error:
+            raise _not_text("text", error) from None
 
     def _compose(self, key: bytes, vector: Floats) -> float:
         if len(key) <= STRETCH_BYTES:

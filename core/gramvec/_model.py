@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gramvec._answers import Composition, Context, Lookup, Neighbor
+from gramvec._answers import Composition, Context, Embeddings, Lookup, Neighbor, Pooling
 from gramvec._arrays import Floats, unit
 from gramvec._contexts import ContextModel
 from gramvec._errors import QueryError
@@ -79,6 +79,12 @@ class Model:
         """The manifest: settings, tokeniser, training summary, index and files."""
         return self._folder.info()
 
+    def verify(self, *, tables: bool = True) -> None:
+        """Compare the model's files with their checksums."""
+        manifest = self._folder.manifest
+        skipped = set() if tables else {f"{name}.npy" for name in manifest.encodings}
+        self._folder.verify(*manifest.files.keys() - skipped)
+
     def count(self, word: str) -> int:
         """How often a word occurred in the corpus; 0 if it is unknown or was not recorded."""
         word_id = self._lexicon.resolve(word)[1]
@@ -109,9 +115,17 @@ class Model:
         """The vector from n-grams alone, also for a known word, with each n-gram's share."""
         return self._lexicon.compose(word)
 
-    def embed(self, texts: Iterable[str], pooling: Literal["mean", "sif"] = "mean") -> Floats:
+    def embed(self, texts: Iterable[str], pooling: Pooling = "mean") -> Floats:
         """For each text the mean of its unit word vectors; `sif` weighs frequent words down."""
-        return self._lexicon.embed(texts, pooling)[0]
+        return self._lexicon.embed(texts, pooling).vectors
+
+    def embeddings(self, texts: Iterable[str], pooling: Pooling = "mean") -> Embeddings:
+        """`embed`, with the number of tokens that the texts hold."""
+        return self._lexicon.embed(texts, pooling)
+
+    def tokenize(self, text: str) -> list[str]:
+        """Split a text into the keys that `embed` would use."""
+        return self._lexicon.tokenize(text)
 
     def similarity(self, a: str, b: str, repair: bool = False) -> float:
         """The cosine of two words; 0 if either is `empty`."""
@@ -173,6 +187,12 @@ class Model:
             ids, scores = self._searcher.approximate(vector, k, excluded)
         found = map(Neighbor, self._folder.vocabulary.spell(ids.tolist()), scores.tolist())
         return list(found) if min_score is None else [n for n in found if n.score >= min_score]
+
+    def neighbors_many(
+        self, queries: Iterable[str | ArrayLike], k: int = 10, **options: Any
+    ) -> list[list[Neighbor]]:
+        """`neighbors` for each query."""
+        return [self.neighbors(query, k, **options) for query in queries]
 
     def contexts(self, word: str, k: int = 10, repair: bool = False) -> list[Context]:
         """The `k` words most likely to stand near `word`, with p(context | word)."""

@@ -10,6 +10,7 @@ _OWN_CGROUPS = Path("/proc/self/cgroup")
 
 
 def available_cpus() -> int:
+    """Count the CPUs that this process may use, which is the default number of threads."""
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     quotas = [_numbers(folder / "cpu.max") for folder in _cgroup_folders()]
     version_1 = _CGROUP_ROOT / "cpu"

@@ -8,6 +8,11 @@ from gramvec._jit import inline
 SEPARATORS = b" \t\n\v\f\r\0"
 
 
+def split_tokens(text: bytes) -> list[str]:
+    """Split UTF-8 as `next_token` does."""
+    return [token.decode() for token in text.replace(b"\0", b" ").split()]
+
+
 @inline
 def is_separator(byte: np.uint8) -> bool:
     return bool(byte <= 32 and (byte == 32 or 9 <= byte <= 13 or byte == 0))

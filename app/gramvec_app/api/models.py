@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import gramvec
-from gramvec._manifest import MANIFEST
 from gramvec_app.api import metrics
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.logs import describe_crash, log
@@ -120,7 +119,7 @@ def _report_refusal(old: Served, files: _FolderState, error: Exception) -> None:
     details = {"message": str(error)} if expected else describe_crash(error)
     log("model_refused", "error", model=old.name, fingerprint=old.model.fingerprint, **details)
     # Files that were written in place have taken the mapped model with them.
-    mapped = {file.identity: file for file in old.files if file.name != MANIFEST}
+    mapped = {file.identity: file for file in old.files if file.name != "manifest.json"}
     if any(
         (before := mapped.get(file.identity))
         and (before.size, before.written) != (file.size, file.written)

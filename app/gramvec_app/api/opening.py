@@ -6,26 +6,20 @@ from pathlib import Path
 import numpy as np
 
 import gramvec
-from gramvec._folder import Folder
-from gramvec._resources import available_cpus
 
 
 def open_for_serving(path: Path) -> gramvec.Model:
     """The tables of vectors, which are nearly all of a model, are verified during the warm-up."""
-    folder = Folder(path)
-    files = set(folder.manifest.files)
-    tables = files & {f"{name}.npy" for name in folder.manifest.encodings}
+    model = gramvec.load(path)
     # Kernels follow the offsets in the other files unchecked. A damaged table only gives nonsense.
-    folder.verify(*files - tables)
-    with ThreadPoolExecutor(available_cpus(), "verify") as threads:
-        checks = [threads.submit(folder.verify, name) for name in sorted(tables)]
+    model.verify(tables=False)
+    with ThreadPoolExecutor(1, "verify") as thread:
+        check = thread.submit(model.verify)
         try:
-            model = gramvec.Model(folder)
             with np.errstate(all="ignore"):
                 _warm_up(model)
         finally:
-            for check in checks:
-                check.result()
+            check.result()
     return model
 
 

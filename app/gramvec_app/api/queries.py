@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 
 import gramvec
-from gramvec._arrays import Floats, unit
+from gramvec import Floats, unit
 from gramvec_app.api import metrics, replies, requests
 from gramvec_app.api.errors import ApiError, describe_limit
 from gramvec_app.api.models import Served
@@ -94,7 +94,7 @@ def create_embeddings(request: requests.EmbeddingsRequest, call: Call) -> replie
             "shortened; for fewer, train one with a smaller --dim"
         )
         raise ApiError(400, "dimensions_not_supported", message, "dimensions")
-    vectors, tokens = model._lexicon.embed(request.input, request.pooling)
+    vectors, tokens = model.embeddings(request.input, request.pooling)
     filled = np.count_nonzero(vectors, axis=1)
     data = (
         replies.Embedding(

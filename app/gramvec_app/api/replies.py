@@ -6,8 +6,7 @@ import orjson
 from pydantic import Field, GetPydanticSchema
 from typing_extensions import TypedDict
 
-from gramvec._answers import Status
-from gramvec._arrays import Floats
+from gramvec import Floats, Status
 
 
 def _sent_as(kind: Any) -> GetPydanticSchema:

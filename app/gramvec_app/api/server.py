@@ -22,7 +22,7 @@ from prometheus_client.multiprocess import mark_process_dead
 from starlette.types import ASGIApp
 from uvicorn.supervisors.multiprocess import Multiprocess, Process
 
-from gramvec._errors import GramvecError, InputError, ModelError
+from gramvec import GramvecError, InputError, ModelError
 from gramvec_app.api.logs import log, writing_logs
 from gramvec_app.api.protocol import HttpProtocol
 from gramvec_app.api.settings import Settings

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gramvec._errors import InputError
-from gramvec._resources import available_cpus
+from gramvec import InputError, available_cpus
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ import orjson
 import typer
 
 import gramvec
-from gramvec._progress import Progress
 
 ModelArgument = Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")]
 OutputOption = Annotated[
@@ -43,7 +42,7 @@ def open_model(path: Path) -> "gramvec.Model":
     """Load a model, and check its checksums unless it is large."""
     model = gramvec.load(path)
     if model_bytes(model) <= _MOST_BYTES_TO_VERIFY:
-        model._folder.verify()
+        model.verify()
     return model
 
 
@@ -97,7 +96,7 @@ def print_note(message: str) -> None:
 
 
 @contextlib.contextmanager
-def show_progress() -> Iterator[Progress]:
+def show_progress() -> Iterator[gramvec.Progress]:
     """A bar on a terminal and occasional plain lines elsewhere, both on standard error."""
     from gramvec_app.cli._meters import Bar, PlainLines
 

@@ -1,12 +1,13 @@
 """The commands that ask a model about words. Their JSON is that of the matching HTTP routes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import orjson
 import typer
 
+import gramvec
 from gramvec_app.cli._console import (
     EncodingOption,
     JsonOption,
@@ -19,16 +20,13 @@ from gramvec_app.cli._console import (
 )
 
 if TYPE_CHECKING:
-    from gramvec import Context, Lookup, Neighbor
-    from gramvec._arrays import Floats
+    from gramvec import Context, Floats, Lookup, Neighbor
 
 WordArgument = Annotated[str, typer.Argument(metavar="WORD", help="Any word, known or not.")]
 FirstWord = Annotated[str, typer.Argument(metavar="A", help="A word.")]
 SecondWord = Annotated[str, typer.Argument(metavar="B", help="Another word.")]
 KOption = Annotated[int, typer.Option("-k", metavar="N", help="How many words to list.")]
 ExactOption = Annotated[bool, typer.Option("--exact", help="Scan every word, without the index.")]
-
-_MOST_LINES_AT_ONCE = 1024
 
 
 def vector(
@@ -143,7 +141,7 @@ def embed(
 ) -> None:
     """Print a vector for each line of text."""
     model, done = open_model(path), 0
-    for lines in _arriving_lines(file, encoding):
+    for lines in gramvec.read_texts(file, encoding=encoding):
         rows = model.embed(lines, pooling)
         if as_json:
             print_json(*(_embedding(index, row) for index, row in enumerate(rows, done)))
@@ -187,21 +185,3 @@ def _print_ranking(found: Sequence[tuple[str, float]]) -> None:
 def _numbers(values: "Floats") -> str:
     """The shortest digits that read back as the same float32 values."""
     return orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().replace(",", " ")
-
-
-def _arriving_lines(file: Path, encoding: str) -> Iterator[list[str]]:
-    """Batches that never wait for more input, so that a program can ask a line at a time."""
-    from gramvec._textfiles import decode, display_name, open_binary, read_chunks, split_lines
-
-    unfinished: list[str] = []
-    with open_binary(file) as stream:
-        for piece in decode(read_chunks(stream), display_name(file), encoding):
-            finished, line_break, rest = piece.rpartition("\n")
-            if line_break:
-                lines = list(split_lines([*unfinished, finished, line_break]))
-                unfinished.clear()
-                for start in range(0, len(lines), _MOST_LINES_AT_ONCE):
-                    yield lines[start : start + _MOST_LINES_AT_ONCE]
-            unfinished.append(rest)
-    if last := list(split_lines(unfinished)):
-        yield last

@@ -18,8 +18,7 @@ from gramvec_app.cli._console import (
     show_progress,
 )
 from gramvec_app.cli.info import summarize
-from gramvec_trainer import TrainConfig
-from gramvec_trainer._config import ContextWeight, Loss, ModelKind, TokenizerName
+from gramvec_trainer import ContextWeight, Loss, ModelKind, TokenizerName, TrainConfig
 
 _DEFAULT: Any = TrainConfig()
 
