@@ -10,10 +10,11 @@ from pathlib import Path
 
 from benchmarks.measured import peak_mb
 from benchmarks.report import environment, table
-from gramvec._progress import silent
-from gramvec._resources import available_cpus
+from gramvec._base.progress import silent
+from gramvec._base.resources import available_cpus
 from gramvec_trainer import TrainConfig
-from gramvec_trainer._corpus import Corpus, EncodedCorpus, encode_corpus
+from gramvec_trainer._corpus.encoding import EncodedCorpus, encode_corpus
+from gramvec_trainer._corpus.sources import Corpus
 
 _LINE_TOKENS = 1000
 

@@ -10,14 +10,14 @@ from pathlib import Path
 import gramvec
 import gramvec_trainer
 from benchmarks.report import environment, table
-from gramvec._evaluation_files import PAIRS, read_items
-from gramvec._progress import silent
-from gramvec._resources import available_cpus
-from gramvec._textfiles import split_lines
-from gramvec._tokenizers import get_tokenizer
+from gramvec._base.progress import silent
+from gramvec._base.resources import available_cpus
+from gramvec._base.textfiles import split_lines
+from gramvec._evaluation.datasets import PAIRS, read_items
+from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer import TrainConfig
-from gramvec_trainer._pipeline import segment_text
-from gramvec_trainer._sources import read_corpus
+from gramvec_trainer._corpus.segmenting import segment_text
+from gramvec_trainer._corpus.sources import read_corpus
 
 LENGTHS = [(0, 0), (1, 1), (1, 2), (1, 3), (2, 3), (2, 4), (3, 6)]
 QUICK_LENGTHS = [(1, 2), (3, 6)]

@@ -14,19 +14,19 @@ from pathlib import Path
 
 import numpy as np
 
-from gramvec._arrays import Floats, Longs, row_spans
-from gramvec._folder import Folder
+from gramvec._base.arrays import Floats, Longs, row_spans
 from gramvec._formats import fasttext_header as layout
 from gramvec._formats.fasttext_writer import output_rows, own_rows
-from gramvec._rows import take
-from gramvec._subwords import list_buckets
+from gramvec._store.model_folder import ModelFolder
+from gramvec._tables.rows import take
+from gramvec._tables.subwords import list_buckets
 
 DIM = 300
 NOISE = 0.5
 
 
 def write_large_file(source: Path, path: Path, word_count: int, buckets: int) -> None:
-    folder = Folder(source)
+    folder = ModelFolder(source)
     subwords, source_dim = folder.tables.subwords, folder.tables.vectors.dim
     if not subwords.maxn or source_dim > DIM or len(folder.vocabulary) ** 2 < 4 * word_count:
         raise SystemExit(f"{source} needs n-grams, thousands of words and at most {DIM} dimensions")
@@ -66,7 +66,7 @@ def _grow_words(real: list[str], count: int) -> tuple[list[str], Longs]:
     return list(stems), np.fromiter(stems.values(), np.int64)
 
 
-def _ngram_rows(folder: Folder, buckets: int) -> tuple[Floats, Longs]:
+def _ngram_rows(folder: ModelFolder, buckets: int) -> tuple[Floats, Longs]:
     """The source's rows and a last one of zeros, and the one that each new bucket takes."""
     tables, strings = folder.tables, folder.vocabulary.strings
     old_buckets = list_buckets(strings, tables.subwords)[1]

@@ -23,7 +23,7 @@ from xopen import xopen
 import gramvec
 from benchmarks.report import environment, table
 from benchmarks.words import known_words, typos
-from gramvec._arrays import unit
+from gramvec._base.arrays import unit
 
 _BATCH = 1000
 _TEXT_BATCH = 100

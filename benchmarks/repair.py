@@ -14,7 +14,7 @@ from pathlib import Path
 
 import gramvec
 from benchmarks.report import environment, table
-from gramvec._evaluation_files import MISSPELLINGS, read_items
+from gramvec._evaluation.datasets import MISSPELLINGS, read_items
 
 _QUICK_MISSPELLINGS = 2000
 _TIMED_WORDS = 5000

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 
-from gramvec._resources import available_cpus, memory_limit
+from gramvec._base.resources import available_cpus, memory_limit
 
 _PACKAGES = ("gramvec", "numba", "numpy", "faiss-cpu", "fastapi", "fasttext-community", "gensim")
 

@@ -8,11 +8,11 @@ import time
 
 import numpy as np
 
-from gramvec._manifest import Description, Settings
-from gramvec._ngram_index import build_ngram_index
-from gramvec._subwords import Subwords, list_buckets
-from gramvec._tokenizers import get_tokenizer
-from gramvec._vocabulary import Vocabulary
+from gramvec._store.manifest import Description, Settings
+from gramvec._tables.ngram_index import build_ngram_index
+from gramvec._tables.subwords import Subwords, list_buckets
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec._text.tokenizers import get_tokenizer
 from gramvec._writer import describe_tokenizer, draft_model
 
 TOPICS = {

@@ -62,7 +62,7 @@ def test_an_index_in_the_layout_of_a_large_one_is_searched():
     model = gramvec.load(RELEASE / "large-index", verify=True)
     expected = json.loads((RELEASE / "large-index.json").read_text())
     # Were the lists misread, the search would find nothing and fall back on this.
-    model._searcher.exact = None
+    model._finder.searcher.exact = None
     for word, neighbors in zip(WORDS, expected["neighbors"], strict=True):
         scores = [score for _, score in model.neighbors(word, 3)]
         assert scores == pytest.approx(list(neighbors.values()), abs=1e-5)

@@ -2,26 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from gramvec._errors import GramvecError, InputError, ModelError, QueryError
-from gramvec._lazy import lazy_names
-from gramvec._progress import Progress, ProgressEvent
-from gramvec._resources import available_cpus
+from gramvec._base.errors import GramvecError, InputError, ModelError, QueryError
+from gramvec._base.lazy import keep_pickled_paths, lazy_names
+from gramvec._base.progress import Progress, ProgressEvent
+from gramvec._base.resources import available_cpus
 
 if TYPE_CHECKING:
-    from gramvec._alignment import AlignmentReport, MovedWord, align
-    from gramvec._answers import (
-        Composition,
-        Context,
-        Embeddings,
-        Lookup,
-        Neighbor,
-        Ngram,
-        Pooling,
-        Status,
-    )
-    from gramvec._arrays import Floats, unit
-    from gramvec._compression import CompressionMethod, CompressionReport, compress
-    from gramvec._evaluation import (
+    from gramvec._base.arrays import Floats, unit
+    from gramvec._base.textfiles import FilePath, read_texts
+    from gramvec._evaluation.scoring import (
         AnalogyResult,
         AnalogyScore,
         MisspellingResult,
@@ -33,7 +22,19 @@ if TYPE_CHECKING:
     from gramvec._formats.exporting import ExportFormat, ExportReport, export_model
     from gramvec._formats.importing import ImportReport, import_model
     from gramvec._model import Model, load
-    from gramvec._textfiles import FilePath, read_texts
+    from gramvec._results import (
+        Composition,
+        Context,
+        Embeddings,
+        Lookup,
+        Neighbor,
+        Ngram,
+        Pooling,
+        Status,
+    )
+    from gramvec._transform.alignment import AlignmentReport, MovedWord, align
+    from gramvec._transform.compression import CompressionMethod, CompressionReport, compress
+    from gramvec._transform.reindexing import reindex
 
 __version__ = "0.2.0"
 
@@ -76,15 +77,28 @@ __all__ = [
     "import_model",
     "load",
     "read_texts",
+    "reindex",
     "unit",
 ]
+
+keep_pickled_paths(
+    __name__,
+    {
+        "_alignment": "_transform.alignment",
+        "_answers": "_results",
+        "_compression": "_transform.compression",
+        "_errors": "_base.errors",
+        "_progress": "_base.progress",
+        "_vocabulary": "_tables.vocabulary",
+    },
+)
 
 if not TYPE_CHECKING:
     __getattr__ = lazy_names(
         __name__,
         {
-            "_alignment": ["AlignmentReport", "MovedWord", "align"],
-            "_answers": [
+            "_transform.alignment": ["AlignmentReport", "MovedWord", "align"],
+            "_results": [
                 "Composition",
                 "Context",
                 "Embeddings",
@@ -94,9 +108,9 @@ if not TYPE_CHECKING:
                 "Pooling",
                 "Status",
             ],
-            "_arrays": ["Floats", "unit"],
-            "_compression": ["CompressionMethod", "CompressionReport", "compress"],
-            "_evaluation": [
+            "_base.arrays": ["Floats", "unit"],
+            "_transform.compression": ["CompressionMethod", "CompressionReport", "compress"],
+            "_evaluation.scoring": [
                 "AnalogyResult",
                 "AnalogyScore",
                 "MisspellingResult",
@@ -107,8 +121,9 @@ if not TYPE_CHECKING:
             ],
             "_formats.exporting": ["ExportFormat", "ExportReport", "export_model"],
             "_formats.importing": ["ImportReport", "import_model"],
+            "_transform.reindexing": ["reindex"],
             "_model": ["Model", "load"],
-            "_textfiles": ["FilePath", "read_texts"],
+            "_base.textfiles": ["FilePath", "read_texts"],
         },
     )
 

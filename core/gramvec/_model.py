@@ -1,7 +1,5 @@
 """A loaded model and the queries that it answers."""
 
-import math
-import operator
 import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -11,30 +9,37 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gramvec._answers import Composition, Context, Embeddings, Lookup, Neighbor, Pooling
-from gramvec._arrays import Floats, unit
-from gramvec._contexts import ContextModel
-from gramvec._errors import QueryError
-from gramvec._folder import Folder
-from gramvec._lexicon import Lexicon, status_of
-from gramvec._vocabulary import ABSENT
+from gramvec._base.arrays import ABSENT, Floats, unit
+from gramvec._base.errors import QueryError
+from gramvec._query.contexts import ContextModel
+from gramvec._query.neighbors import NeighborFinder, check_k, checked_vector
+from gramvec._query.resolver import Resolver, status_of
+from gramvec._results import Composition, Context, Embeddings, Lookup, Neighbor, Pooling
+from gramvec._store.model_folder import ModelFolder
 
 if TYPE_CHECKING:
-    from gramvec._repair import Repairer
-    from gramvec._search import Searcher
+    from gramvec._repair.repairer import Repairer
 
 
 def load(path: str | os.PathLike[str], *, verify: bool = False) -> "Model":
-    """Open a model folder. File sizes are always checked; `verify` checks every byte."""
-    folder = Folder(path)
+    """Open a model folder. Its files are mapped, not read, so this takes milliseconds.
+
+    Args:
+        path: The folder.
+        verify: Check every byte against its checksum. File sizes are always checked.
+
+    Example:
+        model = gramvec.load("my-model")
+    """
+    folder = ModelFolder(path)
     if verify:
         folder.verify()
     return Model(folder)
 
 
-def verified_folder(model: "Model | str | os.PathLike[str]") -> Folder:
-    """The source of a conversion, which must not pass damage on under new checksums."""
-    folder = model._folder if isinstance(model, Model) else Folder(model)
+def verified_folder(model: "Model | str | os.PathLike[str]") -> ModelFolder:
+    """Open and verify the source of a conversion, so that damage gets no fresh checksums."""
+    folder = model._folder if isinstance(model, Model) else ModelFolder(model)
     folder.verify()
     return folder
 
@@ -42,100 +47,200 @@ def verified_folder(model: "Model | str | os.PathLike[str]") -> Folder:
 class Model:
     """Word vectors on disk, opened with `load`. Threads may share one."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: ModelFolder) -> None:
         self._folder = folder
-        self._lexicon = Lexicon(folder)
+        self._resolver = Resolver(folder)
 
     def __repr__(self) -> str:
         return f"<gramvec.Model {str(self.path)!r}: {len(self.words):,} words, dim {self.dim}>"
 
     def __contains__(self, word: object) -> bool:
         """Whether a word is known, after normalising."""
-        return isinstance(word, str) and self._lexicon.resolve(word)[1] != ABSENT
+        return isinstance(word, str) and self._resolver.resolve(word)[1] != ABSENT
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Another process maps the folder for itself."""
+        """Pickle the path only: another process maps the folder for itself."""
         return load, (self.path.absolute(),)
 
     @property
     def path(self) -> Path:
+        """The folder that the model was loaded from."""
         return self._folder.path
 
     @property
     def dim(self) -> int:
+        """The number of values in a vector."""
         return self._folder.manifest.settings.dim
 
     @property
     def words(self) -> Sequence[str]:
-        """The vocabulary, most frequent first."""
+        """The vocabulary as a read-only sequence of strings, most frequent first."""
         return self._folder.vocabulary
 
     @property
     def fingerprint(self) -> str:
-        """Changes whenever the vectors do."""
+        """A short digest that changes whenever the vectors do."""
         return self._folder.manifest.fingerprint
 
     def info(self) -> dict[str, Any]:
-        """The manifest: settings, tokeniser, training summary, index and files."""
-        return self._folder.info()
+        """Return the manifest: settings, tokeniser, training summary, index and files.
+
+        Example:
+            model.info()["settings"]["dim"]
+        """
+        return self._folder.manifest.model_dump(mode="json")
 
     def verify(self, *, tables: bool = True) -> None:
-        """Compare the model's files with their checksums."""
+        """Compare the files with their checksums, and raise `ModelError` if one is damaged.
+
+        Each file is read once, however often this is called.
+
+        Args:
+            tables: Whether to check the tables of vectors, which are nearly all of a model. Damage
+                there gives wrong numbers, where damage elsewhere could crash a query.
+
+        Example:
+            model.verify()
+        """
         manifest = self._folder.manifest
         skipped = set() if tables else {f"{name}.npy" for name in manifest.encodings}
         self._folder.verify(*manifest.files.keys() - skipped)
 
     def count(self, word: str) -> int:
-        """How often a word occurred in the corpus; 0 if it is unknown or was not recorded."""
-        word_id = self._lexicon.resolve(word)[1]
+        """Tell how often a word occurred in the corpus; 0 if it is unknown or was not recorded.
+
+        Args:
+            word: Any word, known or not.
+
+        Example:
+            model.count("sushi")
+        """
+        word_id = self._resolver.resolve(word)[1]
         return 0 if word_id == ABSENT else int(self._folder.vocabulary.counts[word_id])
 
     def vector(self, word: str, repair: bool = False) -> Floats:
-        """A word's vector at fastText's scale; zeros for an `empty` word."""
-        return self.lookup(word, repair).vector if repair else self._lexicon.vector(word)
+        """Return a word's vector, at fastText's scale; zeros for an `empty` word.
+
+        Args:
+            word: Any word, known or not.
+            repair: Let an unknown word draw on a close spelling.
+
+        Example:
+            model.vector("unfriendliest")
+        """
+        return self.lookup(word, repair).vector if repair else self._resolver.vector(word)
 
     def vectors(self, words: Iterable[str], repair: bool = False) -> Floats:
-        """One row for each word."""
+        """Return a matrix with one row for each word.
+
+        Args:
+            words: Any words, known or not.
+            repair: Let an unknown word draw on a close spelling.
+
+        Example:
+            model.vectors(["king", "kingg"])
+        """
         if not repair:
-            return self._lexicon.resolve_all(words).vectors
+            return self._resolver.resolve_all(words).vectors
         rows = [lookup.vector for lookup in self.lookups(words, repair)]
         return np.array(rows, np.float32).reshape(-1, self.dim)
 
     def lookup(self, word: str, repair: bool = False) -> Lookup:
-        """A word's vector with its key, status and coverage."""
-        key, word_id, coverage, vector = self._lexicon.resolve(word)
+        """Return a word's vector with its key, status and coverage.
+
+        Args:
+            word: Any word, known or not.
+            repair: Let an unknown word draw on a close spelling.
+
+        Example:
+            model.lookup("goverment", repair=True).spelling
+        """
+        key, word_id, coverage, vector = self._resolver.resolve(word)
         found = Lookup(word, key, status_of(word_id, coverage), coverage, vector)
         return self._repaired(found) if repair else found
 
     def lookups(self, words: Iterable[str], repair: bool = False) -> list[Lookup]:
-        found = self._lexicon.lookups(words)
+        """Do `lookup` for each word, in order.
+
+        Args:
+            words: Any words, known or not.
+            repair: Let an unknown word draw on a close spelling.
+
+        Example:
+            [found.status for found in model.lookups(["king", "kingg"])]
+        """
+        found = self._resolver.lookups(words)
         return list(map(self._repaired, found)) if repair else found
 
     def compose(self, word: str) -> Composition:
-        """The vector from n-grams alone, also for a known word, with each n-gram's share."""
-        return self._lexicon.compose(word)
+        """Build a word's vector from its n-grams alone, and list each n-gram's share.
+
+        Args:
+            word: Any word, known or not.
+
+        Example:
+            model.compose("unfriendliest").ngrams
+        """
+        return self._resolver.compose(word)
 
     def embed(self, texts: Iterable[str], pooling: Pooling = "mean") -> Floats:
-        """For each text the mean of its unit word vectors; `sif` weighs frequent words down."""
-        return self._lexicon.embed(texts, pooling).vectors
+        """Return one row for each text: the mean of its words' unit vectors.
+
+        Args:
+            texts: The texts, which the model's tokeniser splits.
+            pooling: `mean` counts all words alike, and `sif` weighs frequent words down.
+
+        Example:
+            model.embed(["a sentence", "another one"])
+        """
+        return self._resolver.embed(texts, pooling).vectors
 
     def embeddings(self, texts: Iterable[str], pooling: Pooling = "mean") -> Embeddings:
-        """`embed`, with the number of tokens that the texts hold."""
-        return self._lexicon.embed(texts, pooling)
+        """Do `embed`, with the same arguments, and also count the tokens of all the texts.
+
+        Example:
+            vectors, tokens = model.embeddings(["a sentence", "another one"])
+        """
+        return self._resolver.embed(texts, pooling)
 
     def tokenize(self, text: str) -> list[str]:
-        """Split a text into the keys that `embed` would use."""
-        return self._lexicon.tokenize(text)
+        """Split a text into the keys that `embed` would use.
+
+        Args:
+            text: Any text.
+
+        Example:
+            model.tokenize("New York's cafés")
+        """
+        return self._resolver.tokenize(text)
 
     def similarity(self, a: str, b: str, repair: bool = False) -> float:
-        """The cosine of two words; 0 if either is `empty`."""
+        """Return the cosine of two words; 0 if either is `empty`.
+
+        Args:
+            a: A word.
+            b: Another word.
+            repair: Let an unknown word draw on a close spelling.
+
+        Example:
+            model.similarity("king", "queen")
+        """
         first, second = unit(self.vectors([a, b], repair))
         return float(np.clip(first @ second, -1, 1))
 
     def combine(
         self, positive: Iterable[str], negative: Iterable[str] = (), repair: bool = False
     ) -> Floats:
-        """The sum of the unit vectors of `positive`, less that of `negative`."""
+        """Add and subtract words' unit vectors, to make a query for `neighbors`.
+
+        Args:
+            positive: The words to add.
+            negative: The words to subtract.
+            repair: Let an unknown word draw on a close spelling.
+
+        Example:
+            model.neighbors(model.combine(["king", "woman"], ["man"]))
+        """
         added, taken = (unit(self.vectors(words, repair)) for words in (positive, negative))
         combined: Floats = added.sum(axis=0) - taken.sum(axis=0)
         return combined
@@ -143,8 +248,20 @@ class Model:
     def analogy(
         self, a: str, b: str, c: str, k: int = 10, exact: bool = False, repair: bool = False
     ) -> list[Neighbor]:
-        """`a` is to `b` as `c` is to what? There is no answer if one of them is `empty`."""
-        _check_k(k)
+        """Answer "`a` is to `b` as `c` is to what?", or give no answer if one is `empty`.
+
+        Args:
+            a: The first word of the known pair.
+            b: Its partner.
+            c: The word whose partner is wanted.
+            k: How many words to return.
+            exact: Scan every word instead of using the index.
+            repair: Let an unknown word draw on a close spelling.
+
+        Example:
+            model.analogy("man", "king", "woman", k=1)
+        """
+        check_k(k)
         lookups = self.lookups([a, b, c], repair)
         if any(lookup.status == "empty" for lookup in lookups):
             return []
@@ -163,40 +280,62 @@ class Model:
         among: Iterable[str] | None = None,
         exclude: Iterable[str] | None = None,
     ) -> list[Neighbor]:
-        """The `k` words nearest to a word or a vector by cosine, best first.
+        """Find the words nearest to a word or a vector by cosine, best first.
 
-        `min_count` and `among` narrow the vocabulary, and are always searched exactly.
+        Args:
+            query: A word, which is left out of its own answer, or a vector.
+            k: How many words to return.
+            exact: Scan every word instead of using the index.
+            repair: Let an unknown word draw on a close spelling.
+            min_score: Leave out words with a lower cosine.
+            min_count: Leave out rarer words. The search is then exact.
+            among: Search these words only, exactly.
+            exclude: Never return these words.
+
+        Example:
+            for word, score in model.neighbors("goverment", k=5, repair=True):
+                print(word, score)
         """
-        size = len(self._folder.vocabulary)
-        k = min(_check_k(k), size)
-        if min_score is not None and math.isnan(min_score):
-            raise QueryError("min_score must be a number, not NaN", "min_score")
-        vector, excluded = self._query_vector(query, repair)
-        if exclude is not None:
-            excluded = [*{*excluded, *self._lexicon.known_ids(exclude, "exclude").tolist()}]
-        frequent = self._words_with_count(min_count) if min_count else size
-        if not self._searcher.scale_to_unit(vector):
-            return []
-
-        if among is not None:
-            allowed = self._lexicon.known_ids(among, "among")
-            ids, scores = self._searcher.among(vector, k, excluded, allowed[allowed < frequent])
-        elif exact or frequent < size:
-            ids, scores = self._searcher.exact(vector, k, excluded, frequent)
-        else:
-            ids, scores = self._searcher.approximate(vector, k, excluded)
-        found = map(Neighbor, self._folder.vocabulary.spell(ids.tolist()), scores.tolist())
-        return list(found) if min_score is None else [n for n in found if n.score >= min_score]
+        scope = self._finder.scope(k, exact, min_score, min_count, among, exclude)
+        return self._finder.find(*self._query_vector(query, repair), scope)
 
     def neighbors_many(
-        self, queries: Iterable[str | ArrayLike], k: int = 10, **options: Any
+        self,
+        queries: Iterable[str | ArrayLike],
+        k: int = 10,
+        exact: bool = False,
+        repair: bool = False,
+        *,
+        min_score: float | None = None,
+        min_count: int | None = None,
+        among: Iterable[str] | None = None,
+        exclude: Iterable[str] | None = None,
     ) -> list[list[Neighbor]]:
-        """`neighbors` for each query."""
-        return [self.neighbors(query, k, **options) for query in queries]
+        """Do `neighbors` for each query, in order, with the filters worked out once.
+
+        Args:
+            queries: Words, vectors, or the rows of a matrix. The rest are as for `neighbors`.
+
+        Example:
+            model.neighbors_many(model.embed(titles), k=1, among=categories)
+        """
+        if isinstance(queries, str) or not isinstance(queries, Iterable):
+            raise QueryError("queries must be a list of words or vectors", "queries")
+        scope = self._finder.scope(k, exact, min_score, min_count, among, exclude)
+        return [self._finder.find(*self._query_vector(query, repair), scope) for query in queries]
 
     def contexts(self, word: str, k: int = 10, repair: bool = False) -> list[Context]:
-        """The `k` words most likely to stand near `word`, with p(context | word)."""
-        k = min(_check_k(k), len(self.words))
+        """Find the words most likely to stand near a word, with p(context | word).
+
+        Args:
+            word: Any word, known or not.
+            k: How many words to return.
+            repair: Let an unknown word draw on a close spelling.
+
+        Example:
+            model.contexts("sushi", k=5)
+        """
+        k = min(check_k(k), len(self.words))
         context_model, vector = self._context_model, self.vector(word, repair)
         if not vector.any():
             return []
@@ -207,11 +346,8 @@ class Model:
         return list(map(Context, words, probabilities[best].tolist()))
 
     @cached_property
-    def _searcher(self) -> "Searcher":
-        # Programs that only look vectors up never pay for importing FAISS.
-        from gramvec._search import Searcher
-
-        return Searcher(self._folder)
+    def _finder(self) -> NeighborFinder:
+        return NeighborFinder(self._folder, self._resolver)
 
     @cached_property
     def _context_model(self) -> ContextModel:
@@ -219,7 +355,7 @@ class Model:
 
     @cached_property
     def _repairer(self) -> "Repairer":
-        from gramvec._repair import Repairer
+        from gramvec._repair.repairer import Repairer
 
         return Repairer(self._folder)
 
@@ -229,34 +365,8 @@ class Model:
     def _query_vector(self, query: str | ArrayLike, repair: bool) -> tuple[Floats, list[int]]:
         """A vector that the caller may change, and the ids that are not to be returned."""
         if not isinstance(query, str):
-            return _checked_vector(query, self.dim), []
-        _, word_id, _, vector = self._lexicon.resolve(query)
+            return checked_vector(query, self.dim), []
+        _, word_id, _, vector = self._resolver.resolve(query)
         if word_id != ABSENT:
             return vector, [word_id]
         return self.vector(query, repair) if repair else vector, []
-
-    def _words_with_count(self, min_count: int) -> int:
-        vocabulary = self._folder.vocabulary
-        if not vocabulary.has_counts:
-            raise QueryError("min_count needs word counts, which this model lacks", "min_count")
-        return int(np.count_nonzero(vocabulary.counts >= min_count))
-
-
-def _check_k(k: int) -> int:
-    if not isinstance(k, (int, np.integer)) or k < 1:
-        raise QueryError(f"k must be a whole number of at least 1, not {k!r}", "k")
-    return operator.index(k)
-
-
-def _checked_vector(values: ArrayLike, dim: int) -> Floats:
-    try:
-        vector = np.asarray(values, np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise QueryError("a query is a word or a vector of numbers", "vector") from None
-    if vector.shape != (dim,):
-        found = len(vector) if vector.ndim == 1 else f"the shape {vector.shape}"
-        raise QueryError(f"vector must have {dim} values, but has {found}", "vector")
-    if not np.isfinite(vector).all():
-        raise QueryError("vector must not hold NaN or infinite values", "vector")
-    # Only the direction matters, and this keeps huge and tiny values within float32.
-    return (vector / (np.abs(vector).max() or 1)).astype(np.float32)

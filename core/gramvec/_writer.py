@@ -1,38 +1,34 @@
-"""Writing a model folder. Training, import, compression and alignment all end here."""
+"""Writing a model folder. Training, import and every transform end here."""
 
 import contextlib
-import io
+import functools
 import os
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from gramvec import __version__
-from gramvec._arrays import Array, Floats
-from gramvec._errors import InputError
-from gramvec._folder import NPY_HEADER_BYTES, Arrays, checksum, map_file
-from gramvec._indexing import build_index
-from gramvec._manifest import (
-    INDEX_FILE,
-    MANIFEST,
+from gramvec._base.atomic import explain_write_errors, scratch_beside
+from gramvec._base.progress import Progress, silent
+from gramvec._base.resources import available_cpus
+from gramvec._query.invented_words import unknown_vectors
+from gramvec._query.neighbors import word_table
+from gramvec._repair.spelling_index import build_spelling_index
+from gramvec._search.building import build_index
+from gramvec._store.draft import Draft, check_output, finite
+from gramvec._store.index_info import INDEX_FILE
+from gramvec._store.manifest import (
+    FORMAT_VERSION,
     Description,
-    FileInfo,
     Manifest,
     TokenizerInfo,
     fingerprint,
 )
-from gramvec._ngram_index import NgramIndex
-from gramvec._progress import Progress, silent
-from gramvec._resources import available_cpus
-from gramvec._rows import CodedBlock, Encoding, blocks
-from gramvec._spellings import build_spelling_index
-from gramvec._staging import explain_write_errors, move_into_place, scratch_beside
-from gramvec._tokenizers import Tokenizer
-from gramvec._vocabulary import Vocabulary
-
-_OWN_FILES = ("word_", "vectors", "norms", "ngram_", "context_vectors", "spelling_")
+from gramvec._store.model_folder import MODEL, read_tables, read_vocabulary
+from gramvec._tables.ngram_index import NgramIndex
+from gramvec._tables.rows import blocks
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec._text.tokenizers import Tokenizer
 
 
 def describe_tokenizer(tokenizer: Tokenizer) -> TokenizerInfo:
@@ -41,54 +37,21 @@ def describe_tokenizer(tokenizer: Tokenizer) -> TokenizerInfo:
     )
 
 
-def check_output(path: Path, force: bool) -> None:
-    """Refuse to replace a model without `force`, and anything else at all."""
-    if not path.exists():
-        return
-    if not path.is_dir():
-        raise InputError(f"{path} is a file, and a model is a folder; choose another output")
-    names = sorted(entry.name for entry in path.iterdir())
-    if foreign := [name for name in names if not _belongs_to_model(name)]:
-        raise InputError(
-            f"{path} holds {foreign[0]!r}, which is no part of a model, so it will not be "
-            "replaced; choose another output"
-        )
-    if names and MANIFEST not in names:
-        raise InputError(f"{path} is not empty and is not a model; choose another output")
-    if names and not force:
-        raise InputError(f"the model {path} exists; pass --force to replace it")
-    if os.path.ismount(path) or path.samefile(Path.cwd()):
-        raise InputError(f"{path} is a mount point or the current folder; name a folder inside it")
-
-
-def _belongs_to_model(name: str) -> bool:
-    is_array = name.endswith(".npy") and name.startswith(_OWN_FILES)
-    return is_array or name in (MANIFEST, INDEX_FILE, ".DS_Store")
-
-
 @contextlib.contextmanager
-def draft_model(path: str | os.PathLike[str], force: bool = False) -> Iterator["Draft"]:
-    """Nothing appears at `path` unless `Draft.publish` succeeds."""
-    check_output(Path(path), force)
+def draft_model(path: str | os.PathLike[str], force: bool = False) -> Iterator["ModelDraft"]:
+    """Start a model. Nothing appears at `path` unless `ModelDraft.publish` succeeds."""
+    check_output(Path(path), MODEL, force)
     target = Path(path).resolve()
     with scratch_beside(target) as scratch:
-        yield Draft(scratch / "model", target, force)
+        yield ModelDraft(scratch, target, MODEL, force)
 
 
-class Draft:
+class ModelDraft(Draft):
     """A model in the making.
 
     It needs a vocabulary, an n-gram index, and the tables `vectors` and `ngram_vectors`.
     The table `context_vectors` is optional.
     """
-
-    def __init__(self, folder: Path, target: Path, force: bool) -> None:
-        self.folder = folder
-        self._target = target
-        self._force = force
-        self._encodings: dict[str, Encoding] = {}
-        with explain_write_errors(target):
-            folder.mkdir()
 
     def write_vocabulary(self, vocabulary: Vocabulary) -> None:
         for name, array in vocabulary.table._asdict().items():
@@ -99,43 +62,6 @@ class Draft:
         for name, array in index._asdict().items():
             self.write_array(f"ngram_{name}", array)
 
-    def write_table(self, name: str, dim: int, rows: Iterable[Floats]) -> None:
-        """Store float32 rows that arrive in blocks."""
-        self._encodings[name] = "float32"
-        self._write_blocks(name, np.empty((0, dim), np.float32), map(_finite, rows))
-
-    def write_coded_table(
-        self,
-        name: str,
-        encoding: Encoding,
-        rows: Iterable[CodedBlock],
-        codebook: Floats | None = None,
-    ) -> None:
-        """Store encoded rows that arrive in blocks. There is at least one, which may be empty."""
-        self._encodings[name] = encoding
-        scales: list[Floats] = []
-
-        def without_scales() -> Iterator[Array]:
-            for block, block_scales in rows:
-                if block_scales is not None:
-                    scales.append(_finite(block_scales))
-                yield block
-
-        values = without_scales()
-        self._write_blocks(name, next(values), values)
-        if scales:
-            self.write_array(f"{name}_scales", np.concatenate(scales))
-        if codebook is not None:
-            self.write_array(f"{name}_codebook", codebook)
-
-    def write_array(self, name: str, array: Array) -> None:
-        self._write_blocks(name, array, [])
-
-    def arrays(self) -> Arrays:
-        """What has been written so far, mapped. Files still being written are left out."""
-        maps = {path.name: map_file(path) for path in self.folder.glob("*.npy")}
-        return Arrays(self._target, maps, self._encodings)
-
     def publish(
         self,
         description: Description,
@@ -143,65 +69,39 @@ class Draft:
         threads: int | None = None,
         compact_index: bool = False,
     ) -> None:
-        """Add the norms, the two indexes and the manifest, and move the folder into place."""
-        vectors = self.arrays().rows("vectors", None, description.settings.dim)
-        norms = [np.linalg.norm(block, axis=1) for _, block in blocks(vectors)]
-        self.write_array("norms", _finite(np.concatenate(norms)))
-
+        """Add what is derived from the words and vectors, and move the folder into place."""
+        self._derive_missing_arrays(description.settings.dim)
         arrays = self.arrays()
-        vocabulary = arrays.vocabulary()
-        for name, array in build_spelling_index(vocabulary.strings)._asdict().items():
-            self.write_array(f"spelling_{name}", array)
-        tables = arrays.tables(vocabulary, description.settings)
-        threads = threads or available_cpus()
-        with explain_write_errors(self._target):
+        vocabulary = read_vocabulary(arrays)
+        tables = read_tables(arrays, vocabulary, description.settings)
+        with explain_write_errors(self.target):
             index = build_index(
-                vocabulary, tables, self.folder / INDEX_FILE, threads, progress, compact_index
+                word_table(tables),
+                self.folder / INDEX_FILE,
+                threads or available_cpus(),
+                progress,
+                compact=compact_index,
+                outside_queries=functools.partial(unknown_vectors, vocabulary, tables),
             )
-            files = {
-                path.name: FileInfo(bytes=path.stat().st_size, xxh128=checksum(map_file(path)))
-                for path in sorted(self.folder.iterdir())
-            }
-            manifest = Manifest(
-                **dict(description),
-                gramvec_version=__version__,
-                created=int(time.time()),
-                words=len(vocabulary),
-                ngram_rows=len(tables.ngram_vectors.codes),
-                encodings=self._encodings,
-                index=index,
-                files=files,
-                fingerprint=fingerprint(description, files),
-            )
-            (self.folder / MANIFEST).write_bytes(manifest.to_json())
-            check_output(self._target, self._force)
-            move_into_place(self.folder, self._target)
+        listing = self.listing()
+        manifest = Manifest(
+            **dict(description),
+            **listing,
+            format_version=FORMAT_VERSION,
+            fingerprint=fingerprint(description, listing["files"]),
+            words=len(vocabulary),
+            ngram_rows=len(tables.ngram_vectors.codes),
+            index=index,
+        )
+        self.commit(manifest)
 
-    def _write_blocks(self, name: str, first: Array, rest: Iterable[Array]) -> None:
-        """Plain writes and no mapping, so that a full disk is an error and not a crash."""
-        unfinished = self.folder / f"{name}.unfinished"
-        count = len(first)
-        with explain_write_errors(self._target):
-            with unfinished.open("wb") as file:
-                file.seek(NPY_HEADER_BYTES)
-                file.write(np.ascontiguousarray(first).reshape(-1).data)
-                for block in rest:
-                    file.write(np.ascontiguousarray(block, first.dtype).reshape(-1).data)
-                    count += len(block)
-                file.seek(0)
-                file.write(_npy_header(first.dtype, (count, *first.shape[1:])))
-            unfinished.rename(self.folder / f"{name}.npy")
-
-
-def _npy_header(dtype: np.dtype[np.generic], shape: tuple[int, ...]) -> bytes:
-    header = io.BytesIO()
-    fields = {"descr": dtype.str, "fortran_order": False, "shape": shape}
-    np.lib.format.write_array_header_1_0(header, fields)
-    assert header.tell() == NPY_HEADER_BYTES
-    return header.getvalue()
-
-
-def _finite(block: Floats) -> Floats:
-    if not np.isfinite(block).all():
-        raise InputError("the vectors hold NaN or infinite values, so no model was written")
-    return block
+    def _derive_missing_arrays(self, dim: int) -> None:
+        arrays = self.arrays()
+        if "norms" not in arrays:
+            vectors = arrays.rows("vectors", None, dim)
+            norms = [np.linalg.norm(block, axis=1) for _, block in blocks(vectors)]
+            self.write_array("norms", finite(np.concatenate(norms)))
+        if "spelling_words" not in arrays:
+            spellings = build_spelling_index(read_vocabulary(arrays).strings)
+            for name, array in spellings._asdict().items():
+                self.write_array(f"spelling_{name}", array)

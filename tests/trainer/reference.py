@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import expit, log_softmax, softmax
 
-from gramvec._huffman import ROOT, build_tree
-from gramvec._sampling import offset_weights
-from gramvec._subwords import list_buckets
+from gramvec._losses.huffman import ROOT, build_tree
+from gramvec._losses.sampling import offset_weights
+from gramvec._tables.subwords import list_buckets
 
 
 class Reference:

@@ -2,14 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from gramvec._lazy import lazy_names
-from gramvec_trainer._config import ContextWeight, Loss, ModelKind, TokenizerName, TrainConfig
-from gramvec_trainer._errors import TrainingDiverged, TrainingInterrupted
+from gramvec._base.lazy import keep_pickled_paths, lazy_names
+from gramvec_trainer._config.choices import ContextWeight, Loss, ModelKind, TokenizerName
+from gramvec_trainer._config.config import TrainConfig
+from gramvec_trainer._config.errors import TrainingDiverged, TrainingInterrupted
 
 if TYPE_CHECKING:
+    from gramvec_trainer._corpus.sources import Corpus
     from gramvec_trainer._objective import ObjectiveResult, evaluate_objective
-    from gramvec_trainer._sources import Corpus
-    from gramvec_trainer._train import train
+    from gramvec_trainer._run.train import train
 
 __all__ = [
     "ContextWeight",
@@ -25,12 +26,14 @@ __all__ = [
     "train",
 ]
 
+keep_pickled_paths(__name__, {"_errors": "_config.errors"})
+
 if not TYPE_CHECKING:
     __getattr__ = lazy_names(
         __name__,
         {
             "_objective": ["ObjectiveResult", "evaluate_objective"],
-            "_sources": ["Corpus"],
-            "_train": ["train"],
+            "_corpus.sources": ["Corpus"],
+            "_run.train": ["train"],
         },
     )

@@ -15,15 +15,18 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from gramvec import InputError, Model, ProgressEvent
-from gramvec._arrays import Ids, Longs, frozen, spans
-from gramvec._contexts import ContextModel
-from gramvec._jit import kernel
-from gramvec._progress import Progress, silent
-from gramvec._resources import available_cpus
-from gramvec._rows import take
-from gramvec._sampling import Doubles, offset_weights
-from gramvec_trainer._config import TokenizerName, TrainConfig
-from gramvec_trainer._corpus import LINE_BREAK, Corpus, encode_corpus
+from gramvec._base.arrays import Ids, Longs, frozen, spans
+from gramvec._base.progress import Progress, silent
+from gramvec._base.resources import available_cpus
+from gramvec._losses.sampling import Doubles, offset_weights
+from gramvec._native.jit import kernel
+from gramvec._query.contexts import ContextModel
+from gramvec._tables.rows import take
+from gramvec_trainer._config.choices import TokenizerName
+from gramvec_trainer._config.config import TrainConfig
+from gramvec_trainer._corpus.counting import LINE_BREAK
+from gramvec_trainer._corpus.encoding import encode_corpus
+from gramvec_trainer._corpus.sources import Corpus
 
 # A cell is one (word, context) pair. These bound the time, the counts' memory and the scores'.
 _CELLS_IN_ALL = 1 << 27
@@ -36,7 +39,9 @@ _NOT_COUNTED = -1
 
 @dataclass(frozen=True)
 class ObjectiveResult:
-    """In nats per unit of context weight; `gap` is `cross_entropy - floor`.
+    """How near a model comes to the best value of the objective.
+
+    In nats per unit of context weight; `gap` is `cross_entropy - floor`.
 
     `words` distinct words have contexts in the corpus, and `words_scored` of them were used.
     """
@@ -58,10 +63,19 @@ def evaluate_objective(
     max_words: int | None = None,
     progress: Progress | None = None,
 ) -> ObjectiveResult:
-    """Compare the model's p(context | word) with a corpus, given as for `train`.
+    """Compare a model's p(context | word) with the contexts in a corpus.
 
-    Past `max_words` distinct words (by default as many as take some seconds), a fixed sample of
-    them is scored, each against all of its contexts.
+    Args:
+        model: The model to score.
+        corpus: As for `train`.
+        encoding: The corpus's encoding.
+        field: The field of each record that holds its text.
+        max_words: Past this many distinct words (by default as many as take some seconds), a fixed
+            sample of them is scored, each against all of its contexts.
+        progress: Called with `gramvec.ProgressEvent`s.
+
+    Example:
+        evaluate_objective(model, "held-out.txt").gap
     """
     report = progress or silent
     settings, vocabulary = model._folder.manifest.settings, model._folder.vocabulary

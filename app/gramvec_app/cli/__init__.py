@@ -37,6 +37,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "export": convert.export,
     "compress": compress.compress,
     "align": convert.align,
+    "reindex": convert.reindex,
 }
 
 app = typer.Typer(
@@ -107,7 +108,10 @@ def _explain(error: Exception) -> str:
 
 
 def _replace_closed_streams() -> None:
-    """Some job runners start a program without them, and Python then leaves them None."""
+    """Give the null device to standard streams that are missing.
+
+    Some job runners start a program without them, and Python then leaves them None.
+    """
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115

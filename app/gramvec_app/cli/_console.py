@@ -108,7 +108,7 @@ def show_progress() -> Iterator[gramvec.Progress]:
 
 
 def _width(text: str) -> int:
-    """In terminal cells."""
+    """Measure text in terminal cells."""
     return sum(
         2 if unicodedata.east_asian_width(character) in "WF" else 1
         for character in text

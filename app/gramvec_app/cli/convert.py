@@ -1,4 +1,4 @@
-"""`import`, `export` and `align`: commands that turn one model into another."""
+"""`import`, `export`, `align` and `reindex`: commands that turn one model into another."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -18,6 +18,7 @@ from gramvec_app.cli._console import (
     print_table,
     show_progress,
 )
+from gramvec_app.cli.info import summarize
 
 _FORMAT_NAMES = {
     "fasttext": "fastText .bin",
@@ -135,6 +136,21 @@ def align(
     )
     print_lines(["", "Anchors that moved most:"])
     print_table([(f"  {moved.word}", f"{moved.cosine:.3f}") for moved in report.moved], [1])
+
+
+def reindex(
+    model: ModelArgument,
+    output: OutputOption,
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Copy a model with its index built again from the vectors."""
+    with show_progress() as progress:
+        rebuilt = gramvec.reindex(model, output, force=force, progress=progress)
+    if as_json:
+        print_json(rebuilt.info())
+    else:
+        print_table(summarize(rebuilt))
 
 
 def _describe(report: "gramvec.ImportReport | gramvec.ExportReport") -> str:

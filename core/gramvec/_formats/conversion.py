@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gramvec._arrays import Floats, Longs
-from gramvec._errors import InputError
+from gramvec._base.arrays import Floats, Longs
+from gramvec._base.errors import InputError
+from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._formats.keys import Keys
 from gramvec._formats.source import Source
-from gramvec._manifest import Settings
-from gramvec._progress import Progress, ProgressEvent
-from gramvec._vocabulary import Vocabulary
-from gramvec._writer import Draft
+from gramvec._store.manifest import Settings
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec._writer import ModelDraft
 
 
 class Converted(NamedTuple):
@@ -26,7 +26,7 @@ class Converted(NamedTuple):
 class Conversion:
     source: Source
     keys: Keys
-    draft: Draft
+    draft: ModelDraft
     progress: Progress
 
     def write_vocabulary(self, counts: Longs) -> None:

@@ -11,14 +11,14 @@ import numpy as np
 import orjson
 from xopen import xopen
 
-from gramvec._arrays import Floats
-from gramvec._errors import InputError
-from gramvec._folder import Folder
+from gramvec._base.arrays import Floats
+from gramvec._base.atomic import explain_write_errors, flush, scratch_beside
+from gramvec._base.errors import InputError
+from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._formats.fasttext_writer import fasttext_chunks
 from gramvec._model import Model, verified_folder
-from gramvec._progress import Progress, ProgressEvent, silent
-from gramvec._rows import blocks
-from gramvec._staging import explain_write_errors, flush, scratch_beside
+from gramvec._store.model_folder import ModelFolder
+from gramvec._tables.rows import blocks
 
 ExportFormat = Literal["fasttext", "vec", "word2vec"]
 
@@ -29,7 +29,10 @@ _TEXT_NAME = re.compile(r"\.(vec|txt)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class ExportReport:
-    """`has_ngrams` says whether the file gives vectors for unknown words too."""
+    """What `export_model` wrote.
+
+    `has_ngrams` says whether the file gives vectors for unknown words too.
+    """
 
     format: str
     words: int
@@ -46,10 +49,17 @@ def export_model(
     force: bool = False,
     progress: Progress | None = None,
 ) -> ExportReport:
-    """Write `file`, which appears whole or not at all.
+    """Write a model as a file for fastText, gensim or word2vec. It appears whole or not at all.
 
-    `format` defaults to vec for a name ending in .vec or .txt, and to fasttext otherwise.
-    A further ending of .gz, .bz2, .xz or .zst compresses the file.
+    Args:
+        model: A model, or its folder.
+        file: The file to write. A last ending of .gz, .bz2, .xz or .zst compresses it.
+        format: By default vec for a name ending in .vec or .txt, and otherwise fasttext.
+        force: Replace the file if it exists.
+        progress: Called with `ProgressEvent`s.
+
+    Example:
+        gramvec.export_model("my-model", "my-model.bin")
     """
     path = Path(file)
     format = format or ("vec" if _TEXT_NAME.search(path.name) else "fasttext")
@@ -84,7 +94,7 @@ def _check_target(path: Path, force: bool) -> None:
         raise InputError(f"the file {path} exists; pass --force to replace it")
 
 
-def _check_keys(folder: Folder, format: str) -> None:
+def _check_keys(folder: ModelFolder, format: str) -> None:
     text, offsets = folder.vocabulary.strings
     if found := re.search(_FORBIDDEN[format], text.data):
         word = folder.vocabulary[int(np.searchsorted(offsets, found.start(), "right")) - 1]
@@ -96,14 +106,14 @@ def _check_keys(folder: Folder, format: str) -> None:
         )
 
 
-def _chunks(folder: Folder, format: str, progress: Progress) -> Iterator[bytes]:
+def _chunks(folder: ModelFolder, format: str, progress: Progress) -> Iterator[bytes]:
     if format == "fasttext":
         return fasttext_chunks(folder, progress)
     return _word_chunks(folder, _as_text if format == "vec" else np.ndarray.tobytes, progress)
 
 
 def _word_chunks(
-    folder: Folder, encode: Callable[[Floats], bytes], progress: Progress
+    folder: ModelFolder, encode: Callable[[Floats], bytes], progress: Progress
 ) -> Iterator[bytes]:
     vocabulary, vectors = folder.vocabulary, folder.tables.vectors
     yield b"%d %d\n" % (len(vocabulary), vectors.dim)
@@ -114,5 +124,8 @@ def _word_chunks(
 
 
 def _as_text(vector: Floats) -> bytes:
-    """orjson prints the shortest digits that read back as the same float32, and does so fast."""
+    """Print a vector's values with spaces between them.
+
+    orjson prints the shortest digits that read back as the same float32, and does so fast.
+    """
     return orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b",", b" ")

@@ -4,9 +4,9 @@ import math
 import struct
 from typing import NamedTuple
 
-from gramvec._errors import InputError
+from gramvec._base.errors import InputError
 from gramvec._formats.source import MAX_DIM, Source
-from gramvec._manifest import Settings
+from gramvec._store.manifest import Settings
 
 MAGIC = struct.pack("<i", 793712314)
 NEWEST_VERSION = 12
@@ -134,7 +134,10 @@ def floret_refusal(source: Source) -> InputError:
 
 
 def _is_floret(head: bytes) -> bool:
-    """floret keeps fastText's magic number and version, but puts two fields into the header."""
+    """Tell whether floret wrote the file.
+
+    floret keeps fastText's magic number and version, but puts two fields into the header.
+    """
     mode, hashes, entries, words, labels = _FLORET_FIELDS.unpack(
         head.ljust(_FLORET_FIELDS.size, b"\0")
     )

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from gramvec._arrays import Floats, Longs, row_spans
+from gramvec._base.arrays import Floats, Longs, row_spans
+from gramvec._base.progress import ProgressEvent
 from gramvec._formats.conversion import Conversion, Converted, tracked
 from gramvec._formats.fasttext_header import (
     ENTRY,
@@ -24,10 +25,9 @@ from gramvec._formats.matrices import (
     spool,
 )
 from gramvec._formats.ngram_sums import add_ngram_rows
-from gramvec._ngram_index import NgramIndex, build_ngram_index
-from gramvec._progress import ProgressEvent
-from gramvec._subwords import Subwords
-from gramvec._vocabulary import pack
+from gramvec._tables.ngram_index import NgramIndex, build_ngram_index
+from gramvec._tables.strings import pack
+from gramvec._tables.subwords import Subwords
 
 # No rows stand behind a pruned file's bucket count, yet our bitmap has a bit for each bucket.
 _MAX_PRUNED_BUCKETS = 200_000_000
@@ -35,7 +35,10 @@ _WORDS_PER_REPORT = 1 << 16
 
 
 class FastTextReader:
-    """The file holds, in order: header, dictionary, kept buckets, input matrix, output matrix."""
+    """Converts one fastText file into a draft model.
+
+    The file holds, in order: header, dictionary, kept buckets, input matrix, output matrix.
+    """
 
     def __init__(self, conversion: Conversion) -> None:
         self._job = conversion
@@ -128,7 +131,7 @@ class FastTextReader:
         return self._header.labels if self._header.is_supervised else self._header.words
 
     def _copy_ngram_rows(self, matrix: Matrix, pairs: Longs) -> Longs:
-        """Return the buckets that have a row."""
+        """Write the n-gram table, and return the buckets that have a row."""
         blocks = self._tracked(matrix.read(self._bucket_rows), "reading n-grams", self._bucket_rows)
         if not self._subwords.maxn:
             # A classifier's rows may all be for word n-grams, which word vectors do not use.
@@ -156,7 +159,10 @@ class FastTextReader:
         return self._settings.loss != "hs" or np.array_equal(order, np.arange(self._header.words))
 
     def _compose(self, words: list[bytes], own_rows: Floats, index: NgramIndex) -> Iterator[Floats]:
-        """`words` are the original bytes: an escaped key has other n-grams."""
+        """Average each word's own row with its n-gram rows.
+
+        `words` are the original bytes: an escaped key has other n-grams.
+        """
         rows = self._job.draft.arrays().rows("ngram_vectors", None, self._dim)
         for start, stop in row_spans(len(words), self._dim):
             totals = own_rows[start:stop].copy()

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gramvec._arrays import Floats, row_spans
-from gramvec._composing import Tables
-from gramvec._folder import Folder
+from gramvec._base.arrays import Floats, row_spans
+from gramvec._base.progress import Progress
 from gramvec._formats.conversion import tracked
 from gramvec._formats.fasttext_header import (
     LOSSES,
@@ -17,9 +16,10 @@ from gramvec._formats.fasttext_header import (
     word_entry,
 )
 from gramvec._formats.ngram_sums import add_ngram_rows
-from gramvec._progress import Progress
-from gramvec._rows import blocks, take
-from gramvec._vocabulary import Strings
+from gramvec._store.model_folder import ModelFolder
+from gramvec._tables.composing import Tables
+from gramvec._tables.rows import blocks, take
+from gramvec._tables.strings import Strings
 
 _LARGEST_FIELD = 2**31 - 1
 # fastText lacks two of our losses. Their scores, like those of its softmax, are log probabilities.
@@ -27,7 +27,7 @@ _NEAREST_LOSS = {"hs": "hs", "softmax": "softmax", "nce": "softmax", "sampled-so
 _CODES = {name: code for names in (LOSSES, MODELS) for code, name in names.items()}
 
 
-def fasttext_chunks(folder: Folder, progress: Progress) -> Iterator[bytes]:
+def fasttext_chunks(folder: ModelFolder, progress: Progress) -> Iterator[bytes]:
     header, tables = _header(folder), folder.tables
     yield opening(header)
     # Both readers divide by counts, so a model without any gets ones.
@@ -44,8 +44,11 @@ def fasttext_chunks(folder: Folder, progress: Progress) -> Iterator[bytes]:
     yield from stored(output_rows(folder), "writing contexts", header.words)
 
 
-def _header(folder: Folder) -> Header:
-    """Settings that the model does not record get fastText's defaults."""
+def _header(folder: ModelFolder) -> Header:
+    """Make the file's header.
+
+    Settings that the model does not record get fastText's defaults.
+    """
     settings, subwords = folder.manifest.settings, folder.tables.subwords
     return Header(
         dim=settings.dim,
@@ -93,7 +96,7 @@ def _bucket_rows(tables: Tables, count: int) -> Iterator[Floats]:
         yield block
 
 
-def output_rows(folder: Folder) -> Iterator[Floats]:
+def output_rows(folder: ModelFolder) -> Iterator[Floats]:
     count, dim = len(folder.vocabulary), folder.tables.vectors.dim
     if "context_vectors" in folder.arrays:
         return (block for _, block in blocks(folder.arrays.rows("context_vectors", count, dim)))

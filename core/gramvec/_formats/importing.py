@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from gramvec._errors import InputError
+from gramvec._base.errors import InputError
+from gramvec._base.progress import Progress, silent
 from gramvec._formats.conversion import Conversion
 from gramvec._formats.fasttext_header import is_fasttext
 from gramvec._formats.fasttext_reader import FastTextReader
 from gramvec._formats.keys import Keys
 from gramvec._formats.source import Source, open_source
 from gramvec._formats.vectors_reader import convert_vectors
-from gramvec._manifest import Description
-from gramvec._progress import Progress, silent
-from gramvec._tokenizers import get_tokenizer
+from gramvec._store.manifest import Description
+from gramvec._store.model_folder import read_vocabulary
+from gramvec._text.tokenizers import get_tokenizer
 from gramvec._writer import describe_tokenizer, draft_model
 
 _SIGNATURE_BYTES = 512
@@ -34,10 +35,12 @@ _NEAR_MISSES = {
 
 @dataclass(frozen=True)
 class ImportReport:
-    """`format` is fasttext, ftz, vec, word2vec or glove.
+    """What `import_model` read.
+
+    `format` is fasttext, ftz, vec, word2vec or glove.
 
     Without n-grams, unknown words are `empty`. `escaped_keys` were not valid UTF-8, and now spell
-    such bytes as in `caf\\xe9`. `skipped_keys` were empty, or repeated an earlier word.
+    such bytes as in `caf\xe9`. `skipped_keys` were empty, or repeated an earlier word.
     """
 
     format: str
@@ -57,9 +60,17 @@ def import_model(
     force: bool = False,
     progress: Progress | None = None,
 ) -> ImportReport:
-    """Convert a fastText, word2vec or GloVe file, compressed or not, into the folder `output`.
+    """Convert a fastText, word2vec or GloVe file into a model folder.
 
-    `max_words` keeps only the most frequent words.
+    Args:
+        file: The file, compressed or not, or "-" for standard input.
+        output: The folder to write.
+        max_words: Keep only this many of the most frequent words.
+        force: Replace a model at `output`.
+        progress: Called with `ProgressEvent`s.
+
+    Example:
+        gramvec.import_model("cc.en.300.bin.gz", "en", max_words=500_000)
     """
     if max_words is not None and (not isinstance(max_words, int | np.integer) or max_words < 1):
         raise InputError(f"--max-words must be a whole number of at least 1, not {max_words!r}")
@@ -86,7 +97,7 @@ def _convert(conversion: Conversion, max_words: int | None) -> tuple[ImportRepor
     arrays = conversion.draft.arrays()
     report = ImportReport(
         format=converted.format,
-        words=len(arrays.vocabulary()),
+        words=len(read_vocabulary(arrays)),
         dim=converted.settings.dim,
         has_ngrams=converted.settings.maxn > 0,
         has_contexts="context_vectors" in arrays,

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from gramvec._arrays import Array, Floats, Longs, row_spans
+from gramvec._base.arrays import Array, Floats, Longs, row_spans
+from gramvec._base.atomic import explain_write_errors
 from gramvec._formats.fasttext_header import SHAPE
 from gramvec._formats.source import Source
-from gramvec._staging import explain_write_errors
 
 _CENTROIDS = 256
 _CODE_BYTES = struct.Struct("<i")
@@ -31,7 +31,10 @@ class DenseMatrix:
 
 
 class QuantisedMatrix:
-    """A row is one centroid for each of its parts, times a quantised norm if there is one."""
+    """Reads a product-quantised matrix as float32 rows.
+
+    A row is one centroid for each of its parts, times a quantised norm if there is one.
+    """
 
     def __init__(self, source: Source, name: str, rows: int, dim: int) -> None:
         has_norms = source.take(1, name) != b"\0"
@@ -102,7 +105,7 @@ def pick_rows(blocks: Iterable[Floats], order: Longs, dim: int, scratch: Path) -
 
 
 def spool(blocks: Iterable[Floats], dim: int, scratch: Path) -> Floats:
-    """At least one row, mapped from a nameless file, so that they take no private memory."""
+    """Write rows (at least one) to a nameless file and map them, to spare private memory."""
     with explain_write_errors(scratch), tempfile.TemporaryFile(dir=scratch) as file:
         for block in blocks:
             file.write(block.reshape(-1).data)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gramvec._arrays import Floats, Ids
-from gramvec._jit import allocating_kernel
-from gramvec._ngram_index import NgramIndex, row_of_bucket
-from gramvec._rows import Rows, add_row, prefetch_row
-from gramvec._subwords import BUCKET, Subwords, hash_ngrams, longest, most_ngrams
-from gramvec._vocabulary import Strings, string_at
+from gramvec._base.arrays import Floats, Ids
+from gramvec._native.jit import allocating_kernel
+from gramvec._tables.ngram_index import NgramIndex, row_of_bucket
+from gramvec._tables.rows import Rows, add_row, prefetch_row
+from gramvec._tables.strings import Strings, longest, string_at
+from gramvec._tables.subwords import BUCKET, Subwords, hash_ngrams, most_ngrams
 
 
 @allocating_kernel

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from gramvec._errors import InputError
-from gramvec._textfiles import STANDARD_INPUT, display_name, open_binary
+from gramvec._base.errors import InputError
+from gramvec._base.textfiles import STANDARD_INPUT, display_name, open_binary
 
 MAX_DIM = 100_000
 MAX_KEY_BYTES = 1 << 20

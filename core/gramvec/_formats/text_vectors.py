@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 import orjson
 
-from gramvec._arrays import Floats
-from gramvec._errors import InputError
+from gramvec._base.arrays import Floats
+from gramvec._base.errors import InputError
 from gramvec._formats.source import Source
 
 MAX_LINE_BYTES = 4 << 20
@@ -76,7 +76,10 @@ def _parse_line(source: Source, line: Line, dim: int, layout: struct.Struct) -> 
 
 
 def _split_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
-    """The values are the last `dim` fields, since some GloVe releases have words with spaces."""
+    """Split a line into its word and its values, or say what is wrong with it.
+
+    The values are the last `dim` fields, since some GloVe releases have words with spaces.
+    """
     fields = line.rsplit(None, dim)
     if len(fields) == dim and line[:1].isspace():
         fields.insert(0, b"")  # gensim writes the empty word like this

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from gramvec._arrays import Floats, row_spans
-from gramvec._errors import InputError
+from gramvec._base.arrays import Floats, row_spans
+from gramvec._base.errors import InputError
 from gramvec._formats.conversion import Conversion, Converted, tracked
 from gramvec._formats.fasttext_header import floret_refusal
 from gramvec._formats.keys import Keys
@@ -20,10 +20,10 @@ from gramvec._formats.text_vectors import (
     numbered_lines,
     read_text,
 )
-from gramvec._manifest import Settings
-from gramvec._ngram_index import build_ngram_index
-from gramvec._subwords import NO_SUBWORDS
-from gramvec._vocabulary import pack
+from gramvec._store.manifest import Settings
+from gramvec._tables.ngram_index import build_ngram_index
+from gramvec._tables.strings import pack
+from gramvec._tables.subwords import NO_SUBWORDS
 
 Blocks = Iterator[tuple[list[bytes], Floats]]
 
@@ -82,7 +82,10 @@ def _with_header(
 
 
 def _is_binary(body: bytes, dim: int) -> bool:
-    """Both kinds have the same header. Text with a faulty first line must still count as text."""
+    """Tell binary word2vec from .vec text.
+
+    Both kinds have the same header. Text with a faulty first line must still count as text.
+    """
     if count_values(body.lstrip().partition(b"\n")[0]) >= dim:
         return False
     values = body.partition(b" ")[2][: min(4 * dim, _SAMPLE_BYTES)]
@@ -114,7 +117,10 @@ def _counted(source: Source, blocks: Blocks, count: int) -> Blocks:
 
 
 def _admitted(blocks: Iterable[tuple[list[bytes], Floats]], keys: Keys) -> Iterator[Floats]:
-    """These formats have no counts, but list the most frequent words first."""
+    """Pass on the rows of the words that are kept.
+
+    These formats have no counts, but list the most frequent words first.
+    """
     for words, rows in blocks:
         yield rows[keys.admit(words)]
         if keys.is_full:

@@ -5,7 +5,7 @@ import openai
 import pytest
 from langchain_openai import OpenAIEmbeddings
 
-from gramvec._arrays import unit
+from gramvec._base.arrays import unit
 
 TEXTS = ["Fresh SUSHI, and noodles.", "the goverment\nvoted", "", "東京"]
 

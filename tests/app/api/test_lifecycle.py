@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 import gramvec
-from gramvec._folder import NPY_HEADER_BYTES
+from gramvec._store.arrays import NPY_HEADER_BYTES
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.models import Models
 from gramvec_app.api.settings import name_models

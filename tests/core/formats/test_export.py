@@ -6,7 +6,7 @@ from gensim.models.fasttext import load_facebook_model
 
 import gramvec
 import gramvec_trainer
-from gramvec import _arrays
+from gramvec._base import arrays
 from tests.core.formats.samples import (
     FOREIGN_WORDS,
     assert_same_vectors,
@@ -19,7 +19,7 @@ from tests.helpers import TOPIC_WORDS, write_random_model
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(_arrays, "_BLOCK_VALUES", 10_000)
+    monkeypatch.setattr(arrays, "_BLOCK_VALUES", 10_000)
 
 
 @pytest.fixture

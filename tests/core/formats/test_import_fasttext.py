@@ -12,7 +12,7 @@ from gensim.test.utils import datapath
 
 import gramvec
 import gramvec_trainer
-from gramvec import _arrays
+from gramvec._base import arrays
 from tests.core.formats.samples import (
     FOREIGN_WORDS,
     UNKNOWN_WORDS,
@@ -27,7 +27,7 @@ from tests.core.formats.samples import (
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(_arrays, "_BLOCK_VALUES", 1000)
+    monkeypatch.setattr(arrays, "_BLOCK_VALUES", 1000)
 
 
 def import_beside_fasttext(path, folder, **options):

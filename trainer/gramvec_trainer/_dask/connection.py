@@ -8,21 +8,21 @@ from distributed import Client, KilledWorker, Security
 from distributed.comm import CommClosedError
 
 from gramvec import InputError
+from gramvec_trainer._dask.backend import DaskBackend
 from gramvec_trainer._dask.members import check_scheduler, wait_for_a_worker
-from gramvec_trainer._dask.venue import Cluster
 
 _CONNECT_SECONDS = 10
 
 
 @contextlib.contextmanager
-def connect(scheduler: str | Client) -> Iterator[Cluster]:
+def connect(scheduler: str | Client) -> Iterator[DaskBackend]:
     """A client that the caller gave stays open."""
     with contextlib.ExitStack() as stack:
         client = stack.enter_context(_open(scheduler)) if isinstance(scheduler, str) else scheduler
         try:
             check_scheduler(client)
             wait_for_a_worker(client)
-            yield Cluster(client, stack)
+            yield DaskBackend(client, stack)
         except (CancelledError, CommClosedError, KilledWorker) as error:
             cause = str(error).partition("\n")[0][:200] or type(error).__name__
             raise InputError(
@@ -46,7 +46,10 @@ def _open(address: str) -> Client:
 
 
 def _check_tls_settings() -> None:
-    """Dask's own errors name no file, and leave a client that takes long to close."""
+    """Check that the client's certificates can be loaded.
+
+    Dask's own errors name no file, and leave a client that takes long to close.
+    """
     security = Security()
     files = security.get_tls_config_for_role("client")
     if not (files["ca_file"] and files["cert"]):

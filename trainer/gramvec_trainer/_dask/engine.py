@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from distributed import Future
 
-from gramvec._arrays import Floats
-from gramvec_trainer._changes import apply_changes
+from gramvec._base.arrays import Floats
 from gramvec_trainer._dask.rounds import Job, merge_range, take_snapshot, train_replica
 from gramvec_trainer._dask.tasks import Tasks, wait_for
-from gramvec_trainer._learner import Tally
-from gramvec_trainer._monitor import Monitor
-from gramvec_trainer._replicas import Round
+from gramvec_trainer._engines.deltas import apply_deltas
+from gramvec_trainer._engines.learner import StepStats
+from gramvec_trainer._engines.monitor import Monitor
+from gramvec_trainer._engines.replicas import Round
 
 # More would save traffic, but every worker holds the changes of this many rounds.
 _ROUNDS_PER_SNAPSHOT = 10
@@ -27,7 +27,7 @@ class _History(NamedTuple):
 
 class ClusterRounds:
     def __init__(self, tasks: Tasks, job: Job, shards: list[Future], position: int) -> None:
-        config = job.lesson.config
+        config = job.plan.config
         assert config.rounds
         self.position, self.end = position, config.rounds * config.epochs
         self._tasks, self._job, self._shards = tasks, job, shards
@@ -75,7 +75,7 @@ class ClusterRounds:
             part.result().restore(weights)
         for update in self._done.updates:
             for changes in update:
-                apply_changes(weights, changes.result())
+                apply_deltas(weights, changes.result())
         return weights
 
     def costs_per_round(self) -> dict[str, float]:
@@ -126,5 +126,5 @@ class ClusterRounds:
     def _receive(self, event: tuple[float, dict[str, Any]]) -> None:
         _, message = event
         self._costs.update(message.get("costs", {}))
-        if "tally" in message and self._monitor:
-            self._monitor.add(Tally(*message["tally"]))
+        if "stats" in message and self._monitor:
+            self._monitor.add(StepStats(*message["stats"]))

@@ -12,10 +12,10 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from gramvec import InputError
-from gramvec._textfiles import CHUNK_BYTES, STANDARD_INPUT, read_chunks, unpacked
-from gramvec_trainer._config import TrainConfig
-from gramvec_trainer._sources import Corpus, classify, read_text
-from gramvec_trainer._sources import list_files as list_local_files
+from gramvec._base.textfiles import CHUNK_BYTES, STANDARD_INPUT, read_chunks, unpacked
+from gramvec_trainer._config.config import TrainConfig
+from gramvec_trainer._corpus.sources import Corpus, classify, read_text
+from gramvec_trainer._corpus.sources import list_files as list_local_files
 
 _LARGEST_PART = 256 << 20
 # In these a byte 0x0A is always a line break, and no state carries from line to line.
@@ -103,7 +103,7 @@ def cut_files(files: list[RemoteFile], readers: int, encoding: str) -> list[list
 
 
 def _can_cut(url: str, encoding: str) -> bool:
-    """Only if unpacking leaves the bytes as they are."""
+    """Tell whether a file can be read in parts: not compressed, and in a line-safe encoding."""
     with _open(url) as stored:
         head = stored.read(64)
         stored.seek(0)

@@ -22,7 +22,7 @@ def wait_for_a_worker(client: Client) -> None:
 
 
 def wait_until_settled(client: Client) -> None:
-    """The workers of a cluster that is starting up arrive one by one."""
+    """Wait until workers stop arriving, as they do one by one while a cluster starts."""
     seen = 0
     while (present := len(client.nthreads())) > seen:
         seen = present
@@ -34,7 +34,7 @@ def check_scheduler(client: Client) -> None:
 
 
 def check_workers(client: Client, addresses: Collection[str]) -> None:
-    """A worker that has left in the meantime is no error."""
+    """Check the workers' versions. One that has left in the meantime is no error."""
     found = client.run(_version_probe(), workers=list(addresses), on_error="ignore")
     _check_versions({f"worker {address}": version for address, version in found.items()})
 

@@ -16,13 +16,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from distributed import get_worker
 
-from gramvec._arrays import Floats, Ids
-from gramvec_trainer._changes import Changes, apply_changes, merge_changes
-from gramvec_trainer._lanes import aligned_copy
-from gramvec_trainer._layout import Layout
-from gramvec_trainer._learner import Lesson, Tally
-from gramvec_trainer._replicas import Round, Workbench
-from gramvec_trainer._weights import initial_weights
+from gramvec._base.arrays import Floats, Ids
+from gramvec_trainer._dask.internals import cancellation_probe
+from gramvec_trainer._engines.deltas import Deltas, apply_deltas, merge_deltas
+from gramvec_trainer._engines.learner import StepStats, TrainingPlan
+from gramvec_trainer._engines.replicas import Round, WorkingCopy
+from gramvec_trainer._kernel.simd import aligned_copy
+from gramvec_trainer._table.layout import Layout
+from gramvec_trainer._table.weights import initial_weights
 
 _REPORT_SECONDS = 0.5
 
@@ -42,7 +43,7 @@ class Job:
     """What every task of a run shares. `start` is None for `initial_weights`."""
 
     topic: str
-    lesson: Lesson
+    plan: TrainingPlan
     layout: Layout
     start: Floats | None
     ranges: int
@@ -51,62 +52,62 @@ class Job:
     def starting_weights(self) -> Floats:
         if self.start is not None:
             return aligned_copy(self.start)
-        return initial_weights(self.layout, self.lesson.config.dim, self.lesson.config.seed)
+        return initial_weights(self.layout, self.plan.config.dim, self.plan.config.seed)
 
     @cached_property
-    def idle_benches(self) -> list[tuple[int, Workbench]]:
-        """With the round that each has reached. They last as long as Dask keeps the job."""
+    def idle_copies(self) -> list[tuple[int, WorkingCopy]]:
+        """The working copies not in use, with the round of each. They last as long as the job."""
         return []
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "idle_benches"}
+        return {name: value for name, value in vars(self).items() if name != "idle_copies"}
 
 
 @contextlib.contextmanager
-def _bench_at(
-    job: Job, position: int, snapshot: list[Snapshot], updates: list[list[Changes]]
-) -> Iterator[Workbench]:
+def _copy_at(
+    job: Job, position: int, snapshot: list[Snapshot], updates: list[list[Deltas]]
+) -> Iterator[WorkingCopy]:
     """A table after `position` rounds, of which `updates` are the last."""
-    reached, bench = position + 1, None
+    reached, copy = position + 1, None
     with contextlib.suppress(IndexError):
-        reached, bench = job.idle_benches.pop()
-    if bench is None or reached > position:
-        reached, bench = -1, Workbench(job.lesson, job.starting_weights(), job.threads)
+        reached, copy = job.idle_copies.pop()
+    if copy is None or reached > position:
+        reached, copy = -1, WorkingCopy(job.plan, job.starting_weights(), job.threads)
     missed = position - reached
-    for table in (bench.base, bench.working):
+    for table in (copy.base, copy.working):
         if missed > len(updates):
             for part in snapshot:
                 part.restore(table)
         for update in updates[max(len(updates) - missed, 0) :]:
             for changes in update:
-                apply_changes(table, changes)
-    yield bench
-    job.idle_benches.append((position, bench))
+                apply_deltas(table, changes)
+    yield copy
+    job.idle_copies.append((position, copy))
 
 
 def train_replica(
     job: Job,
     snapshot: list[Snapshot],
-    updates: list[list[Changes]],
+    updates: list[list[Deltas]],
     ids: Ids,
     shard: int,
     position: int,
     end: int,
-) -> list[Changes]:
+) -> list[Deltas]:
     """Return the replica's changes, cut into the job's row ranges."""
     reporter = _Reporter(job.topic)
-    with _bench_at(job, position, snapshot, updates) as bench:
-        schedule = job.lesson.schedule(ids, shard)
-        changes = bench.train(schedule, Round(position, end), reporter.add, reporter.cancelled)
+    with _copy_at(job, position, snapshot, updates) as copy:
+        schedule = job.plan.schedule(ids, shard)
+        changes = copy.train(schedule, Round(position, end), reporter.add, reporter.cancelled)
     if reporter.cancelled.is_set():
         raise RuntimeError("the round was cancelled, so its changes are incomplete")
     reporter.send()
     return changes.split(job.ranges, job.layout.all_rows)
 
 
-def merge_range(topic: str, replicas: list[Changes]) -> Changes:
+def merge_range(topic: str, replicas: list[Deltas]) -> Deltas:
     started = time.perf_counter()
-    merged = merge_changes(replicas)
+    merged = merge_deltas(replicas)
     costs = {
         "merge_seconds": time.perf_counter() - started,
         "changed_bytes": sum(changes.nbytes for changes in replicas),
@@ -117,7 +118,7 @@ def merge_range(topic: str, replicas: list[Changes]) -> Changes:
 
 
 def take_snapshot(
-    job: Job, snapshot: list[Snapshot], updates: list[list[Changes]], position: int, part: int
+    job: Job, snapshot: list[Snapshot], updates: list[list[Deltas]], position: int, part: int
 ) -> Snapshot:
     is_changed = np.zeros(job.layout.all_rows, np.bool_)
     for update in updates:
@@ -125,8 +126,8 @@ def take_snapshot(
     if snapshot:
         is_changed[snapshot[part].rows] = True
     rows = np.flatnonzero(is_changed).astype(np.int32)
-    with _bench_at(job, position, snapshot, updates) as bench:
-        return Snapshot(rows, bench.base[rows, : job.lesson.config.dim])
+    with _copy_at(job, position, snapshot, updates) as copy:
+        return Snapshot(rows, copy.base[rows, : job.plan.config.dim])
 
 
 class _Reporter:
@@ -135,21 +136,21 @@ class _Reporter:
     def __init__(self, topic: str) -> None:
         self.cancelled = threading.Event()
         self._worker = get_worker()
-        self._task = self._worker.state.tasks[self._worker.get_current_task()]
+        self._is_cancelled = cancellation_probe()
         self._topic = topic
-        self._unsent = Tally()
+        self._unsent = StepStats()
         self._sent_at = time.monotonic()
         self._lock = threading.RLock()
 
-    def add(self, tally: Tally) -> None:
+    def add(self, stats: StepStats) -> None:
         with self._lock:
-            self._unsent = self._unsent.plus(tally)
+            self._unsent = self._unsent.plus(stats)
             if time.monotonic() - self._sent_at >= _REPORT_SECONDS:
                 self.send()
-        if self._task.state == "cancelled":
+        if self._is_cancelled():
             self.cancelled.set()
 
     def send(self) -> None:
         with self._lock:
-            self._worker.log_event(self._topic, {"tally": list(self._unsent)})
-            self._unsent, self._sent_at = Tally(), time.monotonic()
+            self._worker.log_event(self._topic, {"stats": list(self._unsent)})
+            self._unsent, self._sent_at = StepStats(), time.monotonic()

@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from distributed import get_worker
 
-from gramvec._arrays import Ids
-from gramvec._progress import silent
-from gramvec._tokenizers import get_tokenizer
-from gramvec._vocabulary import ABSENT, Vocabulary
-from gramvec_trainer._config import TrainConfig
-from gramvec_trainer._corpus import LINE_BREAK, Survey, count_text, write_ids
-from gramvec_trainer._counting import Counts, merge_counts
+from gramvec._base.arrays import ABSENT, Ids
+from gramvec._base.progress import silent
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec._text.tokenizers import get_tokenizer
+from gramvec_trainer._config.config import TrainConfig
+from gramvec_trainer._corpus.counting import LINE_BREAK, Counts, merge_counts
+from gramvec_trainer._corpus.encoding import TextStats, count_text, write_ids
+from gramvec_trainer._corpus.spilling import CountedText
 from gramvec_trainer._dask.files import Part, read_parts
-from gramvec_trainer._segments import CountedText
 
 
 class Encoded(NamedTuple):
@@ -32,19 +32,23 @@ class Encoded(NamedTuple):
 
 
 @contextmanager
-def _counted(parts: list[Part], config: TrainConfig) -> Iterator[tuple[CountedText, Survey, Path]]:
+def _counted(
+    parts: list[Part], config: TrainConfig
+) -> Iterator[tuple[CountedText, TextStats, Path]]:
     tokenizer = get_tokenizer(config.tokenizer)
     with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as name:
         yield *count_text(read_parts(parts, config), tokenizer, Path(name), 1), Path(name)
 
 
-def count_parts(parts: list[Part], config: TrainConfig, partitions: int) -> list[Counts | Survey]:
-    """Counts dealt by the words' hashes, so that each can be summed alone, and then a survey."""
-    with _counted(parts, config) as (counted, survey, _):
+def count_parts(
+    parts: list[Part], config: TrainConfig, partitions: int
+) -> list[Counts | TextStats]:
+    """Counts dealt by the words' hashes, so that each can be summed alone, then the `TextStats`."""
+    with _counted(parts, config) as (counted, stats, _):
         counts = merge_counts(counted.counts())
     numbers = counts.partition_numbers(partitions)
     dealt = [counts.select(np.flatnonzero(numbers == number)) for number in range(partitions)]
-    return [*dealt, survey]
+    return [*dealt, stats]
 
 
 def sum_partition(parts: list[Counts], min_count: int, base: Vocabulary | None) -> Counts:

@@ -9,7 +9,7 @@ import dask.config
 from distributed import Client, Future
 
 from gramvec_trainer._dask.members import check_workers
-from gramvec_trainer._monitor import POLL_SECONDS
+from gramvec_trainer._engines.monitor import POLL_SECONDS
 
 
 class Tasks:
@@ -21,7 +21,7 @@ class Tasks:
         self.find_workers()
 
     def find_workers(self) -> None:
-        """Workers may come and go. Each is checked before it is given a task."""
+        """Note which workers are there now, and check each newcomer."""
         present = self.client.nthreads()
         if newcomers := present.keys() - self.threads.keys():
             check_workers(self.client, newcomers)
@@ -34,7 +34,10 @@ class Tasks:
         return self.client.submit(task, *arguments, pure=False, **more)
 
     def share(self, value: object) -> Future:
-        """The scheduler keeps `value`, so it outlives any worker. Scattered data would not."""
+        """Put a value on the cluster.
+
+        The scheduler keeps `value`, so it outlives any worker. Scattered data would not.
+        """
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
             return self.submit(0, _itself, value)
 

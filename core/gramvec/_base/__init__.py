@@ -1,0 +1,1 @@
+"""What every other folder uses: errors, progress, arrays, files and machine limits."""

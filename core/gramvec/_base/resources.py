@@ -1,0 +1,61 @@
+"""The CPUs and memory that this process may use, container limits included."""
+
+import ctypes
+import math
+import os
+from pathlib import Path
+
+_CGROUP_ROOT = Path("/sys/fs/cgroup")
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+
+
+def available_cpus() -> int:
+    """Count the CPUs that this process may use, which is the default number of threads."""
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quotas = [_numbers(folder / "cpu.max") for folder in _cgroup_folders()]
+    version_1 = _CGROUP_ROOT / "cpu"
+    quotas.append(
+        _numbers(version_1 / "cpu.cfs_quota_us") + _numbers(version_1 / "cpu.cfs_period_us")
+    )
+    limits = [math.ceil(quota[0] / quota[1]) for quota in quotas if len(quota) == 2]
+    return max(1, min([cpus or 1, *limits]))
+
+
+def memory_limit() -> int:
+    """Find the most memory that this process may use, in bytes."""
+    import resource
+
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    for folder in _cgroup_folders():
+        limits += _numbers(folder / "memory.max")
+    limits += _numbers(_CGROUP_ROOT / "memory" / "memory.limit_in_bytes")
+    limits += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    return min(limit for limit in limits if limit > 0)
+
+
+def _cgroup_folders() -> list[Path]:
+    """The process's version 2 cgroup and those above it, any of which may hold the limit."""
+    paths = [Path(line[4:]) for line in _text(_OWN_CGROUPS).splitlines() if line[:4] == "0::/"]
+    own = paths[0] if paths else Path()
+    return [_CGROUP_ROOT / path for path in (own, *own.parents)]
+
+
+def _numbers(path: Path) -> list[int]:
+    """The whole numbers in a cgroup file. No limit is written as `max` or -1."""
+    return [int(field) for field in _text(path).split() if field.isdigit()]
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text()
+    except OSError:
+        return ""
+
+
+def release_freed_memory() -> None:
+    """Give freed memory back to the system.
+
+    glibc keeps freed buffers in its heaps, and keeps more of them the longer a job has run.
+    """
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

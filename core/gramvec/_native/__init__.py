@@ -1,0 +1,1 @@
+"""Compiling kernels with Numba, and the operations that it lacks."""

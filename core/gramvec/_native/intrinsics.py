@@ -1,0 +1,66 @@
+"""Low-level operations that Numba has no name for."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from gramvec._base.arrays import Array
+from gramvec._native.jit import inline, intrinsic
+from gramvec._native.numba_internals import cgutils
+
+CACHE_LINE = 64
+
+
+@intrinsic
+def as_array(typing: Any, text: Any) -> Any:
+    """View `bytes` as an array. Unlike `np.frombuffer`, it needs no reference counting."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return arguments[0]
+
+    return types.Array(types.uint8, 1, "C", readonly=True)(text), generate
+
+
+@intrinsic
+def count_bits(typing: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), generate
+
+
+def _prefetcher(for_writing: bool) -> Callable[..., Any]:
+    @intrinsic
+    def prefetch(typing: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            int32 = ir.IntType(32)
+            pointer = builder.inttoptr(arguments[0], cgutils.voidptr_t)
+            kind = ir.FunctionType(ir.VoidType(), [pointer.type, int32, int32, int32])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            keep_in_all_caches, data = int32(3), int32(1)
+            builder.call(function, [pointer, int32(int(for_writing)), keep_in_all_caches, data])
+            return context.get_dummy_value()
+
+        return types.none(types.int64), generate
+
+    return prefetch
+
+
+# These start to load the cache line at an address. A wrong address does no harm.
+prefetch = _prefetcher(for_writing=False)
+# Also takes the line from other cores, which a later store would otherwise wait for.
+prefetch_to_write = _prefetcher(for_writing=True)
+
+
+@inline
+def address_of(array: Array, index: int) -> int:
+    """Of an item, or of a matrix's row."""
+    return int(np.int64(array.ctypes.data) + index * array.strides[0])
+
+
+@inline
+def prefetch_item(array: Array, index: int) -> None:
+    prefetch(address_of(array, index))

@@ -1,0 +1,1 @@
+"""From users' words and texts to vectors and likely contexts."""

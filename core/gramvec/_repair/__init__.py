@@ -1,0 +1,1 @@
+"""Typo repair: finding the word that was probably meant."""

@@ -1,0 +1,168 @@
+"""Typo repair: choosing the word that was probably meant, and moving a vector towards it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gramvec._base.arrays import ABSENT, Floats, Longs
+from gramvec._native.jit import bind, brief_kernel, inline
+from gramvec._repair.spelling_index import (
+    LONGEST_WORD,
+    Characters,
+    SpellingIndex,
+    decode,
+    decode_word,
+    find_close_words,
+    read_spelling_index,
+)
+from gramvec._repair.typo_costs import CharacterCosts, character_costs, typo_cost
+from gramvec._results import Lookup
+from gramvec._store.model_folder import ModelFolder
+from gramvec._tables.rows import Rows, add_row, clear, dot
+from gramvec._tables.vocabulary import WordTable
+
+# A candidate's score is a log probability: these two terms, less the cost of the typo.
+FREQUENCY_WEIGHT = 0.75
+COSINE_WEIGHT = 3.0
+# Those of a typical typo. They stand in where there are no n-grams to go by.
+USUAL_COSINE, USUAL_COVERAGE = 0.7, 0.7
+
+# The rival explanation, that the word is real and merely rare, is less likely the longer the word
+# is and the fewer of its n-grams were seen.
+RARE_WORD_COST = 2.5
+RARE_WORD_COST_PER_CHARACTER = 1.6
+RARE_WORD_COST_IF_UNSEEN = 15.0
+
+# Whoever asks for repair expects typos, so a spelling may trail that rival by a little. Its share
+# of the vector is then just enough to make it the nearest word, and rises as it takes the lead.
+LEAST_LEAD = -3.5
+LEAST_SHARE, MOST_SHARE = 0.5, 0.9
+SHARE_PER_LEAD = 0.04
+
+_SHORTEST_FOR_EDITS = (3, 5, 9)
+# A rarer word is offered only if one edit away. Further off it seldom wins, and there are many.
+_COMMON_WORDS = 100_000
+_MOST_CANDIDATES = 4096
+_ZERO, _NINE = b"09"
+
+
+class _Words(NamedTuple):
+    table: WordTable
+    spellings: SpellingIndex
+    counts: Longs
+    total_count: float  # 0 for a model without counts
+    vectors: Rows
+    norms: Floats
+
+
+@inline
+def _log_frequency(words: _Words, word: int) -> float:
+    if words.total_count:
+        return math.log(max(words.counts[word], 1) / words.total_count)
+    return -math.log((word + 1) * (1 + math.log(len(words.counts))))  # Zipf's law
+
+
+@inline
+def _number_in(word: Characters) -> int:
+    """The digits of a word as one value, which is 0 only if there are none."""
+    number = 0
+    for character in word:
+        if _ZERO <= character <= _NINE:
+            number = 11 * number + 1 + character - _ZERO
+    return number
+
+
+@brief_kernel
+def _choose_spelling(
+    words: _Words,
+    characters: CharacterCosts,
+    key: bytes,
+    edits: int,
+    direction: Floats,
+    chosen: Floats,
+) -> tuple[int, float]:
+    """Return the best candidate and its score, and put its vector into `chosen`."""
+    typed, room = np.empty(LONGEST_WORD, np.int32), np.empty(LONGEST_WORD, np.int32)
+    typed = typed[: decode(np.frombuffer(key, np.uint8), typed)]
+    found = np.empty(_MOST_CANDIDATES, np.int32)
+    costs = np.empty((len(typed) + 1, LONGEST_WORD + 1), np.float32)
+    length = math.sqrt(dot(direction, direction))
+    best, best_score = ABSENT, -math.inf
+    count = 0
+    for allowed, among in ((edits, (0, _COMMON_WORDS)), (1, (_COMMON_WORDS, len(words.counts)))):
+        count += find_close_words(
+            words.spellings, words.table, typed, allowed, among, room, found[count:]
+        )
+    for word in found[:count]:
+        meant = room[: decode_word(words.table, word, room)]
+        # Another number is another thing, not another spelling.
+        number = _number_in(meant)
+        if words.norms[word] == 0 or (number and number != _number_in(typed)):
+            continue
+        score = FREQUENCY_WEIGHT * _log_frequency(words, word)
+        score -= typo_cost(characters, typed, meant, costs)
+        if score + COSINE_WEIGHT * (1 - USUAL_COSINE) <= best_score:
+            continue
+        if length:
+            clear(chosen)
+            add_row(words.vectors, word, np.float32(1), chosen)
+            cosine = dot(chosen, direction) / (length * words.norms[word])
+            score += COSINE_WEIGHT * (cosine - USUAL_COSINE)
+        if score > best_score:
+            best, best_score = word, score
+    clear(chosen)
+    if best != ABSENT:
+        add_row(words.vectors, best, np.float32(1), chosen)
+    return best, best_score
+
+
+class Repairer:
+    def __init__(self, folder: ModelFolder) -> None:
+        self._vocabulary, self._norms = folder.vocabulary, folder.tables.norms
+        self._has_ngrams = folder.manifest.ngram_rows > 0
+        counts = folder.vocabulary.counts
+        words = _Words(
+            folder.vocabulary.table,
+            read_spelling_index(folder.arrays),
+            counts,
+            float(counts.sum()),
+            folder.tables.vectors,
+            folder.tables.norms,
+        )
+        vector = np.empty(0, np.float32)
+        self._choose = bind(
+            _choose_spelling, words, character_costs(), example=(b"", 0, vector, vector)
+        )
+
+    def repair(self, lookup: Lookup) -> Lookup:
+        """Move an unknown word's vector towards the word that was probably meant.
+
+        The same lookup if the word is known, or if no spelling is likely enough.
+        """
+        key, composed = lookup.key, lookup.vector
+        if lookup.status == "known" or not (edits := _edits_allowed(key)):
+            return lookup
+        vector = np.empty(len(composed), np.float32)
+        word, score = self._choose(key.encode(), edits, composed, vector)
+        coverage = lookup.coverage if self._has_ngrams else USUAL_COVERAGE
+        lead = score + _rare_word_cost(len(key), coverage)
+        if lead < LEAST_LEAD:
+            return lookup
+        if length := math.sqrt(composed @ composed):
+            share = min(LEAST_SHARE + SHARE_PER_LEAD * max(lead, 0), MOST_SHARE)
+            vector *= share
+            vector += composed * ((1 - share) * float(self._norms[word]) / length)
+        spelling = self._vocabulary.spell([word])[0]
+        return Lookup(lookup.word, key, "repaired", lookup.coverage, vector, spelling)
+
+
+def _edits_allowed(key: str) -> int:
+    if len(key) > LONGEST_WORD or not any(map(str.isalpha, key)):
+        return 0
+    return sum(len(key) >= shortest for shortest in _SHORTEST_FOR_EDITS)
+
+
+def _rare_word_cost(length: int, coverage: float) -> float:
+    unseen = RARE_WORD_COST_IF_UNSEEN * (1 - coverage)
+    return RARE_WORD_COST + RARE_WORD_COST_PER_CHARACTER * length + unseen

@@ -1,0 +1,70 @@
+"""What queries return."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from gramvec._base.arrays import Floats
+
+Status = Literal["known", "composed", "repaired", "empty"]
+Pooling = Literal["mean", "sif"]
+
+
+@dataclass(slots=True, eq=False)
+class Lookup:
+    """A word's vector and how it was obtained.
+
+    `key` is the word after normalising. `coverage` is the share of its n-grams that occur in the
+    vocabulary, and 1 for a known word. `spelling` is the vocabulary word that a repair drew on.
+    """
+
+    word: str
+    key: str
+    status: Status
+    coverage: float
+    vector: Floats
+    spelling: str | None = None
+
+
+@dataclass(slots=True, frozen=True)
+class Ngram:
+    """One of a word's n-grams, and whether it was `seen` in the vocabulary.
+
+    `share` is the n-gram's part of the vector, measured along it. Shares sum to 1.
+    """
+
+    ngram: str
+    seen: bool
+    share: float
+
+
+@dataclass(slots=True, eq=False)
+class Composition:
+    """A word's vector from its n-grams alone. `status` is that of a plain lookup."""
+
+    word: str
+    key: str
+    status: Status
+    coverage: float
+    vector: Floats
+    ngrams: list[Ngram]
+
+
+class Embeddings(NamedTuple):
+    """A vector for each text, and the number of tokens in all the texts."""
+
+    vectors: Floats
+    tokens: int
+
+
+class Neighbor(NamedTuple):
+    """A word near a query, with their cosine."""
+
+    word: str
+    score: float
+
+
+class Context(NamedTuple):
+    """A word that is likely to stand near another, with p(context | word)."""
+
+    word: str
+    probability: float

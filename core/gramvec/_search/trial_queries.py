@@ -1,0 +1,76 @@
+"""Queries with exact answers, on which an index is tuned and measured."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from gramvec._base.arrays import ABSENT, Floats, Longs, spans, unit
+from gramvec._native.jit import kernel
+from gramvec._search.ranking import VectorTable
+from gramvec._search.searcher import TUNED_K
+from gramvec._tables.rows import take
+
+# The rows are dealt into this many samples, so that no two share one.
+SAMPLES = 4
+_KNOWN_QUERIES = 300
+_SCANNED_AT_ONCE = 2048
+
+# Given a sample's number and `SAMPLES`, makes likely queries that are not rows of the table.
+OutsideQueries = Callable[[int, int], Floats]
+
+
+class Queries(NamedTuple):
+    vectors: Floats
+    own_ids: Longs  # a row is not its own neighbour
+    neighbors: Longs
+    last_scores: Floats  # that of each query's farthest true neighbour
+
+
+def draw_queries(
+    table: VectorTable, outside_queries: OutsideQueries | None, sample: int
+) -> dict[str, Queries]:
+    """Draw one sample of queries, by kind. A kind is left out if there are no such queries.
+
+    The first rows, which are the frequent ones, and queries from outside the table are harder
+    than the average, so each is a kind of its own.
+    """
+    ids = np.flatnonzero(table.norms)[sample::SAMPLES]
+    if not len(ids) or len(table.norms) < 2:
+        return {}
+    shuffled = np.random.default_rng(sample).permutation(ids)
+    kinds = {
+        kind: _answered(table, take(table.vectors, chosen), chosen)
+        for kind, chosen in (("frequent", ids[:_KNOWN_QUERIES]), ("any", shuffled[:_KNOWN_QUERIES]))
+    }
+    if outside_queries and len(unknown := outside_queries(sample, SAMPLES)):
+        kinds["unknown"] = _answered(table, unknown, np.full(len(unknown), ABSENT))
+    return kinds
+
+
+def _answered(table: VectorTable, vectors: Floats, own_ids: Longs) -> Queries:
+    vectors, rows = unit(vectors), len(table.norms)
+    shape = (len(vectors), min(TUNED_K, rows - 1))
+    best, scores = np.zeros(shape, np.int64), np.full(shape, -np.inf, np.float32)
+    for start, stop in spans(rows, _SCANNED_AT_ONCE):
+        block = unit(take(table.vectors, np.arange(start, stop)))
+        _keep_best(vectors @ block.T, start, own_ids, best, scores)
+    return Queries(vectors, own_ids, best, scores[:, -1])
+
+
+@kernel
+def _keep_best(cosines: Floats, start: int, own_ids: Longs, best: Longs, scores: Floats) -> None:
+    """Merge the cosines of the rows from `start` on into each query's sorted results."""
+    last = best.shape[1] - 1
+    for query in range(len(cosines)):
+        lowest = scores[query, last]
+        for column in range(cosines.shape[1]):
+            cosine = cosines[query, column]
+            if cosine > lowest and start + column != own_ids[query]:
+                place = last
+                while place > 0 and cosine > scores[query, place - 1]:
+                    best[query, place] = best[query, place - 1]
+                    scores[query, place] = scores[query, place - 1]
+                    place -= 1
+                best[query, place], scores[query, place] = start + column, cosine
+                lowest = scores[query, last]

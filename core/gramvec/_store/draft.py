@@ -1,0 +1,150 @@
+"""Writing a stored folder of any kind, which appears whole or not at all."""
+
+import functools
+import io
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gramvec import __version__
+from gramvec._base.arrays import Array, Floats
+from gramvec._base.atomic import explain_write_errors, move_into_place
+from gramvec._base.errors import InputError
+from gramvec._store.arrays import NPY_HEADER_BYTES, Arrays, checksum, map_file
+from gramvec._store.folder import MANIFEST, FileInfo, Folder, FolderManifest, Kind
+from gramvec._tables.rows import CodedBlock, Encoding
+
+
+def check_output(path: Path, kind: Kind[Any], force: bool) -> None:
+    """Refuse to replace a folder of this kind without `force`, and anything else at all."""
+    if not path.exists():
+        return
+    if not path.is_dir():
+        raise InputError(f"{path} is a file, and a {kind.noun} is a folder; choose another output")
+    names = sorted(entry.name for entry in path.iterdir())
+    others = (name for name in names if name not in (MANIFEST, ".DS_Store"))
+    if foreign := [name for name in others if not kind.owns(name)]:
+        raise InputError(
+            f"{path} holds {foreign[0]!r}, which is no part of a {kind.noun}, so it will not be "
+            "replaced; choose another output"
+        )
+    if names and MANIFEST not in names:
+        raise InputError(f"{path} is not empty and is not a {kind.noun}; choose another output")
+    if names and not force:
+        raise InputError(f"the {kind.noun} {path} exists; pass --force to replace it")
+    if os.path.ismount(path) or path.samefile(Path.cwd()):
+        raise InputError(f"{path} is a mount point or the current folder; name a folder inside it")
+
+
+class Draft:
+    """A folder in the making, inside `scratch`. Nothing appears at `target` before `commit`."""
+
+    def __init__(self, scratch: Path, target: Path, kind: Kind[Any], force: bool) -> None:
+        self.folder = scratch / kind.noun
+        self.target = target
+        self._kind, self._force = kind, force
+        self._encodings: dict[str, Encoding] = {}
+        with explain_write_errors(target):
+            self.folder.mkdir()
+
+    def write_table(self, name: str, dim: int, rows: Iterable[Floats]) -> None:
+        """Store float32 rows that arrive in blocks."""
+        self._encodings[name] = "float32"
+        self._write_blocks(name, np.empty((0, dim), np.float32), map(finite, rows))
+
+    def write_coded_table(
+        self,
+        name: str,
+        encoding: Encoding,
+        rows: Iterable[CodedBlock],
+        codebook: Floats | None = None,
+    ) -> None:
+        """Store encoded rows that arrive in blocks. There is at least one, which may be empty."""
+        self._encodings[name] = encoding
+        scales: list[Floats] = []
+
+        def without_scales() -> Iterator[Array]:
+            for block, block_scales in rows:
+                if block_scales is not None:
+                    scales.append(finite(block_scales))
+                yield finite(block) if encoding == "float32" else block
+
+        values = without_scales()
+        self._write_blocks(name, next(values), values)
+        if scales:
+            self.write_array(f"{name}_scales", np.concatenate(scales))
+        if codebook is not None:
+            self.write_array(f"{name}_codebook", codebook)
+
+    def copy_files(self, source: Folder[Any]) -> None:
+        """Take over every file that `source` has open, byte for byte."""
+        self._encodings |= source.manifest.encodings
+        with explain_write_errors(self.target):
+            for name, mapped in source.arrays.maps.items():
+                (self.folder / Path(name).name).write_bytes(mapped)
+
+    def write_array(self, name: str, array: Array) -> None:
+        self._write_blocks(name, array, [])
+
+    def arrays(self) -> Arrays:
+        """Map what has been written so far. Files still being written are left out."""
+        maps = {path.name: map_file(path) for path in self.folder.glob("*.npy")}
+        return Arrays(maps, self._encodings, functools.partial(self._kind.damaged, self.target))
+
+    def listing(self) -> dict[str, Any]:
+        """Work out the fields of a `FolderManifest`, but for the version and the fingerprint."""
+        with explain_write_errors(self.target):
+            files = {
+                path.name: FileInfo(bytes=path.stat().st_size, xxh128=checksum(map_file(path)))
+                for path in sorted(self.folder.iterdir())
+            }
+        return {
+            "gramvec_version": __version__,
+            "created": int(time.time()),
+            "encodings": self._encodings,
+            "files": files,
+        }
+
+    def commit(self, manifest: FolderManifest) -> None:
+        """Write the manifest, and move the folder into place."""
+        with explain_write_errors(self.target):
+            (self.folder / MANIFEST).write_bytes(manifest.to_json())
+            check_output(self.target, self._kind, self._force)
+            move_into_place(self.folder, self.target)
+
+    def _write_blocks(self, name: str, first: Array, rest: Iterable[Array]) -> None:
+        """Write an array that arrives in blocks.
+
+        Plain writes and no mapping, so that a full disk is an error and not a crash.
+        """
+        unfinished = self.folder / f"{name}.unfinished"
+        count = len(first)
+        with explain_write_errors(self.target):
+            with unfinished.open("wb") as file:
+                file.seek(NPY_HEADER_BYTES)
+                file.write(np.ascontiguousarray(first).reshape(-1).data)
+                for block in rest:
+                    file.write(np.ascontiguousarray(block, first.dtype).reshape(-1).data)
+                    count += len(block)
+                file.seek(0)
+                file.write(_npy_header(first.dtype, (count, *first.shape[1:])))
+            unfinished.rename(self.folder / f"{name}.npy")
+
+
+def _npy_header(dtype: np.dtype[np.generic], shape: tuple[int, ...]) -> bytes:
+    header = io.BytesIO()
+    fields = {"descr": dtype.str, "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(header, fields)
+    assert header.tell() == NPY_HEADER_BYTES
+    return header.getvalue()
+
+
+def finite(block: Floats) -> Floats:
+    """Pass values through, unless one is NaN or infinite."""
+    if not np.isfinite(block).all():
+        raise InputError("the vectors hold NaN or infinite values, so no model was written")
+    return block

@@ -1,0 +1,79 @@
+"""The contents of a model's `manifest.json`."""
+
+import json
+from typing import Any, Literal
+
+import xxhash
+from pydantic import ConfigDict, Field
+
+from gramvec._store.folder import MANIFEST, FileInfo, FolderManifest, ManifestPart
+from gramvec._store.index_info import INDEX_FILE, IndexInfo
+
+FORMAT_VERSION = 1
+
+
+class Settings(ManifestPart):
+    """How the vectors were trained. An imported model has those that its file records."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    dim: int = Field(ge=1)
+    minn: int = Field(default=0, ge=0)
+    maxn: int = Field(default=0, ge=0)
+    buckets: int = Field(default=0, ge=0, lt=2**31)
+    # As in a pruned .ftz file: n-grams without a row do not count in an unknown word's mean.
+    pruned: bool = False
+    whole_words: int = 0
+    model: str | None = None
+    loss: str | None = None
+    window: int | None = None
+    epochs: int | None = None
+    negatives: int | None = None
+    min_count: int | None = None
+    sample: float | None = None
+    # A name, or (offset, weight) pairs.
+    context_weight: str | list[tuple[int, float]] = "linear"
+
+
+class TokenizerInfo(ManifestPart):
+    name: str
+    normalizer: str
+    versions: dict[str, str]
+
+
+class Description(ManifestPart):
+    """What the maker of a model says about it."""
+
+    settings: Settings
+    tokenizer: TokenizerInfo
+    tokens: int = 0  # in the corpus, rare words included; 0 if unknown
+    training: dict[str, Any] = Field(default_factory=dict)
+    # Later steps, oldest first, each with a "step" key: import, compress, align, reindex, continue.
+    history: list[dict[str, Any]] = Field(default_factory=list)
+
+
+class Manifest(FolderManifest, Description):
+    format: Literal["gramvec"] = "gramvec"
+    words: int = Field(ge=1)
+    ngram_rows: int
+    index: IndexInfo
+
+    def fault(self) -> str | None:
+        if INDEX_FILE not in self.files:
+            return f"{MANIFEST} does not list {INDEX_FILE}"
+        if self.fingerprint != fingerprint(self, self.files):
+            return f"{MANIFEST} does not match its fingerprint"
+        return None
+
+    def description(self) -> Description:
+        return Description(**{name: getattr(self, name) for name in Description.model_fields})
+
+
+def fingerprint(description: Description, files: dict[str, FileInfo]) -> str:
+    """Digest a model. Equal digests mean the same vectors for the same input."""
+    settings = description.settings
+    parts = [settings.dim, settings.minn, settings.maxn, settings.buckets]
+    arrays = sorted((name, file.xxh128) for name, file in files.items() if name != INDEX_FILE)
+    return xxhash.xxh3_64_hexdigest(
+        json.dumps([parts, description.tokenizer.name, arrays]).encode()
+    )

@@ -1,0 +1,105 @@
+"""Which buckets have a row, and which n-grams occur in the vocabulary."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gramvec._base.arrays import ABSENT, Ids, Longs, frozen
+from gramvec._native.intrinsics import count_bits, prefetch_item
+from gramvec._native.jit import allocating_kernel, inline
+from gramvec._tables.strings import Strings, longest, string_at
+from gramvec._tables.subwords import BUCKET, IDENTITY, Subwords, hash_ngrams, most_ngrams
+from gramvec._tables.vocabulary import scale_hash
+
+Marks = NDArray[np.uint32]
+
+_FULLEST = 0.8
+
+
+class NgramIndex(NamedTuple):
+    """Finds a bucket's row, and whether an n-gram occurs in the vocabulary.
+
+    Rows are in bucket order, so a bucket's row is the number of set bits before its own.
+    """
+
+    bitmap: NDArray[np.uint64]
+    rows_before: Ids  # for each word of the bitmap
+    seen: Marks  # a hash set of n-gram identities; 0 is a free slot
+
+    def buckets(self) -> Longs:
+        """The bucket of each row."""
+        return np.flatnonzero(np.unpackbits(self.bitmap.view(np.uint8), bitorder="little"))
+
+
+@inline
+def row_of_bucket(index: NgramIndex, bucket: np.uint64) -> int:
+    word = bucket >> np.uint64(6)
+    bit = np.uint64(1) << (bucket & np.uint64(63))
+    if not index.bitmap[word] & bit:
+        return ABSENT
+    return int(index.rows_before[word] + count_bits(index.bitmap[word] & (bit - np.uint64(1))))
+
+
+@inline
+def _mark_of(identity: np.uint64) -> np.uint32:
+    return np.uint32(identity | np.uint64(1))
+
+
+@inline
+def _seen_slot(seen: Marks, identity: np.uint64) -> int:
+    slot = scale_hash(identity, len(seen))
+    for _ in range(len(seen)):
+        if seen[slot] == 0 or seen[slot] == _mark_of(identity):
+            break
+        slot = slot + 1 if slot + 1 < len(seen) else 0
+    return slot
+
+
+@inline
+def prefetch_ngram(index: NgramIndex, bucket: np.uint64, identity: np.uint64) -> None:
+    """Start to load what `row_of_bucket` and `was_seen` will read."""
+    prefetch_item(index.bitmap, np.int64(bucket >> np.uint64(6)))  # type: ignore[arg-type]
+    prefetch_item(index.rows_before, np.int64(bucket >> np.uint64(6)))  # type: ignore[arg-type]
+    prefetch_item(index.seen, scale_hash(identity, len(index.seen)))
+
+
+@inline
+def was_seen(index: NgramIndex, identity: np.uint64) -> bool:
+    return bool(index.seen[_seen_slot(index.seen, identity)] != 0)
+
+
+@allocating_kernel
+def _mark_ngrams(
+    words: Strings, subwords: Subwords, has_row: NDArray[np.bool_], seen: Marks
+) -> bool:
+    """Enter the words' n-grams in the set `seen`, and return whether they all fitted."""
+    hashes = np.empty((most_ngrams(longest(words), subwords), 2), np.uint64)
+    room = int(_FULLEST * len(seen))
+    for index in range(len(words.offsets) - 1):
+        word = string_at(words, index)
+        for ngram in range(hash_ngrams(word, subwords, hashes)):
+            slot = _seen_slot(seen, hashes[ngram, IDENTITY])
+            if seen[slot] == 0 and has_row[hashes[ngram, BUCKET]]:
+                seen[slot] = _mark_of(hashes[ngram, IDENTITY])
+                room -= 1
+                if room <= 0:
+                    return False
+    return True
+
+
+def build_ngram_index(words: Strings, subwords: Subwords, buckets: Ids | Longs) -> NgramIndex:
+    """Index a model's n-grams.
+
+    `buckets` have a row each, and the n-grams of `words` in them count as seen.
+    """
+    has_row = np.zeros((subwords.buckets // 64 + 1) * 64, np.bool_)
+    has_row[buckets] = True
+    bitmap = np.packbits(has_row, bitorder="little").view(np.uint64)
+    rows_in_word = np.bitwise_count(bitmap).astype(np.int32)
+    rows_before = np.cumsum(rows_in_word, dtype=np.int32) - rows_in_word
+
+    seen = np.zeros(16 + (4 * len(words.offsets) if subwords.maxn else 0), np.uint32)
+    while not _mark_ngrams(words, subwords, has_row, seen):
+        seen = np.zeros(len(seen) * 3 // 2, np.uint32)
+    return NgramIndex(frozen(bitmap), frozen(rows_before), frozen(seen))

@@ -1,0 +1,53 @@
+"""Many strings in two flat arrays, which compiled code can read."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from gramvec._base.arrays import Bytes, Longs, frozen
+from gramvec._native.jit import inline, pasted
+from gramvec._native.word_lists import NOT_TEXT, encode_list
+
+
+class Strings(NamedTuple):
+    """UTF-8 strings end to end: string i is `text[offsets[i]:offsets[i + 1]]`."""
+
+    text: Bytes
+    offsets: Longs
+
+
+class _HoldsStrings(Protocol):
+    @property
+    def text(self) -> Bytes: ...
+    @property
+    def offsets(self) -> Longs: ...
+
+
+def pack(strings: Sequence[bytes]) -> Strings:
+    """Lay encoded strings end to end."""
+    offsets = np.zeros(len(strings) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=offsets[1:])
+    return Strings(np.frombuffer(b"".join(strings), np.uint8), frozen(offsets))
+
+
+def pack_words(words: list[str]) -> Strings:
+    """Encode and `pack`. Raises what `str.encode` does."""
+    text, offsets = encode_list(id(words))
+    if offsets[-1] == NOT_TEXT:
+        return pack(list(map(str.encode, words)))
+    return Strings(frozen(text), frozen(offsets))
+
+
+@pasted
+def string_at(strings: _HoldsStrings, index: int) -> Bytes:
+    return strings.text[strings.offsets[np.uint64(index)] : strings.offsets[np.uint64(index + 1)]]
+
+
+@inline
+def longest(strings: Strings) -> int:
+    """Measure the longest string, in bytes."""
+    length = 0
+    for index in range(len(strings.offsets) - 1):
+        length = max(length, strings.offsets[index + 1] - strings.offsets[index])
+    return length

@@ -1,0 +1,69 @@
+"""Japanese word segmentation with SudachiPy, which the `ja` extra installs."""
+
+import functools
+import threading
+from collections.abc import Iterator
+from importlib import metadata
+from typing import Any
+
+from gramvec._base.errors import InputError
+
+DICTIONARY = "sudachidict-core"
+
+# Sudachi refuses more than 49,149 bytes at once, and a character has up to four.
+_MOST_CHARACTERS = 8000
+# What its rules for joining numerals and katakana read. Loading fewer fields changes the result.
+_FIELDS = {"pos", "normalized_form"}
+
+_loading = threading.Lock()
+_per_thread = threading.local()
+
+
+def installed_versions() -> dict[str, str]:
+    try:
+        return {package: metadata.version(package) for package in ("sudachipy", DICTIONARY)}
+    except metadata.PackageNotFoundError:
+        raise InputError(
+            "the sudachi tokenizer needs the ja extra; in your clone of gramvec, run: "
+            'pip install ".[ja]"'
+        ) from None
+
+
+def separate_words(text: str) -> str:
+    """Put spaces between words. Lines are analysed one by one, mostly without the GIL."""
+    tokenize = _analyzer().tokenize
+    return "\n".join(
+        # The string form of an analysis is its surface forms with spaces between them.
+        " ".join([str(tokenize(piece)) for piece in _pieces(line)])
+        for line in text.split("\n")
+    )
+
+
+def _pieces(line: str) -> Iterator[str]:
+    """Cut a long line at spaces, which by now also stand for its punctuation."""
+    line, start = " ".join(line.split()), 0
+    while len(line) - start > _MOST_CHARACTERS:
+        limit = start + _MOST_CHARACTERS
+        space = line.rfind(" ", start + 1, limit)
+        end = limit if space < 0 else space
+        yield line[start:end]
+        start = end
+    yield line[start:]
+
+
+def _analyzer() -> Any:
+    """Return this thread's analyser.
+
+    An analyser holds buffers, so each thread has its own. The dictionary is shared.
+    """
+    if not hasattr(_per_thread, "analyzer"):
+        with _loading:
+            _per_thread.analyzer = _dictionary().tokenizer(mode="C", fields=_FIELDS)
+    return _per_thread.analyzer
+
+
+@functools.cache
+def _dictionary() -> Any:
+    import sudachipy
+
+    return sudachipy.Dictionary(dict="core")

@@ -1,0 +1,1 @@
+"""Making one model from another: compressing, aligning and reindexing."""

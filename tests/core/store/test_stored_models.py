@@ -1,0 +1,32 @@
+"""Models written by earlier releases must keep opening, and keep their answers."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gramvec
+from tests.fixtures.make_models import WORDS, answers
+
+VERSION_1 = Path(__file__).parents[2] / "fixtures" / "format-1"
+
+
+@pytest.mark.parametrize("encoding", ["float32", "float16", "int8", "pq"])
+def test_version_1_opens_whole_and_gives_the_recorded_answers(encoding):
+    model = gramvec.load(VERSION_1 / encoding, verify=True)
+    info, found = model.info(), answers(model)
+    assert (info["format_version"], info["encodings"]["vectors"]) == (1, encoding)
+    assert (info["index"]["type"] == "Flat") == (encoding != "pq")
+
+    expected = json.loads((VERSION_1 / "expected.json").read_text())[encoding]
+    for name in ("fingerprint", "statuses", "repaired"):
+        assert found[name] == expected[name]
+    for name in ("coverages", "vectors", "text"):
+        np.testing.assert_allclose(found[name], expected[name], atol=1e-5)
+    for word, neighbors in zip(WORDS, expected["neighbors"], strict=True):
+        # Words with the same code tie, so the scores are compared and not the order of the words.
+        scores = pytest.approx(list(neighbors.values()), abs=1e-5)
+        assert [model.similarity(word, neighbor) for neighbor in neighbors] == scores
+        for exact in (True, False):
+            assert [score for _, score in model.neighbors(word, 3, exact)] == scores

@@ -1,0 +1,88 @@
+"""Where a run takes place: it reads the corpus there, and starts an engine on it."""
+
+import math
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from gramvec._base.arrays import Floats
+from gramvec._base.progress import Progress
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec_trainer._config.config import TrainConfig
+from gramvec_trainer._corpus.encoding import encode_corpus
+from gramvec_trainer._corpus.sources import Corpus
+from gramvec_trainer._engines.hogwild import Hogwild
+from gramvec_trainer._engines.learner import TrainingPlan
+from gramvec_trainer._engines.protocol import Engine
+from gramvec_trainer._engines.replicas import DEFAULT_REPLICAS, LocalReplicas
+from gramvec_trainer._engines.schedule import IdFile
+from gramvec_trainer._table.layout import Layout
+from gramvec_trainer._table.limits import check_memory
+from gramvec_trainer._table.weights import initial_weights
+
+
+class CorpusInfo(NamedTuple):
+    """What reading a corpus found. `words` are the tokens that are in the vocabulary."""
+
+    vocabulary: Vocabulary
+    words: int
+    tokens: int
+    digest: str
+    summary: dict[str, int]
+
+
+class Backend(Protocol):
+    """Where a run takes place: this machine or a cluster."""
+
+    is_cluster: bool
+
+    def default_replicas(self, config: TrainConfig) -> int | None:
+        """None if the run has no replicas."""
+
+    def read(
+        self, corpus: Corpus, config: TrainConfig, base: Vocabulary | None, progress: Progress
+    ) -> CorpusInfo: ...
+
+    def check_memory(self, config: TrainConfig, layout: Layout) -> None: ...
+
+    def start(
+        self, plan: TrainingPlan, layout: Layout, weights: Floats | None, position: int
+    ) -> Engine:
+        """Make the engine. Without `weights`, training starts from `initial_weights`."""
+
+    def summary(self) -> dict[str, Any]:
+        """Describe the threads or workers, for the manifest."""
+
+
+class LocalBackend:
+    is_cluster = False
+
+    def __init__(self, scratch: Path, threads: int) -> None:
+        self._scratch, self._threads = scratch, threads
+
+    def default_replicas(self, config: TrainConfig) -> int | None:
+        return DEFAULT_REPLICAS if config.deterministic else None
+
+    def read(
+        self, corpus: Corpus, config: TrainConfig, base: Vocabulary | None, progress: Progress
+    ) -> CorpusInfo:
+        encoded = encode_corpus(corpus, config, self._scratch, self._threads, progress, base)
+        self._ids = IdFile(encoded.ids_path, 0, encoded.length)
+        return CorpusInfo(
+            encoded.vocabulary, encoded.words, encoded.tokens, encoded.digest, encoded.summary
+        )
+
+    def check_memory(self, config: TrainConfig, layout: Layout) -> None:
+        # A working copy for each thread, and a quarter of a table of changes from each replica.
+        replicas = config.replicas or 0
+        check_memory(config, layout, 1 + min(self._threads, replicas) + math.ceil(replicas / 4))
+
+    def start(
+        self, plan: TrainingPlan, layout: Layout, weights: Floats | None, position: int
+    ) -> Engine:
+        if weights is None:
+            weights = initial_weights(layout, plan.config.dim, plan.config.seed)
+        engine = LocalReplicas if plan.config.replicas else Hogwild
+        return engine(plan, self._ids, weights, position, self._threads)
+
+    def summary(self) -> dict[str, Any]:
+        return {"threads": self._threads}

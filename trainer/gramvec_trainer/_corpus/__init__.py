@@ -1,0 +1,1 @@
+"""From a user's corpus to a vocabulary and a file of word ids."""

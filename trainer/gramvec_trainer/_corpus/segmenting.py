@@ -1,0 +1,69 @@
+"""Cutting text into blocks of bounded size, and tokenising them on several threads."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from gramvec._text.splitting import SEPARATORS
+from gramvec._text.tokenizers import Tokenizer
+
+BLOCK_CHARACTERS = 1 << 17
+
+
+def segment_text(
+    pieces: Iterable[str], tokenizer: Tokenizer, threads: int, consume: Callable[[bytes], object]
+) -> None:
+    """Give `consume` the segmented text, block after block, whatever the number of threads.
+
+    `pieces` is read on the calling thread, which is where Ctrl-C arrives and where a generator
+    may have to stay, as one over a database cursor does.
+    """
+    blocks = text_blocks(pieces, tokenizer)
+    if threads == 1:
+        for block in blocks:
+            consume(tokenizer.segment(block))
+        return
+    segmenters, consumer = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)
+    pending: deque[Future[object]] = deque()
+    try:
+        for block in blocks:
+            segmented = segmenters.submit(tokenizer.segment, block)
+            pending.append(consumer.submit(_consume_result, consume, segmented))
+            if len(pending) > 2 * threads + 8:
+                pending.popleft().result()
+        for task in pending:
+            task.result()
+    finally:
+        segmenters.shutdown(cancel_futures=True)
+        consumer.shutdown(cancel_futures=True)
+
+
+def _consume_result(consume: Callable[[bytes], object], segmented: Future[bytes]) -> object:
+    return consume(segmented.result())
+
+
+def text_blocks(pieces: Iterable[str], tokenizer: Tokenizer) -> Iterator[str]:
+    """Regroup text. Where a long line is cut depends on that line alone, not on the pieces."""
+    waiting: list[str] = []
+    length = 0
+    for piece in pieces:
+        waiting.append(piece)
+        length += len(piece)
+        if length >= BLOCK_CHARACTERS:
+            text, start = "".join(waiting), 0
+            while length - start >= BLOCK_CHARACTERS:
+                window = text[start : start + BLOCK_CHARACTERS]
+                cut = window.rfind("\n") + 1 or _last_gap(window, tokenizer)
+                yield window[:cut]
+                start += cut
+            waiting, length = [text[start:]], length - start
+    if length:
+        yield "".join(waiting)
+
+
+def _last_gap(window: str, tokenizer: Tokenizer) -> int:
+    if (space := window.rfind(" ")) > 0:
+        return space
+    gaps = (char for char in set(window) if not tokenizer.segment(char).strip(SEPARATORS))
+    # With no gap at all, both halves are too long to pass for words.
+    return max([0, *map(window.rfind, gaps)]) or len(window) // 2

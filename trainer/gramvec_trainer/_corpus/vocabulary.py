@@ -1,0 +1,59 @@
+"""Choosing the vocabulary from word counts."""
+
+import itertools
+from collections.abc import Iterable
+
+import numpy as np
+
+from gramvec import InputError
+from gramvec._base.arrays import ABSENT
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec_trainer._corpus.counting import MAX_TOKEN_CHARACTERS, Counts, WordCounter
+
+
+def choose_vocabulary(
+    parts: Iterable[Counts], min_count: int, base: Vocabulary | None = None
+) -> Vocabulary:
+    """All words of `base` and those that reach `min_count`, from parts that share no word."""
+    kept = WordCounter()
+    highest_count = 0
+    for part in parts:
+        highest_count = max(highest_count, int(part.counts.max(initial=0)))
+        is_kept = part.counts >= min_count
+        if base is not None:
+            is_kept |= base.find(part.words) != ABSENT
+        kept.add_counts(part.select(np.flatnonzero(is_kept)))
+    if not highest_count:
+        raise no_words_error()
+    if base is not None:
+        kept.add_counts(Counts(base.strings, base.counts))
+    if not len(kept):
+        raise InputError(
+            f"no word reaches --min-count {min_count}: the highest count in the corpus is "
+            f"{highest_count:,}; lower --min-count or add text"
+        )
+    vocabulary = _in_order(kept.counts())
+    if len(vocabulary) == 1:
+        raise InputError(
+            f"the vocabulary would hold only one word, {vocabulary[0]!r}, and training needs at "
+            f"least two; add text{' or lower --min-count' if min_count > 1 else ''}"
+        )
+    return vocabulary
+
+
+def no_words_error(long_tokens: int = 0) -> InputError:
+    if long_tokens:
+        return InputError(
+            f"every token of the corpus is over {MAX_TOKEN_CHARACTERS} characters long; put "
+            "spaces between its words, or pass --tokenizer sudachi for Japanese"
+        )
+    return InputError("the corpus is empty: it holds no words; check the files or add text")
+
+
+def _in_order(counted: Counts) -> Vocabulary:
+    """Sort words by falling count, and then by bytes."""
+    text = counted.words.text.tobytes()
+    words = [text[start:end] for start, end in itertools.pairwise(counted.words.offsets.tolist())]
+    order = np.array(sorted(range(len(words)), key=words.__getitem__))
+    order = order[np.argsort(-counted.counts[order], kind="stable")]
+    return Vocabulary.build([words[index] for index in order.tolist()], counted.counts[order])

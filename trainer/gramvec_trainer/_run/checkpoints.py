@@ -1,0 +1,141 @@
+"""The checkpoint: a folder beside the model with the weights and how far they have come."""
+
+import dataclasses
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+from pydantic import BaseModel
+
+from gramvec import InputError, __version__
+from gramvec._base.arrays import Floats
+from gramvec._base.atomic import explain_write_errors, move_into_place, scratch_beside
+from gramvec_trainer._config.choices import flag
+from gramvec_trainer._config.config import TrainConfig, given_settings
+from gramvec_trainer._kernel.simd import aligned_zeros
+
+# Raised when an older release would resume a checkpoint wrongly.
+_FORMAT_VERSION = 1
+_STATE, _WEIGHTS = "checkpoint.json", "weights.f32"
+# These may change between a run and its resumption without changing what is computed.
+_FREE_SETTINGS = ("threads", "checkpoint_seconds", "encoding", "field")
+
+
+class RunIdentity(BaseModel):
+    """All that must be the same for a run to be resumed."""
+
+    version: str = __version__
+    settings: dict[str, Any]
+    base_model: str | None
+    corpus: str
+
+    def fill_in(self, config: TrainConfig) -> TrainConfig:
+        """Give the settings that `config` leaves open this run's values, whatever the defaults."""
+        open_names = vars(config).keys() - given_settings(config).keys()
+        saved = {name: self.settings[name] for name in open_names & self.settings.keys()}
+        if isinstance(weights := saved.get("context_weight"), dict):
+            saved["context_weight"] = {int(offset): weight for offset, weight in weights.items()}
+        return dataclasses.replace(config, **saved)
+
+    def check_same(self, saved: "RunIdentity", path: Path) -> None:
+        """Refuse to resume a different run.
+
+        Settings that this identity leaves at None are not compared, nor is an empty corpus.
+        """
+        for name, value in self.settings.items():
+            if value not in (None, before := saved.settings.get(name)):
+                problem = f"was made with {flag(name)} {before}, not {value}"
+                raise _refusal(path, problem, "use the same settings")
+        if saved.base_model != self.base_model:
+            raise _refusal(path, "was made with another --from model", "use the same one")
+        if self.corpus not in ("", saved.corpus):
+            raise _refusal(path, "was made from a different corpus", "use the same text")
+
+
+class State(BaseModel):
+    """The contents of `checkpoint.json`."""
+
+    format_version: int = 1
+    run: RunIdentity
+    position: int
+    seconds: float
+    force: bool
+    shape: tuple[int, int]
+    xxh128: str
+
+
+def comparable_settings(config: TrainConfig, **more: object) -> dict[str, Any]:
+    settings = dataclasses.asdict(config) | more
+    settings["minn"], settings["maxn"] = config.ngram_lengths
+    kept = {name: value for name, value in settings.items() if name not in _FREE_SETTINGS}
+    as_stored: dict[str, Any] = json.loads(json.dumps(kept))
+    return as_stored
+
+
+class Checkpoint:
+    def __init__(self, model: Path) -> None:
+        self.path = model.with_name(model.name + ".checkpoint")
+        names = {entry.name for entry in self.path.iterdir()} if self.path.is_dir() else None
+        if self.path.exists() and (names is None or names - {_STATE, _WEIGHTS, ".DS_Store"}):
+            raise InputError(f"{self.path} is not a checkpoint; move it, or choose another output")
+
+    def state(self) -> State:
+        try:
+            state = State.model_validate_json((self.path / _STATE).read_bytes())
+        except (OSError, ValueError):
+            raise self._damaged(_STATE) from None
+        if state.format_version > _FORMAT_VERSION:
+            raise _refusal(
+                self.path, f"was saved by gramvec {state.run.version}", "upgrade gramvec"
+            )
+        return state
+
+    def weights(self, state: State) -> Floats:
+        weights = aligned_zeros(*state.shape)
+        try:
+            with (self.path / _WEIGHTS).open("rb") as file:
+                file.readinto(weights.data)
+        except OSError:
+            raise self._damaged(_WEIGHTS) from None
+        if _checksum(weights) != state.xxh128:
+            raise self._damaged(_WEIGHTS)
+        return weights
+
+    def save(
+        self, run: RunIdentity, weights: Floats, position: int, seconds: float, force: bool
+    ) -> None:
+        """Write the checkpoint. The previous one stays until this one is whole."""
+        state = State(
+            format_version=_FORMAT_VERSION,
+            run=run,
+            position=position,
+            seconds=seconds,
+            force=force,
+            shape=(len(weights), weights.shape[1]),
+            xxh128=_checksum(weights),
+        )
+        with scratch_beside(self.path) as scratch, explain_write_errors(self.path):
+            staged = scratch / "checkpoint"
+            staged.mkdir()
+            (staged / _WEIGHTS).write_bytes(weights.data)
+            (staged / _STATE).write_text(state.model_dump_json(indent=2))
+            move_into_place(staged, self.path)
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+
+    def _damaged(self, name: str) -> InputError:
+        return _refusal(self.path, f"has a damaged {name}", "restore it")
+
+
+def _checksum(weights: Floats) -> str:
+    return xxhash.xxh3_128_hexdigest(np.ravel(weights).data)
+
+
+def _refusal(path: Path, problem: str, remedy: str) -> InputError:
+    return InputError(
+        f"cannot resume: {path} {problem}; {remedy}, or start over with --force and no --resume"
+    )

@@ -1,0 +1,112 @@
+"""The `train` function."""
+
+import contextlib
+import os
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import gramvec
+from gramvec import InputError
+from gramvec._base.atomic import scratch_beside
+from gramvec._base.progress import Progress, silent
+from gramvec._base.resources import available_cpus
+from gramvec._store.model_folder import ModelFolder
+from gramvec._writer import draft_model
+from gramvec_trainer._backend import Backend, LocalBackend
+from gramvec_trainer._config.config import TrainConfig, given_settings
+from gramvec_trainer._config.errors import TrainingInterrupted
+from gramvec_trainer._config.inherited import with_inherited
+from gramvec_trainer._corpus.sources import Corpus
+from gramvec_trainer._engines.monitor import on_stop_signals
+from gramvec_trainer._run.checkpoints import Checkpoint, State
+from gramvec_trainer._run.run import Run
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+def train(
+    corpus: Corpus,
+    output: str | os.PathLike[str],
+    config: TrainConfig | None = None,
+    *,
+    force: bool = False,
+    resume: bool = False,
+    from_model: str | os.PathLike[str] | None = None,
+    scheduler: "str | Client | None" = None,
+    progress: Progress | None = None,
+) -> gramvec.Model:
+    """Train a model on text, write it, and load it.
+
+    Args:
+        corpus: Files and folders, or an iterable of lines.
+        output: The folder to write.
+        config: The settings.
+        force: Replace an existing model or checkpoint.
+        resume: Go on from the checkpoint, which supplies the settings that were not given.
+        from_model: Start from this model, and add the new words.
+        scheduler: Run on the Dask cluster with this address or client.
+        progress: Called with `gramvec.ProgressEvent`s, in the calling thread.
+
+    Example:
+        model = train("corpus.txt", "my-model", TrainConfig(dim=300))
+    """
+    config, base = config or TrainConfig(), None
+    if from_model is not None:
+        config, base = _continued(config, from_model), ModelFolder(from_model)
+        base.verify()
+    if (config.replicas or config.rounds) and not config.deterministic and scheduler is None:
+        raise InputError("--replicas and --rounds need --deterministic or --scheduler")
+
+    target = Path(output).resolve()
+    checkpoint = Checkpoint(target)
+    resumed = _state_to_resume(checkpoint, resume, force)
+    if resumed:
+        config, force = resumed.run.fill_in(config), force or resumed.force
+    threads = config.threads or available_cpus()
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(on_stop_signals(_stop_now))
+        draft = stack.enter_context(draft_model(output, force))
+        backend: Backend
+        if scheduler is None:
+            backend = LocalBackend(stack.enter_context(scratch_beside(target)), threads)
+        else:
+            from gramvec_trainer._dask.connection import connect
+
+            backend = stack.enter_context(connect(scheduler))
+        run = Run(config, backend, checkpoint, resumed, base, force, threads, progress or silent)
+        run.read(corpus)
+        run.learn()
+        run.publish(draft)
+    return gramvec.load(output)
+
+
+def _continued(config: TrainConfig, model: str | os.PathLike[str]) -> TrainConfig:
+    """Take the settings that `model` fixes from it, unless others than the defaults are asked."""
+    fixed = with_inherited(model, {})
+    given = {
+        name: value
+        for name, value in given_settings(config).items()
+        if name not in fixed or value != getattr(TrainConfig, name)
+    }
+    return TrainConfig.from_model(model, **given)
+
+
+def _state_to_resume(checkpoint: Checkpoint, resume: bool, force: bool) -> State | None:
+    if not checkpoint.path.exists():
+        if resume:
+            warnings.warn(
+                f"there is no {checkpoint.path}; starting from the beginning", stacklevel=3
+            )
+        return None
+    if not resume and not force:
+        raise InputError(
+            f"{checkpoint.path} holds an unfinished run; pass --resume to go on with it, or "
+            "--force to start over"
+        )
+    return checkpoint.state() if resume else None
+
+
+def _stop_now(signal_number: int) -> NoReturn:
+    raise TrainingInterrupted("stopped; nothing was changed", signal_number)

@@ -1,0 +1,86 @@
+"""Which rows of the weights make up each word.
+
+A word's vector is the mean of its terms: one of its own, and one for each n-gram's bucket. Terms
+that occur in exactly the same words always get the same gradient, so they share one row. That
+halves the table and changes nothing in the arithmetic.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gramvec._base.arrays import Ids, Longs, frozen
+from gramvec._tables.strings import Strings
+from gramvec._tables.subwords import Subwords, list_buckets
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec_trainer._kernel.word_rows import WordRows
+
+
+@dataclass(frozen=True)
+class Layout:
+    word_rows: WordRows
+    own_rows: Ids
+    buckets: Ids  # those that have a row, in order
+    bucket_rows: Ids
+    terms_in_row: Ids
+
+    @property
+    def input_rows(self) -> int:
+        return len(self.terms_in_row)
+
+    @property
+    def all_rows(self) -> int:
+        """A context row for each word follows the input rows."""
+        return self.input_rows + len(self.own_rows)
+
+
+def words_with_ngrams(vocabulary: Vocabulary, whole_words: int) -> Strings:
+    text, offsets = vocabulary.strings
+    return Strings(text, offsets[min(whole_words, len(vocabulary)) :])
+
+
+def make_layout(
+    vocabulary: Vocabulary, subwords: Subwords, whole_words: int, inherited: Longs | None = None
+) -> Layout:
+    """Give each word's terms their rows.
+
+    `inherited` buckets have values already, so then every term keeps a row to itself.
+    """
+    words = len(vocabulary)
+    starts, listed = list_buckets(words_with_ngrams(vocabulary, whole_words), subwords)
+    starts = np.pad(starts, (words + 1 - len(starts), 0))
+    has_row = np.zeros(subwords.buckets, np.bool_)
+    has_row[listed if inherited is None else np.append(listed, inherited)] = True
+    buckets = np.flatnonzero(has_row)
+    term_of_bucket = np.empty(subwords.buckets, np.int32)
+    term_of_bucket[buckets] = words + np.arange(len(buckets))
+
+    # Terms 0 to words - 1 are the words' own. `uses` lists each word's terms, its own first.
+    uses = np.insert(term_of_bucket[listed], starts[:-1], np.arange(words))
+    terms = (np.diff(starts) + 1).astype(np.int32)
+    users = np.repeat(np.arange(words, dtype=np.int32), terms)
+
+    signatures = np.arange(words + len(buckets), dtype=np.uint64)
+    if inherited is None:
+        # Sums of random numbers, one for each word, are equal only for equal sets of words.
+        tags = np.random.default_rng(0).integers(2**64, size=words, dtype=np.uint64)
+        signatures[:] = 0
+        np.add.at(signatures, uses, tags[users])
+    _, leaders, groups = np.unique(signatures, return_index=True, return_inverse=True)
+
+    # Rows go in order of first use, so that those of frequent words lie together.
+    first_use = np.full(len(leaders), len(uses))
+    np.minimum.at(first_use, groups[uses], np.arange(len(uses)))
+    row_of_term = np.argsort(np.argsort(first_use, kind="stable")).astype(np.int32)[groups]
+    terms_in_row = np.bincount(row_of_term).astype(np.int32)
+
+    leading = leaders[groups[uses]] == uses
+    rows, users = row_of_term[uses[leading]], users[leading]
+    word_rows = WordRows(
+        frozen(np.searchsorted(users, np.arange(words + 1))),
+        frozen(rows),
+        frozen((terms_in_row[rows] / terms[users]).astype(np.float32)),
+        frozen(terms),
+    )
+    own_rows, bucket_rows = row_of_term[:words], row_of_term[words:]
+    return Layout(word_rows, own_rows, buckets.astype(np.int32), bucket_rows, terms_in_row)
