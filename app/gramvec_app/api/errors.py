@@ -1,9 +1,9 @@
 """Refusals, and the one shape in which they are sent."""
 
 from collections.abc import Mapping
+from http import HTTPStatus
 
-from gramvec_app.api.replies import ErrorReply
-from gramvec_app.api.settings import Limits
+import orjson
 
 _TYPES = {
     401: "authentication_error",
@@ -19,6 +19,8 @@ _HEADERS = {
 
 
 class ApiError(Exception):
+    """Raise this anywhere in a request to refuse it. `param` names the field at fault."""
+
     def __init__(
         self,
         status: int,
@@ -31,20 +33,29 @@ class ApiError(Exception):
         self.status, self.code, self.param = status, code, param
         self.headers = {**_HEADERS.get(status, {}), **(headers or {})}
 
-    def reply(self) -> ErrorReply:
-        return {
-            "error": {
-                "message": str(self),
-                "type": _TYPES.get(self.status, "invalid_request_error"),
-                "param": self.param,
-                "code": self.code,
-            }
-        }
+    def body(self) -> bytes:
+        """The error as JSON, in OpenAI's shape."""
+        kind = _TYPES.get(self.status, "invalid_request_error")
+        detail = {"message": str(self), "type": kind, "param": self.param, "code": self.code}
+        return orjson.dumps({"error": detail})
 
-
-def describe_limit(limits: Limits, name: str) -> str:
-    return f"the limit is {getattr(limits, name):,} (the server's --{name.replace('_', '-')})"
+    def response(self) -> bytes:
+        """The whole HTTP response, for a connection that ends without reaching the application."""
+        return closing_response(self.status, self.body(), self.headers)
 
 
 def overloaded() -> ApiError:
     return ApiError(429, "overloaded", "the server is busy; try again in a second")
+
+
+def disconnected() -> ApiError:
+    """The refusal that only the log and the metrics see."""
+    return ApiError(400, "disconnected", "the client left before its reply")
+
+
+def closing_response(status: int, body: bytes, headers: Mapping[str, str]) -> bytes:
+    """An HTTP response with a JSON body, which tells the client to close the connection."""
+    fields = {"content-type": "application/json", "content-length": len(body), **headers}
+    lines = [f"HTTP/1.1 {status} {HTTPStatus(status).phrase}", "connection: close"]
+    lines += [f"{name}: {value}" for name, value in fields.items()]
+    return "\r\n".join([*lines, "", ""]).encode() + body

@@ -1,45 +1,87 @@
-"""What a server is told at start. `--help` imports this, so it needs the standard library only."""
+"""The server's settings. Each is declared here alone: its flag, its environment variable, its
+help and its row in the docs follow from its field.
+
+`--help` imports this, so it needs the standard library only.
+"""
 
 import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeVar
 
-from gramvec import InputError, available_cpus
+import gramvec
+
+_Value = TypeVar("_Value")
+
+
+def _setting(default: _Value, help: str, secret: bool = False, **option: Any) -> _Value:
+    """Declare a setting. `option` holds further arguments of `typer.Option`."""
+    return field(default=default, repr=not secret, metadata={"help": help, **option})
+
+
+def _count(default: int, help: str, least: int = 1) -> int:
+    return _setting(default, help, min=least, metavar="N")
 
 
 @dataclass(frozen=True)
 class Limits:
-    max_body_bytes: int = 32 << 20
-    max_json_depth: int = 16
-    max_batch: int = 4096
-    max_word_length: int = 1000
-    max_text_length: int = 1_000_000
-    max_k: int = 1000
-    max_results: int = 1_000_000
-    max_filter_words: int = 100_000
-    max_seconds: int = 60
-    max_queue: int = 32
-    max_concurrent: int = 1024
+    max_header_bytes: int = _count(64 << 10, "The size of a request's headers.")
+    max_body_bytes: int = _count(32 << 20, "The size of a request's body.")
+    max_json_depth: int = _count(16, "How deeply JSON may be nested.")
+    max_json_values: int = _count(2_000_000, "Numbers, strings and other values in a body.")
+    max_batch: int = _count(4096, "Words, texts or queries in a list.")
+    max_word_length: int = _count(1000, "Characters in a word.")
+    max_text_length: int = _count(1_000_000, "Characters in a text.")
+    max_k: int = _count(1000, "Results for one query.")
+    max_results: int = _count(1_000_000, "Queries times k in a request.")
+    max_filter_words: int = _count(100_000, "Words in `among` or `exclude`.")
+    max_reply_bytes: int = _count(128 << 20, "The size of the reply to a batch.")
+    max_seconds: int = _count(
+        60, "Time for each of: headers, a body, the work, reading the reply, shutting down."
+    )
+    max_queue: int = _count(32, "Heavy requests in a worker, beyond one for each thread.", least=0)
+    max_queue_bytes: int = _count(256 << 20, "The size of their bodies and unread replies.")
+    max_concurrent: int = _count(1024, "Requests that may wait for a worker's event loop.")
+
+    def describe(self, name: str) -> str:
+        """Name a limit's value and flag, for the end of an error message."""
+        return f"the limit is {getattr(self, name):,} (the server's {flag_of(name)})"
 
 
 @dataclass(frozen=True)
 class Settings:
     models: Mapping[str, Path]
-    host: str = "127.0.0.1"
-    port: int = 8000
-    workers: int = 1
-    api_key: str | None = field(default=None, repr=False)
-    cors_origins: tuple[str, ...] = ()
-    reload_seconds: float = 1.0
-    access_log: bool = True
-    limits: Limits = Limits()
+    host: str = _setting("127.0.0.1", "0.0.0.0 lets other machines connect.", metavar="ADDRESS")
+    port: int = _setting(8000, "0 takes a free port, which the log names.", metavar="N")
+    workers: int = _count(1, "Processes. They share one copy of each model.")
+    api_key: str | None = _setting(None, "Require this bearer token.", secret=True, metavar="KEY")
+    cors_origins: str | None = _setting(
+        None, "Origins whose pages may call, with commas, or `*`.", metavar="ORIGINS"
+    )
+    reload_seconds: float = _setting(
+        1.0, "How often to look for replaced models; 0: never.", min=0, max=86400, metavar="SECONDS"
+    )
+    access_log: bool = _setting(True, "Log each request.")
+    limits: Limits = field(default_factory=Limits)
 
     @property
     def threads(self) -> int:
-        """For heavy requests, in each worker. At least two, so that one cannot block the rest."""
-        return max(2, math.ceil(available_cpus() / self.workers))
+        """Each worker's threads for heavy requests: at least two, so that one blocks no other."""
+        return max(2, math.ceil(gramvec.available_cpus() / self.workers))
+
+
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def variable_of(name: str) -> str:
+    return f"GRAMVEC_{name.upper()}"
+
+
+def split_at_commas(text: str | None) -> list[str]:
+    return [part for part in map(str.strip, (text or "").split(",")) if part]
 
 
 def name_models(specifications: Iterable[str]) -> dict[str, Path]:
@@ -52,22 +94,26 @@ def name_models(specifications: Iterable[str]) -> dict[str, Path]:
         folder = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
         name = name or folder.name
         if not name.isprintable():
-            raise InputError(f"{name!r} cannot be a model's name; give it another with NAME=PATH")
+            raise gramvec.InputError(
+                f"{name!r} cannot be a model's name; give it another with NAME=PATH"
+            )
         if name in models:
-            raise InputError(f"two models are named {name!r}; tell them apart with NAME=PATH")
+            raise gramvec.InputError(
+                f"two models are named {name!r}; tell them apart with NAME=PATH"
+            )
         models[name] = folder
     if not models:
-        raise InputError("no model to serve; name a model folder, or set GRAMVEC_MODELS")
+        raise gramvec.InputError("no model to serve; name a model folder, or set GRAMVEC_MODELS")
     return models
 
 
 def clean_key(key: str | None) -> str | None:
-    """A key from a secret file often ends in a line break, which no header can carry."""
+    """Strip a key: one from a file often ends in a line break, which no header can carry."""
     if not key:
         return None
     key = key.strip()
     if not (key and key.isprintable()):
-        raise InputError(
+        raise gramvec.InputError(
             "the API key is blank or holds control characters; try `openssl rand -hex 32`"
         )
     return key

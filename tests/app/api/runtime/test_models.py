@@ -1,12 +1,7 @@
-"""Starting, swapping models, losing workers and stopping."""
+"""Swapping models, and refusing damaged ones."""
 
-import json
 import os
 import shutil
-import signal
-import socket
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -18,10 +13,9 @@ import pytest
 import gramvec
 from gramvec._store.arrays import NPY_HEADER_BYTES
 from gramvec_app.api.errors import ApiError
-from gramvec_app.api.models import Models
-from gramvec_app.api.settings import name_models
-from tests.app.serving import PATIENCE, metric, serving, start_upload
-from tests.helpers import run_gramvec, syllable_words, wait_until, write_random_model
+from gramvec_app.api.runtime.models import Models
+from tests.app.serving import connect, metric, raw_post, serving, workers_of
+from tests.helpers import syllable_words, wait_until, write_random_model
 
 WORDS = syllable_words(200)
 NEW_CONNECTION = {"Connection": "close"}
@@ -42,11 +36,6 @@ def flip_last_byte(path):
 def repoint(link, target):
     link.with_name("next").symlink_to(target)
     link.with_name("next").replace(link)
-
-
-def workers_of(server):
-    children = psutil.Process(server.process.pid).children()
-    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
 
 
 def workers_serving(server, model):
@@ -166,69 +155,23 @@ def test_a_damaged_file_is_named_at_the_start(tmp_path, name, filling):
         Models({"live": path})
 
 
-def refuses_connections(server):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", server.client.base_url.port)) != 0
+def test_a_replaced_model_is_unmapped_whatever_it_has_answered(model_path, tmp_path):
+    first, link = shutil.copytree(model_path, tmp_path / "first"), tmp_path / "live"
+    repoint(link, first)
 
+    def mapped_folders(server):
+        maps = psutil.Process(server.process.pid).memory_maps()
+        return {Path(each.path).parent for each in maps if str(tmp_path) in each.path}
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_sigterm_finishes_the_requests_in_flight(model_path, workers):
-    body = b'{"words": ["sushi"]}'.ljust(10_000)
-    with (
-        serving(model_path, "--workers", workers) as server,
-        start_upload(server, {"Content-Length": len(body)}) as upload,
-    ):
-        wait_until(lambda: metric(server, "gramvec_heavy_requests"))
-        server.process.send_signal(signal.SIGTERM)
-        wait_until(lambda: refuses_connections(server))
-        upload.send(body)
-        assert b'"known"' in upload.getresponse().read()
-        assert server.process.wait(60) == 0
-        assert [each["route"] for each in server.events("request")] == ["/v1/vectors"]
-
-
-def test_a_log_that_nobody_reads_stalls_nothing():
-    script = (
-        "from gramvec_app.api.logs import log, writing_logs\n"
-        "with writing_logs():\n"
-        "    for number in range(100_000): log('request', number=number)\n"
-    )
-    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as process:
-        assert process.wait(PATIENCE) == 0
-        assert json.loads(process.stderr.readline())["event"] == "request"
-
-
-def failure_of(*arguments, **variables):
-    result = run_gramvec("serve", *arguments, env=os.environ | variables)
-    assert (result.returncode, result.stderr.count("\n")) == (2, 1), result.stderr
-    return result.stderr
-
-
-@pytest.mark.parametrize("workers", [1, 2])
-def test_a_bad_model_or_a_busy_port_is_one_line(tmp_path, model_path, workers):
-    vec = tmp_path / "words.vec"
-    vec.write_text("1 2\na 1 2\n")
-    assert "gramvec import" in failure_of(vec, "--port", 0, "--workers", workers)
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        assert "--port" in failure_of(model_path, "--port", port, "--workers", workers)
-
-
-def test_bad_settings_are_one_line(model_path):
-    assert "Kubernetes" in failure_of(model_path, GRAMVEC_PORT="tcp://127.0.0.1:80")
-    assert "GRAMVEC_MAX_K" in failure_of(model_path, GRAMVEC_MAX_K="0")
-    assert "API key" in failure_of(model_path, GRAMVEC_API_KEY=" ")
-    assert "GRAMVEC_MODELS" in failure_of(GRAMVEC_MODELS="")
-
-
-def test_models_are_named_after_their_folders_or_by_hand(tmp_path):
-    (tmp_path / "dim=100").mkdir()
-    (tmp_path / "link").symlink_to(tmp_path / "dim=100")
-    named = name_models([f"{tmp_path}/link/", f"{tmp_path}/dim=100", f"ja={tmp_path}/v2"])
-    assert named == {
-        "link": tmp_path / "link",
-        "dim=100": tmp_path / "dim=100",
-        "ja": tmp_path / "v2",
-    }
-    with pytest.raises(gramvec.InputError, match="NAME=PATH"):
-        name_models(["a/en", "b/en"])
+    with serving(link, "--reload-seconds", 0.05) as server, connect(server) as unread:
+        for route in ("contexts", "compose", "vector", "neighbors"):
+            assert server.client.get(f"/v1/{route}?word=goverment&repair=true").status_code == 200
+        failing = {"queries": [{"word": "sushi"}] * 99 + [{"vector": [1.0]}]}
+        assert server.client.post("/v1/neighbors", json=failing).status_code == 400
+        unread.sendall(raw_post("/v1/neighbors", {"queries": [{"word": "sushi"}] * 4096, "k": 80}))
+        unread.recv(1)
+        assert mapped_folders(server) == {first}
+        for seed in (1, 2):
+            newer = write_version(tmp_path / f"v{seed}", seed).path
+            repoint(link, newer)
+            wait_until(lambda newer=newer: mapped_folders(server) == {newer}, 30)

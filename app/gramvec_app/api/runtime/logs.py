@@ -20,13 +20,13 @@ _waiting: deque[bytes] = deque(maxlen=20_000)
 
 
 def log(event: str, level: str = "info", **fields: object) -> None:
-    """`fields` must not hold users' text."""
+    """Queue a line for the log. `fields` must not hold users' text."""
     line = {"time": datetime.now(UTC), "level": level, "event": event, "pid": _PID, **fields}
     _waiting.append(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z))
 
 
 def describe_crash(error: BaseException) -> dict[str, object]:
-    """Where an exception came from. Its message is left out, because it may quote a request."""
+    """Say where an exception came from, without its message, which may quote a request."""
     frames = traceback.extract_tb(error.__traceback__)
     places = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
     return {"exception": type(error).__name__, "traceback": places}

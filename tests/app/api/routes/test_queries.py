@@ -218,3 +218,23 @@ def test_the_explorer_has_a_strict_policy_and_cors_is_off(http):
         assert reply.status_code == 200
         assert "script-src 'self';" in reply.headers["Content-Security-Policy"]
         assert "Access-Control-Allow-Origin" not in reply.headers
+
+
+def test_batches_that_are_worked_through_in_parts_equal_the_library(http, model):
+    texts = [" ".join(words) * 600 for words in TOPIC_WORDS.values()]
+    reply = answer(http.post("/v1/embeddings", json={"input": texts, "normalize": False}))
+    found = np.float32([each["embedding"] for each in reply["data"]])
+    np.testing.assert_array_equal(found, model.embed(texts))
+    assert reply["usage"]["total_tokens"] == model.embeddings(texts).tokens
+
+    words = [word.ljust(1000, "!") for word in [*TOPIC_WORDS["sea"], "goverment"]] * 100
+    data = answer(http.post("/v1/vectors", json={"words": words}))["data"]
+    np.testing.assert_array_equal(
+        np.float32([each["vector"] for each in data]), model.vectors(words)
+    )
+    body = {"queries": [{"word": "whale"}], "among": words}
+    [near_word] = answer(http.post("/v1/neighbors", json=body))["data"]
+    assert pairs(near_word) == model.neighbors("whale", among=words)
+    [near_sum] = answer(http.post("/v1/neighbors", json={"queries": [{"positive": words}]}))["data"]
+    expected = model.neighbors(model.combine(words), exclude=words)
+    assert dict(pairs(near_sum)) == pytest.approx(dict(expected), abs=1e-4)

@@ -9,31 +9,30 @@ from pydantic import (
     ConfigDict,
     Field,
     FiniteFloat,
-    ValidationInfo,
     model_validator,
 )
 from pydantic_core import PydanticCustomError
 
-from gramvec_app.api.errors import describe_limit
-from gramvec_app.api.settings import Limits
+from gramvec_app.api.transport.context import current_context
 
 # Limits are settings, so schemas only name them: {LIMIT_MARK: [JSON Schema keyword, limit]}.
 LIMIT_MARK = "x-limit"
 
 
-def _limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
-    """Annotations that hold a string, list or number to the limit `name`."""
+def limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
+    """Make the annotations that hold a string, list or number to the limit `name`."""
     keyword, problem = {
         str: ("maxLength", "has {:,} characters"),
         list: ("maxItems", "has {:,} items"),
         int: ("maximum", "is {:,}"),
     }[kind]
 
-    def check(value: Any, info: ValidationInfo[Limits]) -> Any:
+    def check(value: Any) -> Any:
         if isinstance(value, kind):
             size = value if isinstance(value, int) else len(value)
-            if size > getattr(info.context, name):
-                detail = f"{problem.format(size)}, but {describe_limit(info.context, name)}"
+            limits = current_context.get().limits
+            if size > getattr(limits, name):
+                detail = f"{problem.format(size)}, but {limits.describe(name)}"
                 raise PydanticCustomError("limit_exceeded", "{detail}", {"detail": detail})
         return value
 
@@ -54,12 +53,12 @@ def _listed_texts(value: Any) -> Any:
 
 _FIRST_ERROR_ONLY = Field(fail_fast=True)
 
-Word = Annotated[str, *_limit("max_word_length", str)]
-Text = Annotated[str, *_limit("max_text_length", str)]
-Words = Annotated[list[Word], _FIRST_ERROR_ONLY, *_limit("max_batch", list)]
-Texts = Annotated[list[Text], Field(min_length=1, fail_fast=True), *_limit("max_batch", list)]
-FilterWords = Annotated[list[Word], _FIRST_ERROR_ONLY, *_limit("max_filter_words", list)]
-K = Annotated[int, Field(ge=1, description="How many words to return."), *_limit("max_k", int)]
+Word = Annotated[str, *limit("max_word_length", str)]
+Text = Annotated[str, *limit("max_text_length", str)]
+Words = Annotated[list[Word], _FIRST_ERROR_ONLY, *limit("max_batch", list)]
+Texts = Annotated[list[Text], Field(min_length=1, fail_fast=True), *limit("max_batch", list)]
+FilterWords = Annotated[list[Word], _FIRST_ERROR_ONLY, *limit("max_filter_words", list)]
+K = Annotated[int, Field(ge=1, description="How many words to return."), *limit("max_k", int)]
 Exact = Annotated[bool, Field(description="Scan every word instead of using the index.")]
 Encoding = Annotated[
     Literal["float", "base64"], Field(description="`base64` is of little-endian float32.")
@@ -71,15 +70,15 @@ Pooling = Annotated[
 _STRICT = ConfigDict(strict=True, extra="forbid")
 
 
-class Request(BaseModel):
+class ModelRequest(BaseModel):
     model: str | None = Field(None, description="May be left out when one model is served.")
 
 
-class _AboutWords(Request):
+class WordOptions(ModelRequest):
     repair: bool = Field(False, description="Let an unknown word draw on a close spelling.")
 
 
-class WordRequest(_AboutWords):
+class WordRequest(WordOptions):
     word: Word = Field(examples=["goverment"])
 
 
@@ -88,7 +87,7 @@ class VectorRequest(WordRequest):
     encoding_format: Encoding = "float"
 
 
-class VectorsRequest(_AboutWords):
+class VectorsRequest(WordOptions):
     model_config = _STRICT | {"json_schema_extra": {"examples": [{"words": ["king", "kingg"]}]}}
 
     words: Words
@@ -96,7 +95,7 @@ class VectorsRequest(_AboutWords):
     encoding_format: Encoding = "float"
 
 
-class Search(_AboutWords):
+class SearchOptions(WordOptions):
     k: K = 10
     exact: Exact = False
     min_score: FiniteFloat | None = Field(None, description="Leave out words that score lower.")
@@ -105,7 +104,7 @@ class Search(_AboutWords):
     exclude: FilterWords | None = Field(None, description="Never return these words.")
 
 
-class NeighborsRequest(Search, WordRequest):
+class NeighborsRequest(SearchOptions, WordRequest):
     pass
 
 
@@ -130,7 +129,7 @@ class Query(BaseModel):
         return self
 
 
-class BatchNeighborsRequest(Search):
+class BatchNeighborsRequest(SearchOptions):
     model_config = _STRICT | {
         "json_schema_extra": {
             "examples": [
@@ -146,16 +145,16 @@ class BatchNeighborsRequest(Search):
         }
     }
 
-    queries: Annotated[list[Query], _FIRST_ERROR_ONLY, *_limit("max_batch", list)]
+    queries: Annotated[list[Query], _FIRST_ERROR_ONLY, *limit("max_batch", list)]
     pooling: Pooling = "mean"
 
 
-class SimilarityRequest(_AboutWords):
+class SimilarityRequest(WordOptions):
     a: Word = Field(examples=["king"])
     b: Word = Field(examples=["queen"])
 
 
-class AnalogyRequest(_AboutWords):
+class AnalogyRequest(WordOptions):
     a: Word = Field(examples=["man"])
     b: Word = Field(examples=["king"])
     c: Word = Field(examples=["woman"])
@@ -167,7 +166,7 @@ class ContextsRequest(WordRequest):
     k: K = 10
 
 
-class EmbeddingsRequest(Request):
+class EmbeddingsRequest(ModelRequest):
     # OpenAI's clients add fields of their own, such as `user`.
     model_config = _STRICT | {
         "extra": "ignore",

@@ -74,8 +74,8 @@ class PointNeighbors(TypedDict):
 class SumNeighbors(PointNeighbors):
     """The answer to `positive` and `negative`."""
 
-    positive: list[WordInfo]
-    negative: list[WordInfo]
+    positive: Annotated[orjson.Fragment, _sent_as(list[WordInfo])]
+    negative: Annotated[orjson.Fragment, _sent_as(list[WordInfo])]
 
 
 class BatchNeighbors(TypedDict):

@@ -1,0 +1,63 @@
+"""What the routes about words have in common."""
+
+import base64
+
+from fastapi import APIRouter
+
+import gramvec
+from gramvec_app.api.runtime import metrics
+from gramvec_app.api.runtime.models import ServedModel
+from gramvec_app.api.schemas import replies, requests
+from gramvec_app.api.transport.context import RequestContext
+
+# Requests within these sizes take about a millisecond at most, and stay on the event loop.
+LIGHT_BATCH = 64
+LIGHT_QUERIES = 4
+LIGHT_RESULTS = 100
+LIGHT_CHARACTERS = 100
+
+
+def query_router() -> APIRouter:
+    """Make a router whose operations are named after their endpoints, for generated clients."""
+    return APIRouter(tags=["Queries"], generate_unique_id_function=lambda route: route.name)
+
+
+def is_warm(request: requests.WordOptions, context: RequestContext) -> bool:
+    """Say whether the model has loaded what the request needs, as the event loop requires."""
+    return context.model(request.model).has_repaired or not request.repair
+
+
+def model_for(request: requests.WordOptions, context: RequestContext) -> ServedModel:
+    """Choose the request's model, with what `repair` needs loaded."""
+    served = context.model(request.model)
+    if request.repair and not served.has_repaired:
+        served.warm_up_repair()
+    return served
+
+
+def word_info(lookup: gramvec.Lookup, served: ServedModel) -> replies.WordInfo:
+    """Describe a query word, and count it in the metrics."""
+    metrics.words(served.name, lookup.status).inc()
+    info: replies.WordInfo = {
+        "word": lookup.word,
+        "key": lookup.key,
+        "status": lookup.status,
+        "coverage": lookup.coverage,
+    }
+    if lookup.spelling is not None:
+        info["spelling"] = lookup.spelling
+    return info
+
+
+def look_up(word: str, repair: bool, served: ServedModel) -> replies.WordInfo:
+    return word_info(served.model.lookup(word, repair), served)
+
+
+def encode_vector(vector: gramvec.Floats, encoding: str | None) -> gramvec.Floats | str:
+    if encoding == "base64":
+        return base64.b64encode(vector.astype("<f4", copy=False).tobytes()).decode()
+    return vector
+
+
+def scored(found: list[gramvec.Neighbor]) -> list[replies.Neighbor]:
+    return [{"word": word, "score": score} for word, score in found]

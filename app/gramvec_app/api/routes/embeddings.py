@@ -1,0 +1,48 @@
+"""Texts' vectors, as OpenAI's clients expect them."""
+
+import numpy as np
+
+import gramvec
+from gramvec_app.api.errors import ApiError
+from gramvec_app.api.routes import _shared as shared
+from gramvec_app.api.schemas import replies
+from gramvec_app.api.schemas.requests import EmbeddingsRequest
+from gramvec_app.api.transport.context import Context
+from gramvec_app.api.transport.encoding import json_list
+from gramvec_app.api.transport.routing import light_when
+
+router = shared.query_router()
+
+
+@router.post("/v1/embeddings")
+@light_when(lambda request, context: len(request.input) <= shared.LIGHT_BATCH)
+def create_embeddings(request: EmbeddingsRequest, context: Context) -> replies.Embeddings:
+    """One vector for each text, as OpenAI's clients expect it."""
+    served = context.model(request.model)
+    model = served.model
+    if request.dimensions not in (None, model.dim):
+        message = (
+            f"dimensions must be {model.dim} or left out, because this model's vectors cannot be "
+            "shortened; for fewer, train one with a smaller --dim"
+        )
+        raise ApiError(400, "dimensions_not_supported", message, "dimensions")
+    chunks = context.chunks(request.input, "input")
+    parts = [model.embeddings(texts, request.pooling) for texts in chunks]
+    vectors = np.concatenate([part.vectors for part in parts])
+    tokens = sum(part.tokens for part in parts)
+    filled = np.count_nonzero(vectors, axis=1)
+    data = (
+        replies.Embedding(
+            object="embedding",
+            index=index,
+            embedding=shared.encode_vector(vector, request.encoding_format),
+            empty=not filled[index],
+        )
+        for index, vector in enumerate(gramvec.unit(vectors) if request.normalize else vectors)
+    )
+    return {
+        "object": "list",
+        "model": served.name,
+        "data": json_list(data),
+        "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
+    }

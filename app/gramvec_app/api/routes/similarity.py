@@ -1,0 +1,40 @@
+"""Relations between words: the cosine of two, and analogies."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from gramvec_app.api.routes import _shared as shared
+from gramvec_app.api.schemas import replies
+from gramvec_app.api.schemas.requests import AnalogyRequest, SimilarityRequest
+from gramvec_app.api.transport.context import Context
+from gramvec_app.api.transport.routing import light_when
+
+router = shared.query_router()
+
+
+def _uses_index(request: AnalogyRequest, context: Context) -> bool:
+    is_small = request.k <= shared.LIGHT_RESULTS and not request.exact
+    return shared.is_warm(request, context) and is_small
+
+
+@router.get("/v1/similarity")
+@light_when(shared.is_warm)
+def get_similarity(
+    request: Annotated[SimilarityRequest, Query()], context: Context
+) -> replies.Similarity:
+    """The cosine of two words; 0 if either is `empty`."""
+    served = shared.model_for(request, context)
+    score = served.model.similarity(request.a, request.b, request.repair)
+    a, b = (shared.look_up(word, request.repair, served) for word in (request.a, request.b))
+    return {"score": score, "a": a, "b": b}
+
+
+@router.get("/v1/analogy")
+@light_when(_uses_index)
+def solve_analogy(request: Annotated[AnalogyRequest, Query()], context: Context) -> replies.Analogy:
+    """`a` is to `b` as `c` is to what? There is no answer if one of them is `empty`."""
+    served, words = shared.model_for(request, context), (request.a, request.b, request.c)
+    found = served.model.analogy(*words, request.k, request.exact, request.repair)
+    a, b, c = (shared.look_up(word, request.repair, served) for word in words)
+    return {"neighbors": shared.scored(found), "a": a, "b": b, "c": c}

@@ -1,0 +1,76 @@
+"""Words' vectors: one, a batch, or one taken apart into its n-grams."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from fastapi import Query
+
+import gramvec
+from gramvec_app.api.routes import _shared as shared
+from gramvec_app.api.runtime.models import ServedModel
+from gramvec_app.api.schemas import replies
+from gramvec_app.api.schemas.requests import VectorRequest, VectorsRequest, WordRequest
+from gramvec_app.api.transport.context import Context
+from gramvec_app.api.transport.encoding import json_list
+from gramvec_app.api.transport.routing import light_when
+
+router = shared.query_router()
+
+
+def _has_few_words(request: VectorsRequest, context: Context) -> bool:
+    most = shared.LIGHT_QUERIES if request.repair else shared.LIGHT_BATCH
+    return shared.is_warm(request, context) and len(request.words) <= most
+
+
+def _has_short_word(request: WordRequest, context: Context) -> bool:
+    return shared.is_warm(request, context) and len(request.word) <= shared.LIGHT_CHARACTERS
+
+
+@router.get("/v1/vector")
+@light_when(shared.is_warm)
+def get_vector(request: Annotated[VectorRequest, Query()], context: Context) -> replies.WordVector:
+    """A word's vector, at fastText's scale. An `empty` word gets zeros."""
+    served = shared.model_for(request, context)
+    return _word_vector(served.model.lookup(request.word, request.repair), request, served)
+
+
+@router.post("/v1/vectors")
+@light_when(_has_few_words)
+def get_vectors(request: VectorsRequest, context: Context) -> replies.WordVectors:
+    """One vector for each word, in order."""
+    served = shared.model_for(request, context)
+    lookups = _lookups(request, served.model, context)
+    return {"data": json_list(_word_vector(lookup, request, served) for lookup in lookups)}
+
+
+@router.get("/v1/compose")
+@light_when(_has_short_word)
+def compose(request: Annotated[WordRequest, Query()], context: Context) -> replies.Composition:
+    """The vector from n-grams alone, also for a known word. `repair` only adds `spelling`."""
+    served = shared.model_for(request, context)
+    composed = served.model.compose(request.word)
+    ngrams: list[replies.Ngram] = [
+        {"ngram": each.ngram, "seen": each.seen, "share": each.share} for each in composed.ngrams
+    ]
+    info = shared.look_up(request.word, False, served)
+    if request.repair and (spelling := served.model.lookup(request.word, True).spelling):
+        info["spelling"] = spelling
+    return {**info, "vector": composed.vector, "ngrams": ngrams}
+
+
+def _lookups(
+    request: VectorsRequest, model: gramvec.Model, context: Context
+) -> Iterator[gramvec.Lookup]:
+    if request.repair:
+        yield from (model.lookup(word, True) for word in context.each(request.words, "words"))
+    else:
+        for words in context.chunks(request.words, "words"):
+            yield from model.lookups(words)
+
+
+def _word_vector(
+    lookup: gramvec.Lookup, request: VectorRequest | VectorsRequest, served: ServedModel
+) -> replies.WordVector:
+    vector = gramvec.unit(lookup.vector[None])[0] if request.normalize else lookup.vector
+    encoded = shared.encode_vector(vector, request.encoding_format)
+    return {**shared.word_info(lookup, served), "vector": encoded}

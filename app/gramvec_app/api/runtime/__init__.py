@@ -1,0 +1,1 @@
+"""What a worker keeps while it runs: its models, its log and its metrics."""

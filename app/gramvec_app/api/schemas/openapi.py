@@ -1,0 +1,97 @@
+"""The OpenAPI document: FastAPI's, with this server's limits, models and refusals filled in."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fastapi.openapi.utils import get_openapi
+from pydantic import TypeAdapter
+from starlette.routing import BaseRoute
+
+import gramvec
+from gramvec_app.api.schemas.replies import ErrorReply
+from gramvec_app.api.schemas.requests import LIMIT_MARK
+from gramvec_app.api.settings import Limits, Settings
+from gramvec_app.api.transport.middleware import FINGERPRINT_HEADER, OPEN_ROUTES, POLLED_ROUTES
+
+_DESCRIPTION = (
+    "Vectors and neighbours for any word. Each answer has a `status`: `known` (in the vocabulary), "
+    "`composed` (built from its n-grams), `repaired` (also from a close spelling, on request) or "
+    "`empty` (none of its n-grams was seen: a zero vector and no neighbours)."
+)
+_REFUSALS = {
+    400: "The request is invalid, or past a limit.",
+    401: "The API key is missing or wrong.",
+    404: "Nothing of this name is served.",
+    408: "The body came too slowly.",
+    413: "The body is too large.",
+    429: "The server is busy. `Retry-After` says when to try again.",
+    503: "The server is starting or stopping, or a model's files were overwritten in place.",
+}
+_SCHEMAS = "#/components/schemas/"
+_FINGERPRINT = {"description": "The model version that answered.", "schema": {"type": "string"}}
+
+_Json = dict[str, Any]
+
+
+def describe_api(routes: Sequence[BaseRoute], settings: Settings) -> _Json:
+    document = get_openapi(
+        title="gramvec", version=gramvec.__version__, description=_DESCRIPTION, routes=routes
+    )
+    schemas = document["components"]["schemas"]
+    # FastAPI's own form of validation error is never sent.
+    for name in ("HTTPValidationError", "ValidationError"):
+        schemas.pop(name, None)
+    error = TypeAdapter(ErrorReply).json_schema(ref_template=_SCHEMAS + "{model}")
+    schemas |= {**error.pop("$defs"), "ErrorReply": error}
+    for path, operations in document["paths"].items():
+        for operation in operations.values():
+            _list_refusals(path, operation)
+            if _offer_model(operation, schemas, next(iter(settings.models))):
+                operation["responses"]["200"]["headers"] = {FINGERPRINT_HEADER: _FINGERPRINT}
+            if settings.api_key and path not in OPEN_ROUTES:
+                operation["security"] = [{"apiKey": []}]
+    if settings.api_key:
+        document["components"]["securitySchemes"] = {"apiKey": {"type": "http", "scheme": "bearer"}}
+    _fill_in_limits(document, settings.limits)
+    return document
+
+
+def _list_refusals(path: str, operation: _Json) -> None:
+    statuses = [] if path in OPEN_ROUTES else [401]
+    if path not in POLLED_ROUTES:
+        statuses += [429]
+    if path != "/healthz":
+        statuses += [503]
+    if operation["responses"].pop("422", None):
+        statuses += [400, 404]
+    if "requestBody" in operation:
+        statuses += [408, 413]
+    content = {"application/json": {"schema": {"$ref": _SCHEMAS + "ErrorReply"}}}
+    for status in sorted(statuses):
+        refusal = {"description": _REFUSALS[status], "content": content}
+        operation["responses"].setdefault(str(status), refusal)
+
+
+def _offer_model(operation: _Json, schemas: _Json, name: str) -> bool:
+    """Put a served model's name into an operation's examples. Say whether it takes a model."""
+    for parameter in operation.get("parameters", ()):
+        if parameter["name"] == "model" or parameter["schema"].get("title") == "Model":
+            parameter["example"] = name
+            return True
+    body = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
+    schema = schemas.get(body.get("schema", {}).get("$ref", "").removeprefix(_SCHEMAS), {})
+    if "model" not in schema.get("properties", ()):
+        return False
+    schema["examples"] = [{**example, "model": name} for example in schema.get("examples", ())]
+    return True
+
+
+def _fill_in_limits(part: object, limits: Limits) -> None:
+    if isinstance(part, dict):
+        if LIMIT_MARK in part:
+            keyword, name = part.pop(LIMIT_MARK)
+            part[keyword] = getattr(limits, name)
+        part = list(part.values())
+    if isinstance(part, list):
+        for each in part:
+            _fill_in_limits(each, limits)

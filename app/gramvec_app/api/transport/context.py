@@ -1,0 +1,95 @@
+"""What is known of the request being answered, for its route and for the layers around it."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
+from typing import Annotated, TypeVar
+
+from fastapi import Depends
+from starlette.types import Receive
+
+from gramvec_app.api.errors import ApiError, disconnected
+from gramvec_app.api.runtime.models import Models, ServedModel
+from gramvec_app.api.settings import Limits
+
+_Item = TypeVar("_Item")
+
+# Enough text to make a call into the library worth its cost, and little enough to end in moments.
+_CHUNK_CHARACTERS = 200_000
+
+
+class RequestContext:
+    """A route gets this by declaring a parameter `context: Context`."""
+
+    # When the work must end, by `time.monotonic`. Only work on a thread has a deadline.
+    deadline = math.inf
+    # Whether nobody waits for the answer any longer.
+    abandoned = False
+    # The list being worked through, and how many of its items are done.
+    _progress = ("", 0)
+
+    def __init__(self, models: Models, limits: Limits, receive: Receive) -> None:
+        self.models, self.limits, self.receive = models, limits, receive
+        self.used_models: dict[str | None, ServedModel] = {}
+
+    def model(self, name: str | None) -> ServedModel:
+        """Choose a model, in one version for the whole request. The reply and the log name it."""
+        if (served := self.used_models.get(name)) is None:
+            served = self.used_models[name] = self.models.choose(name)
+        return served
+
+    def check(self) -> None:
+        """Stop the work if the client has left or the time is up."""
+        if self.abandoned or time.monotonic() > self.deadline:
+            raise self.interruption()
+
+    def each(self, items: Iterable[_Item], param: str) -> Iterator[_Item]:
+        """Iterate over the request's list `param`, and `check` before each item."""
+        for done, item in enumerate(items):
+            self._progress = param, done
+            self.check()
+            yield item
+
+    def chunks(self, texts: list[str], param: str | None = None) -> Iterator[list[str]]:
+        """Cut words or texts into runs of bounded size, and `check` before each run.
+
+        `param` names the request's list, if sending less of it at once is a way to be in time.
+        """
+        for start, end in _runs(texts):
+            if param:
+                self._progress = param, start
+            self.check()
+            yield texts[start:end]
+
+    def interruption(self) -> ApiError:
+        """Explain why the work was stopped."""
+        if self.abandoned:
+            return disconnected()
+        (param, done), limit = self._progress, self.limits.describe("max_seconds")
+        problem = "the request needs too many seconds"
+        if done:
+            items = "texts" if param == "input" else param
+            problem = f"{items} need too many seconds, so send at most {done:,} at once"
+        return ApiError(400, "limit_exceeded", f"{problem}; {limit}", param or None)
+
+
+def _runs(texts: list[str]) -> Iterator[tuple[int, int]]:
+    start = size = 0
+    if sum(map(len, texts)) > _CHUNK_CHARACTERS:
+        for index, text in enumerate(texts):
+            if size and size + len(text) > _CHUNK_CHARACTERS:
+                yield start, index
+                start, size = index, 0
+            size += len(text)
+    yield start, len(texts)
+
+
+current_context: ContextVar[RequestContext] = ContextVar("current_context")
+
+
+async def _get_context() -> RequestContext:
+    return current_context.get()
+
+
+Context = Annotated[RequestContext, Depends(_get_context)]

@@ -1,0 +1,31 @@
+"""From replies to JSON."""
+
+import io
+from collections.abc import Iterable
+
+import orjson
+
+from gramvec_app.api.errors import ApiError
+from gramvec_app.api.transport.context import current_context
+
+
+def to_json(reply: object) -> bytes:
+    return orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def json_list(items: Iterable[object]) -> orjson.Fragment:
+    """Encode a batch's answers as they come, and refuse the request if they grow too large.
+
+    One call for them all would need every answer in memory, and keep the GIL from the event loop.
+    """
+    limits = current_context.get().limits
+    encoded, separator, room = io.BytesIO(), b"[", limits.max_reply_bytes
+    for item in items:
+        room -= encoded.write(separator) + encoded.write(to_json(item))
+        separator = b","
+        if room < 0:
+            limit = limits.describe("max_reply_bytes")
+            message = f"the reply would have too many bytes, so ask for less at once; {limit}"
+            raise ApiError(400, "limit_exceeded", message)
+    encoded.write(b"]" if encoded.tell() else b"[]")
+    return orjson.Fragment(encoded.getvalue())

@@ -1,0 +1,248 @@
+"""The layer that every request passes: its id, the API key, admission, errors, metrics and log."""
+
+import asyncio
+import hashlib
+import hmac
+import itertools
+import re
+import secrets
+import time
+from dataclasses import dataclass
+from http import HTTPMethod, HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.routing import Mount, Route
+from starlette.types import Message, Receive, Scope, Send
+
+import gramvec
+from gramvec_app.api.errors import ApiError
+from gramvec_app.api.runtime import metrics
+from gramvec_app.api.runtime.logs import describe_crash, log
+from gramvec_app.api.runtime.models import Models
+from gramvec_app.api.settings import Settings
+from gramvec_app.api.transport.capacity import LIGHT_BYTES, Capacity
+from gramvec_app.api.transport.context import RequestContext, current_context
+from gramvec_app.api.transport.fast_path import FAST_PATHS, FastPath
+from gramvec_app.api.transport.parsing import explain_invalid
+from gramvec_app.api.transport.routing import LimitedRoute
+
+FINGERPRINT_HEADER = "X-Model-Fingerprint"
+REQUEST_ID_HEADER = "X-Request-ID"
+# Every other route needs the key.
+OPEN_ROUTES = {"/healthz", "/readyz", "/", "/static", "/docs", "/openapi.json"}
+# These are answered however busy the worker is, and logged only if they fail.
+POLLED_ROUTES = {"/healthz", "/readyz", "/metrics"}
+
+_FINGERPRINT, _REQUEST_ID = FINGERPRINT_HEADER.lower().encode(), REQUEST_ID_HEADER.lower().encode()
+_JSON = (b"content-type", b"application/json")
+_SAFE_REQUEST_ID = re.compile(rb"[\w.:=/+-]{1,128}")
+_METHODS = set(HTTPMethod.__members__)
+_SLICE_BYTES = 1 << 18
+
+_Headers = list[tuple[bytes, bytes]]
+
+
+@dataclass(slots=True)
+class _Record:
+    """What the log and the metrics say of a request."""
+
+    id: bytes
+    method: str
+    route: str
+    status: int = 0
+    model: str | None = None
+    fingerprint: str | None = None
+    error: str | None = None
+
+
+class Middleware:
+    """Wraps a FastAPI application whose routes have all been added."""
+
+    def __init__(self, api: FastAPI, models: Models, settings: Settings) -> None:
+        self._api, self._models = api, models
+        self._limits, self._access_log = settings.limits, settings.access_log
+        self._capacity = Capacity(settings)
+        self._key_digest = _digest(settings.api_key.encode()) if settings.api_key else None
+        self._id_format = secrets.token_hex(6).encode() + b"-%x"
+        self._id_numbers = itertools.count(1)
+        self._routes = [route for route in api.routes if isinstance(route, Route | Mount)]
+        self._exact_paths = {
+            route.path
+            for route in self._routes
+            if isinstance(route, Route) and "{" not in route.path
+        }
+        self._fast_paths: dict[str, FastPath] = {}
+        for route in self._routes:
+            if isinstance(route, LimitedRoute):
+                route.capacity = self._capacity
+                if route.path in FAST_PATHS and route.methods == {"GET"}:
+                    self._fast_paths[route.path] = FastPath(route)
+        for kind in (Exception, HTTPException, RequestValidationError):
+            api.add_exception_handler(kind, _pass_error_on)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._api(scope, receive, send)
+            return
+        started = time.perf_counter()
+        headers = dict(scope["headers"])
+        method = scope["method"] if scope["method"] in _METHODS else "other"
+        record = _Record(self._request_id(headers), method, self._route_label(scope["path"]))
+        context = RequestContext(self._models, self._limits, receive)
+        token, refusal = current_context.set(context), None
+        try:
+            if self._key_digest and record.route not in OPEN_ROUTES:
+                _check_key(headers.get(b"authorization", b""), self._key_digest)
+            if record.route not in POLLED_ROUTES:
+                self._capacity.admit()
+            fast_path = self._fast_paths.get(record.route) if method == "GET" else None
+            if fast_path and len(scope["query_string"]) <= LIGHT_BYTES:
+                body = await fast_path.answer(scope["query_string"], context)
+                self._capacity.hold_reply(context, len(body))
+                await _reply(record, context, send, 200, body)
+            else:
+                await self._call_api(record, context, scope, send)
+        except (Exception, asyncio.CancelledError) as error:
+            refusal = self._explain(error, record, scope["path"])
+        finally:
+            current_context.reset(token)
+        await self._finish(record, context, send, refusal)
+        self._record(record, time.perf_counter() - started)
+
+    def _request_id(self, headers: dict[bytes, bytes]) -> bytes:
+        given = headers.get(_REQUEST_ID)
+        if given and _SAFE_REQUEST_ID.fullmatch(given):
+            return given
+        return self._id_format % next(self._id_numbers)
+
+    def _route_label(self, path: str) -> str:
+        """Name a request by its route's pattern, because its path may hold anything."""
+        if path in self._exact_paths:
+            return path
+        for route in self._routes:
+            if route.path_regex.match(path):
+                return route.path if isinstance(route, Mount) else route.path_format
+        return "other"
+
+    async def _call_api(
+        self, record: _Record, context: RequestContext, scope: Scope, send: Send
+    ) -> None:
+        async def send_reply(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = [*message["headers"], *_start_reply(record, context, message["status"])]
+                message = {**message, "headers": headers}
+            elif len(body := message.get("body", b"")) > _SLICE_BYTES:
+                # In slices, each waits for the client, so the request keeps its place meanwhile.
+                for start in range(0, len(body), _SLICE_BYTES):
+                    piece = body[start : start + _SLICE_BYTES]
+                    await send({**message, "body": piece, "more_body": True})
+                message = {**message, "body": b""}
+            await send(message)
+
+        # uvicorn leaves the body out of the reply to a HEAD.
+        method = "GET" if scope["method"] == "HEAD" else scope["method"]
+        await self._api({**scope, "method": method}, context.receive, send_reply)
+
+    def _explain(self, error: BaseException, record: _Record, path: str) -> ApiError:
+        """Turn whatever a request raised into its refusal."""
+        if isinstance(error, ApiError):
+            # A copy, because the traceback holds the request's data.
+            return ApiError(error.status, error.code, str(error), error.param, error.headers)
+        if isinstance(error, gramvec.QueryError):
+            return ApiError(400, "invalid_request", str(error), error.param)
+        if isinstance(error, RequestValidationError):
+            first = error.errors()[0]
+            return explain_invalid({**first, "loc": first["loc"][1:]})
+        if isinstance(error, HTTPException):
+            return self._explain_status(error, record, path)
+        if isinstance(error, asyncio.CancelledError):
+            limit = self._limits.describe("max_seconds")
+            return ApiError(503, "shutting_down", f"the server had to stop first; {limit}")
+        log("crash", "error", request_id=record.id.decode(), **describe_crash(error))
+        return ApiError(500, "internal_error", "the server failed; its log has this request's id")
+
+    def _explain_status(self, error: HTTPException, record: _Record, path: str) -> ApiError:
+        status, message, headers = HTTPStatus(error.status_code), error.detail, error.headers
+        routes = [each for each in self._routes if each.path_regex.match(path)]
+        methods = [name for each in routes for name in sorted(getattr(each, "methods", ()))]
+        if status == HTTPStatus.METHOD_NOT_ALLOWED and methods:
+            # FastAPI names only the first route that has this path.
+            headers = {"allow": ", ".join(methods)}
+            message = f"{record.route} takes only {headers['allow']}"
+        elif message == status.phrase:
+            message = f"{status.phrase.lower()}; /docs lists the routes"
+        return ApiError(status.value, status.name.lower(), str(message), headers=headers)
+
+    async def _finish(
+        self, record: _Record, context: RequestContext, send: Send, refusal: ApiError | None
+    ) -> None:
+        if refusal is None or record.status:
+            self._capacity.release(context)
+            record.error = refusal.code if refusal else None
+            return
+        record.error = refusal.code
+        headers = [(name.encode(), value.encode()) for name, value in refusal.headers.items()]
+        try:
+            await _reply(record, context, send, refusal.status, refusal.body(), *headers)
+        finally:
+            self._capacity.release(context)
+
+    def _record(self, record: _Record, seconds: float) -> None:
+        metrics.count_request(record.route, record.method, record.status, seconds)
+        if self._access_log and not (record.route in POLLED_ROUTES and record.status == 200):
+            log(
+                "request",
+                request_id=record.id.decode(),
+                method=record.method,
+                route=record.route,
+                status=record.status,
+                ms=int(seconds * 1e6) / 1000,
+                model=record.model,
+                fingerprint=record.fingerprint,
+                error=record.error,
+            )
+
+
+async def _pass_error_on(request: Request, error: Exception) -> Response:
+    """Leave an error to the middleware, where FastAPI would send its own kind of reply."""
+    raise error
+
+
+def _digest(key: bytes) -> bytes:
+    """Hash a key. Digests have one length, so comparing them does not give away the key's."""
+    return hashlib.sha256(key).digest()
+
+
+def _check_key(authorization: bytes, expected: bytes) -> None:
+    scheme, _, key = authorization.partition(b" ")
+    if not hmac.compare_digest(_digest(key.strip()), expected) or scheme.lower() != b"bearer":
+        message = "the API key is missing or wrong; send the header `Authorization: Bearer KEY`"
+        raise ApiError(401, "invalid_api_key", message)
+
+
+def _start_reply(record: _Record, context: RequestContext, status: int) -> _Headers:
+    """Note a reply's status and models, and return the headers that name them."""
+    record.status = status
+    if not (used := context.used_models):
+        return [(_REQUEST_ID, record.id)]
+    # Replaced and not emptied, as work that ran out of time may still use it.
+    context.used_models = {}
+    versions = {served.name: served.model.fingerprint for served in list(used.values())}
+    record.model, record.fingerprint = ", ".join(versions), ", ".join(versions.values())
+    return [(_REQUEST_ID, record.id), (_FINGERPRINT, record.fingerprint.encode())]
+
+
+async def _reply(
+    record: _Record,
+    context: RequestContext,
+    send: Send,
+    status: int,
+    body: bytes,
+    *more: tuple[bytes, bytes],
+) -> None:
+    headers = [_JSON, (b"content-length", b"%d" % len(body)), *more]
+    headers += _start_reply(record, context, status)
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})

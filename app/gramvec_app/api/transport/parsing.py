@@ -1,0 +1,92 @@
+"""From the bytes of a query string or a body to a validated request."""
+
+import asyncio
+import codecs
+import io
+from collections.abc import Callable, Container, Mapping
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
+from starlette.types import Receive
+
+from gramvec_app.api.errors import ApiError, disconnected
+from gramvec_app.api.settings import Limits
+from gramvec_app.api.transport.json_structure import check_structure
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+_OWN_ERRORS = ("limit_exceeded", "token_ids_not_supported")
+_LONGEST_FIELD_NAME = 100
+
+
+async def read_body(
+    receive: Receive, declared_size: int, limits: Limits, on_size: Callable[[int], None]
+) -> bytes:
+    """Read a body within the limits. `on_size` hears its size so far, and may refuse it."""
+    body, more = io.BytesIO(), True
+    try:
+        async with asyncio.timeout(limits.max_seconds):
+            while (known_size := max(body.tell(), declared_size)) <= limits.max_body_bytes:
+                on_size(known_size)
+                if not more:
+                    return body.getvalue()
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    raise disconnected()
+                body.write(message["body"])
+                more = message.get("more_body", False)
+    except TimeoutError:
+        limit = limits.describe("max_seconds")
+        raise ApiError(408, "timeout", f"the body took too many seconds to come; {limit}") from None
+    limit = limits.describe("max_body_bytes")
+    raise ApiError(413, "limit_exceeded", f"the body has too many bytes; {limit}")
+
+
+def parse_query(source: bytes, single: Container[str]) -> dict[str, Any]:
+    """Read a query string. The names in `single` may be given once, and the others are lists."""
+    try:
+        pairs = parse_qsl(source.decode(), keep_blank_values=True, errors="strict")
+    except UnicodeDecodeError:
+        raise ApiError(400, "invalid_request", "the query string must be UTF-8") from None
+    fields: dict[str, Any] = {}
+    for name, value in pairs:
+        if name not in single:
+            fields.setdefault(name, []).append(value)
+        elif name in fields:
+            raise ApiError(400, "invalid_request", f"{name} may be given only once", name)
+        else:
+            fields[name] = value
+    return fields
+
+
+def parse_json(source: bytes, limits: Limits) -> Any:
+    check_structure(source, limits)
+    try:
+        # This parser lets NaN through, so that validation can name the field that holds it.
+        return from_json(source.removeprefix(codecs.BOM_UTF8), cache_strings="keys")
+    except ValueError as error:
+        raise ApiError(400, "invalid_json", f"the body must be JSON in UTF-8: {error}") from None
+
+
+def validate(model: type[_Model], fields: Any) -> _Model:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors(include_url=False, include_input=False)[0]
+    raise explain_invalid(first)
+
+
+def explain_invalid(error: Mapping[str, Any]) -> ApiError:
+    """Turn one of Pydantic's errors into a refusal that names the field."""
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"])
+    param = "".join(steps).removeprefix(".")[:_LONGEST_FIELD_NAME] or None
+    problem = {
+        "missing": "is required",
+        "extra_forbidden": "is not a field of this request; see /docs",
+        "model_type": "must be a JSON object",
+        "too_short": "must not be empty",
+    }.get(error["type"], error["msg"].removeprefix("Value error, ").replace("Input should", "must"))
+    code = error["type"] if error["type"] in _OWN_ERRORS else "invalid_request"
+    return ApiError(400, code, f"{param or 'the body'} {problem}", param)

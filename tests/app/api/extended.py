@@ -1,0 +1,92 @@
+"""The `gramvec` command with further routes, written as for any FastAPI application.
+
+If HOLD_START names a file, no model opens until that file exists.
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from pydantic import BaseModel
+
+from gramvec_app.api import routes
+from gramvec_app.api.runtime import models
+from gramvec_app.api.schemas.requests import Words
+from gramvec_app.api.transport.context import Context
+from gramvec_app.cli import main
+
+router = APIRouter()
+started_jobs, ended_jobs = [], []
+
+
+class Order(BaseModel):
+    words: Words
+    note: object = None
+
+
+class Receipt(BaseModel):
+    count: int
+
+
+@router.get("/v1/shelves/{name}")
+async def get_shelf(name: str, k: int = 1, tag: Annotated[list[str], Query()] = ()):
+    if name == "missing":
+        raise HTTPException(404, "no such shelf")
+    if name == "broken":
+        raise RuntimeError(name)
+    return {"name": name, "k": k, "tags": tag}
+
+
+@router.post("/v1/shelves/{name}/orders", status_code=201, response_model=Receipt)
+def place_order(name: str, order: Order):
+    return {"count": len(order.words), "not in the schema": name}
+
+
+@router.put("/v1/upload")
+async def upload(request: Request):
+    return {"bytes": len(await request.body())}
+
+
+@router.get("/v1/compare")
+def compare(a: str, b: str, context: Context):
+    return [context.model(name).model.dim for name in (a, b)]
+
+
+@router.get("/v1/block")
+def block(until: str):
+    """Work that knows nothing of deadlines."""
+    while not Path(until).exists():
+        time.sleep(0.01)
+
+
+@router.get("/v1/jobs/{name}")
+def run_job(name: str, context: Context):
+    """Work that goes on until it is stopped."""
+    started_jobs.append(name)
+    try:
+        while True:
+            context.check()
+            time.sleep(0.01)
+    finally:
+        ended_jobs.append(name)
+
+
+@router.get("/v1/jobs")
+async def list_jobs():
+    return {"started": started_jobs, "ended": ended_jobs}
+
+
+# Under a prefix, the same routes have no fast path.
+router.include_router(routes.vectors.router, prefix="/slow")
+router.include_router(routes.neighbors.router, prefix="/slow")
+routes.ROUTERS.append(router)
+
+if hold := os.environ.get("HOLD_START"):
+    open_at_once = models.open_for_serving
+    models.open_for_serving = lambda path: block(hold) or open_at_once(path)
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,73 @@
+"""HTTP itself: offers of another protocol, huge headers and pipelined requests."""
+
+import json
+import re
+
+import pytest
+
+from tests.app.serving import connect, raw_post, read_reply
+
+# As Java's HttpClient sends them.
+H2C = "Connection: Upgrade, HTTP2-Settings\r\nHTTP2-Settings: AAEAAEAA\r\nUpgrade: h2c\r\n"
+HEALTH = b"GET /healthz HTTP/1.1\r\n"
+
+
+@pytest.mark.parametrize("offer", [H2C, "Connection: upgrade\r\nUpgrade: websocket\r\n"])
+def test_an_offer_to_upgrade_is_answered_in_http_1(server, offer):
+    head = f"POST /v1/vectors HTTP/1.1\r\n{offer}Transfer-Encoding: chunked\r\n\r\n".encode()
+    with connect(server) as connection:
+        for count in (1, 3000):
+            connection.sendall(raw_post("/v1/vectors", {"words": ["sushi"] * count}, offer))
+            assert len(read_reply(connection)[1]["data"]) == count
+        connection.sendall(f"GET /v1/vector?word=東京 HTTP/1.1\r\n{offer}\r\n".encode())
+        assert read_reply(connection)[1]["word"] == "東京"
+        connection.sendall(head)
+        server.client.get("/healthz")  # so that the body comes apart from the headers
+        connection.sendall(b'c\r\n{"words":[]}\r\n0\r\n\r\n')
+        assert read_reply(connection) == (200, {"data": []})
+
+
+@pytest.mark.parametrize(
+    ("request_bytes", "status", "text"),
+    [
+        (HEALTH + b"A: " + b"a" * 40_000_000, 431, "--max-header-bytes"),
+        (HEALTH + b"A: b\r\n" * 201 + b"\r\n", 431, "too many headers"),
+        (HEALTH + b"A: b\r\n" * 100_000, 431, "too many headers"),
+        (b"\r\n" * 100_000, 431, "--max-header-bytes"),
+        (b"GET /" + b"a" * 1_000_000, 400, "64 KB"),
+        (b"CONNECT /healthz HTTP/1.1\r\n\r\n", 400, "not valid HTTP"),
+        (
+            b"POST /v1/vectors HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nA: "
+            + b"a" * 1_000_000,
+            431,
+            "--max-header-bytes",
+        ),
+    ],
+    ids=["huge", "many", "endless", "blank lines", "URL", "CONNECT", "trailer"],
+)
+def test_an_endless_head_is_refused_before_it_ends(server, request_bytes, status, text):
+    with connect(server, request_bytes) as connection:
+        found, reply = read_reply(connection)
+        assert found == status
+        assert text in reply["error"]["message"]
+        assert connection.recv(1) == b""
+    assert not server.events("uvicorn.error")
+
+
+def test_the_limit_on_headers_is_exact_and_leaves_the_url_out(guarded):
+    for size, status in (9000, 200), (9001, 431):
+        header = b"A: ".ljust(size - 2, b"a") + b"\r\n"
+        request = b"GET /healthz?%b HTTP/1.1\r\n%b\r\n" % (b"q" * 60_000, header)
+        with connect(guarded, request) as connection:
+            assert read_reply(connection)[0] == status
+
+
+def test_pipelined_requests_are_all_answered_in_order(server):
+    words = [f"w{number}" for number in range(1500)]
+    requests = [f"GET /v1/vector?word={word} HTTP/1.1\r\n\r\n".encode() for word in words]
+    requests[700] = raw_post("/v1/vectors", {"words": ["w700"], "model": "text-embedding-" * 999})
+    last = HEALTH + b"Connection: close\r\n\r\n"
+    with connect(server, b"".join([*requests, last])) as client, client.makefile("rb") as replies:
+        content = replies.read().decode()
+    assert re.findall(r'"word":"(\w+)"', content) == words
+    assert json.loads(content.rpartition("\r\n")[2]) == {"status": "ok"}
