@@ -1,4 +1,4 @@
-"""Starting servers on loopback for the HTTP benchmarks, and words to ask them about."""
+"""Starting servers on loopback for the HTTP benchmarks."""
 
 import contextlib
 import http.client
@@ -61,5 +61,5 @@ def serving(*arguments: object) -> contextlib.AbstractContextManager[Server]:
 def _is_ready(server: Server) -> bool:
     try:
         return bool(server.get("/readyz"))
-    except ConnectionError:
+    except (ConnectionError, http.client.HTTPException):
         return False

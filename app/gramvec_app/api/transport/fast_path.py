@@ -24,4 +24,4 @@ class FastPath:
     def answer(self, query: bytes, context: RequestContext) -> Coroutine[Any, Any, bytes]:
         route = self._route
         request = validate(self._model, parse_query(query, route.single_parameters))
-        return route.run(route.capacity, context, {"request": request, "context": context})
+        return route.run(context, {"request": request, "context": context})

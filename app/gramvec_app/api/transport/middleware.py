@@ -8,24 +8,21 @@ import re
 import secrets
 import time
 from dataclasses import dataclass
-from http import HTTPMethod, HTTPStatus
+from http import HTTPMethod
 
-from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from starlette.exceptions import HTTPException
+from fastapi import FastAPI
 from starlette.routing import Mount, Route
 from starlette.types import Message, Receive, Scope, Send
 
-import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime import metrics
-from gramvec_app.api.runtime.logs import describe_crash, log
+from gramvec_app.api.runtime.logs import log
 from gramvec_app.api.runtime.models import Models
 from gramvec_app.api.settings import Settings
 from gramvec_app.api.transport.capacity import LIGHT_BYTES, Capacity
 from gramvec_app.api.transport.context import RequestContext, current_context
 from gramvec_app.api.transport.fast_path import FAST_PATHS, FastPath
-from gramvec_app.api.transport.parsing import explain_invalid
+from gramvec_app.api.transport.refusals import Refusals
 from gramvec_app.api.transport.routing import LimitedRoute
 
 FINGERPRINT_HEADER = "X-Model-Fingerprint"
@@ -79,8 +76,7 @@ class Middleware:
                 route.capacity = self._capacity
                 if route.path in FAST_PATHS and route.methods == {"GET"}:
                     self._fast_paths[route.path] = FastPath(route)
-        for kind in (Exception, HTTPException, RequestValidationError):
-            api.add_exception_handler(kind, _pass_error_on)
+        self._refusals = Refusals(api, settings.limits)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -105,10 +101,16 @@ class Middleware:
             else:
                 await self._call_api(record, context, scope, send)
         except (Exception, asyncio.CancelledError) as error:
-            refusal = self._explain(error, record, scope["path"])
+            refusal = self._refusals.explain(error, scope["path"], record.route, record.id)
         finally:
             current_context.reset(token)
-        await self._finish(record, context, send, refusal)
+        if refusal:
+            record.error = refusal.code
+        try:
+            if refusal and not record.status:
+                await _reply(record, context, send, refusal.status, refusal.body(), refusal.headers)
+        finally:
+            self._capacity.release(context)
         self._record(record, time.perf_counter() - started)
 
     def _request_id(self, headers: dict[bytes, bytes]) -> bytes:
@@ -145,50 +147,6 @@ class Middleware:
         method = "GET" if scope["method"] == "HEAD" else scope["method"]
         await self._api({**scope, "method": method}, context.receive, send_reply)
 
-    def _explain(self, error: BaseException, record: _Record, path: str) -> ApiError:
-        """Turn whatever a request raised into its refusal."""
-        if isinstance(error, ApiError):
-            # A copy, because the traceback holds the request's data.
-            return ApiError(error.status, error.code, str(error), error.param, error.headers)
-        if isinstance(error, gramvec.QueryError):
-            return ApiError(400, "invalid_request", str(error), error.param)
-        if isinstance(error, RequestValidationError):
-            first = error.errors()[0]
-            return explain_invalid({**first, "loc": first["loc"][1:]})
-        if isinstance(error, HTTPException):
-            return self._explain_status(error, record, path)
-        if isinstance(error, asyncio.CancelledError):
-            limit = self._limits.describe("max_seconds")
-            return ApiError(503, "shutting_down", f"the server had to stop first; {limit}")
-        log("crash", "error", request_id=record.id.decode(), **describe_crash(error))
-        return ApiError(500, "internal_error", "the server failed; its log has this request's id")
-
-    def _explain_status(self, error: HTTPException, record: _Record, path: str) -> ApiError:
-        status, message, headers = HTTPStatus(error.status_code), error.detail, error.headers
-        routes = [each for each in self._routes if each.path_regex.match(path)]
-        methods = [name for each in routes for name in sorted(getattr(each, "methods", ()))]
-        if status == HTTPStatus.METHOD_NOT_ALLOWED and methods:
-            # FastAPI names only the first route that has this path.
-            headers = {"allow": ", ".join(methods)}
-            message = f"{record.route} takes only {headers['allow']}"
-        elif message == status.phrase:
-            message = f"{status.phrase.lower()}; /docs lists the routes"
-        return ApiError(status.value, status.name.lower(), str(message), headers=headers)
-
-    async def _finish(
-        self, record: _Record, context: RequestContext, send: Send, refusal: ApiError | None
-    ) -> None:
-        if refusal is None or record.status:
-            self._capacity.release(context)
-            record.error = refusal.code if refusal else None
-            return
-        record.error = refusal.code
-        headers = [(name.encode(), value.encode()) for name, value in refusal.headers.items()]
-        try:
-            await _reply(record, context, send, refusal.status, refusal.body(), *headers)
-        finally:
-            self._capacity.release(context)
-
     def _record(self, record: _Record, seconds: float) -> None:
         metrics.count_request(record.route, record.method, record.status, seconds)
         if self._access_log and not (record.route in POLLED_ROUTES and record.status == 200):
@@ -203,11 +161,6 @@ class Middleware:
                 fingerprint=record.fingerprint,
                 error=record.error,
             )
-
-
-async def _pass_error_on(request: Request, error: Exception) -> Response:
-    """Leave an error to the middleware, where FastAPI would send its own kind of reply."""
-    raise error
 
 
 def _digest(key: bytes) -> bytes:
@@ -229,8 +182,11 @@ def _start_reply(record: _Record, context: RequestContext, status: int) -> _Head
         return [(_REQUEST_ID, record.id)]
     # Replaced and not emptied, as work that ran out of time may still use it.
     context.used_models = {}
-    versions = {served.name: served.model.fingerprint for served in list(used.values())}
-    record.model, record.fingerprint = ", ".join(versions), ", ".join(versions.values())
+    first, *others = used.values()
+    record.model, record.fingerprint = first.name, first.model.fingerprint
+    for served in others:
+        record.model += f", {served.name}"
+        record.fingerprint += f", {served.model.fingerprint}"
     return [(_REQUEST_ID, record.id), (_FINGERPRINT, record.fingerprint.encode())]
 
 
@@ -240,9 +196,14 @@ async def _reply(
     send: Send,
     status: int,
     body: bytes,
-    *more: tuple[bytes, bytes],
+    more: dict[str, str] | None = None,
 ) -> None:
-    headers = [_JSON, (b"content-length", b"%d" % len(body)), *more]
-    headers += _start_reply(record, context, status)
+    headers = [
+        _JSON,
+        (b"content-length", b"%d" % len(body)),
+        *_start_reply(record, context, status),
+    ]
+    if more:
+        headers += [(name.encode(), value.encode()) for name, value in more.items()]
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": body})

@@ -2,10 +2,11 @@
 
 import asyncio
 import codecs
+import functools
 import io
 from collections.abc import Callable, Container, Mapping
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl
+from urllib.parse import unquote
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
@@ -19,6 +20,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 _OWN_ERRORS = ("limit_exceeded", "token_ids_not_supported")
 _LONGEST_FIELD_NAME = 100
+_unquote = functools.partial(unquote, errors="strict")
 
 
 async def read_body(
@@ -47,7 +49,11 @@ async def read_body(
 def parse_query(source: bytes, single: Container[str]) -> dict[str, Any]:
     """Read a query string. The names in `single` may be given once, and the others are lists."""
     try:
-        pairs = parse_qsl(source.decode(), keep_blank_values=True, errors="strict")
+        # `parse_qsl` would add a tenth to the time of a lookup.
+        parts = source.decode().replace("+", " ").split("&")
+        pairs = [part.partition("=")[::2] for part in parts if part]
+        if b"%" in source:
+            pairs = [(_unquote(name), _unquote(value)) for name, value in pairs]
     except UnicodeDecodeError:
         raise ApiError(400, "invalid_request", "the query string must be UTF-8") from None
     fields: dict[str, Any] = {}

@@ -51,6 +51,11 @@ def add_routes(api: FastAPI, routers: Iterable[APIRouter]) -> None:
 
 
 class LimitedRoute(APIRoute):
+    """Reads a request within the limits, and runs a `def` endpoint within the worker's capacity."""
+
+    # The worker's, which the middleware sets.
+    capacity: Capacity
+
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         self._function = endpoint
         self._is_light = getattr(endpoint, "is_light", None)
@@ -65,15 +70,14 @@ class LimitedRoute(APIRoute):
         # A TypedDict has been checked by mypy. FastAPI would check it again, on the event loop.
         self._encodes = is_typeddict(self.response_model) and not self.dependant.response_param_name
 
-    def run(
-        self, capacity: Capacity, context: RequestContext, arguments: dict[str, Any]
-    ) -> Coroutine[Any, Any, Any]:
+    def run(self, context: RequestContext, arguments: dict[str, Any]) -> Coroutine[Any, Any, Any]:
         """Call a `def` endpoint on the event loop or a thread. A TypedDict comes back as JSON."""
 
         def work() -> Any:
             reply = self._function(**arguments)
             return to_json(reply) if self._encodes and isinstance(reply, dict) else reply
 
+        capacity = self.capacity
         if self._is_light and not capacity.is_heavy(context) and self._is_light(**arguments):
             return capacity.run_light(work)
         return capacity.run_heavy(context, work)
@@ -81,15 +85,12 @@ class LimitedRoute(APIRoute):
     def _scheduled_endpoint(self) -> Callable[..., Any]:
         @functools.wraps(self._function)
         async def endpoint(**arguments: Any) -> Any:
-            reply = await self.run(self.capacity, current_context.get(), arguments)
+            reply = await self.run(current_context.get(), arguments)
             if self._encodes and isinstance(reply, bytes):
                 return Response(reply, self.status_code or 200, media_type=_JSON)
             return reply
 
         return endpoint
-
-    # The worker's, which the middleware sets.
-    capacity: Capacity
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()

@@ -170,12 +170,16 @@ class HttpProtocol(HttpToolsProtocol):
         super()._start_asgi_task(cycle, app)
 
     def on_response_complete(self) -> None:
+        """Go on to the next request. uvicorn would set a timer each time; see `stalled_step`."""
         self._replies += 1
         self._answering = None
-        super().on_response_complete()
-        if self.flow.backlog and not self.pipeline and not self.transport.is_closing():
-            self._parse(self._unparsed)
-            self.flow.resume_reading()
+        if self.transport.is_closing():
+            return
+        if self.pipeline:
+            self._start_asgi_task(*self.pipeline.pop())
+            if not self.pipeline:
+                self._parse(self._unparsed)
+        self.flow.resume_reading()
 
     def pause_writing(self) -> None:
         super().pause_writing()
@@ -217,7 +221,7 @@ class HttpProtocol(HttpToolsProtocol):
         if self._within_request or self._refused or self._header_bytes:
             return "sending", self._replies
         if self.timeout_keep_alive_task is None:
-            # uvicorn times an idle connection only if a reply was the last thing on it.
+            # It is idle. The next bytes cancel this.
             handler = self.timeout_keep_alive_handler
             self.timeout_keep_alive_task = self.loop.call_later(self.timeout_keep_alive, handler)
         return None

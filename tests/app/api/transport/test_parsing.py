@@ -2,12 +2,15 @@
 
 import json
 from unittest import mock
+from urllib.parse import parse_qs
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gramvec_app.api.errors import ApiError
 from gramvec_app.api.transport import json_structure
+from gramvec_app.api.transport.parsing import parse_query
 from tests.app.serving import start_upload
 
 
@@ -65,6 +68,17 @@ def test_structure_is_measured_without_parsing_wherever_blocks_end(value, block_
     with mock.patch.object(json_structure, "_BLOCK_BYTES", block_bytes):
         found = json_structure.measure_structure(json.dumps([value]).encode())
     assert found == structure_of([value])
+
+
+@given(st.lists(st.sampled_from([*"ab=&+% é", "%2B", "%26", "%3d", "%C3%A9"])).map("".join))
+def test_a_query_string_is_read_as_by_the_standard_library(query):
+    try:
+        expected = parse_qs(query, keep_blank_values=True, errors="strict")
+    except UnicodeDecodeError:
+        with pytest.raises(ApiError, match="UTF-8"):
+            parse_query(query.encode(), ())
+    else:
+        assert parse_query(query.encode(), ()) == expected
 
 
 def test_a_flood_of_lists_is_refused_unparsed(guarded):
