@@ -1,6 +1,5 @@
 """A loaded model and the queries that it answers."""
 
-import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gramvec._base.arrays import ABSENT, Floats, unit
-from gramvec._base.errors import QueryError
+from gramvec._base.errors import ModelError, QueryError
+from gramvec._base.textfiles import FilePath
 from gramvec._query.contexts import ContextModel
 from gramvec._query.neighbors import NeighborFinder, check_k, checked_vector
 from gramvec._query.resolver import Resolver, status_of
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gramvec._repair.repairer import Repairer
 
 
-def load(path: str | os.PathLike[str], *, verify: bool = False) -> "Model":
+def load(path: FilePath, *, verify: bool = False) -> "Model":
     """Open a model folder. Its files are mapped, not read, so this takes milliseconds.
 
     Args:
@@ -37,7 +37,7 @@ def load(path: str | os.PathLike[str], *, verify: bool = False) -> "Model":
     return Model(folder)
 
 
-def verified_folder(model: "Model | str | os.PathLike[str]") -> ModelFolder:
+def verified_folder(model: "Model | FilePath") -> ModelFolder:
     """Open and verify the source of a conversion, so that damage gets no fresh checksums."""
     folder = model._folder if isinstance(model, Model) else ModelFolder(model)
     folder.verify()
@@ -45,10 +45,11 @@ def verified_folder(model: "Model | str | os.PathLike[str]") -> ModelFolder:
 
 
 class Model:
-    """Word vectors on disk, opened with `load`. Threads may share one."""
+    """Word vectors on disk, opened as by `load`. Threads may share one."""
 
-    def __init__(self, folder: ModelFolder) -> None:
-        self._folder = folder
+    def __init__(self, path: "FilePath | ModelFolder") -> None:
+        self._folder = folder = path if isinstance(path, ModelFolder) else ModelFolder(path)
+        self._location = folder.path.absolute()
         self._resolver = Resolver(folder)
 
     def __repr__(self) -> str:
@@ -59,8 +60,23 @@ class Model:
         return isinstance(word, str) and self._resolver.resolve(word)[1] != ABSENT
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Pickle the path only: another process maps the folder for itself."""
-        return load, (self.path.absolute(),)
+        """Pickle the path and the fingerprint only: another process maps the folder itself."""
+        return load, (self._location,), self.fingerprint
+
+    def __setstate__(self, fingerprint: str) -> None:
+        """Refuse to unpickle as a model with other vectors."""
+        if fingerprint != self.fingerprint:
+            raise ModelError(
+                f"the pickled model had the fingerprint {fingerprint}, but {self.path} now holds "
+                f"{self.fingerprint}; put the old model back, or fit again what was built on it"
+            )
+
+    def __copy__(self) -> "Model":
+        """Share the model, which never changes, even if its folder does."""
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Model":
+        return self
 
     @property
     def path(self) -> Path:

@@ -3,7 +3,13 @@
 from typing import TYPE_CHECKING
 
 from gramvec._base.lazy import keep_pickled_paths, lazy_names
-from gramvec_trainer._config.choices import ContextWeight, Loss, ModelKind, TokenizerName
+from gramvec_trainer._config.choices import (
+    ContextWeight,
+    EncodingErrors,
+    Loss,
+    ModelKind,
+    TokenizerName,
+)
 from gramvec_trainer._config.config import TrainConfig
 from gramvec_trainer._config.errors import TrainingDiverged, TrainingInterrupted
 
@@ -15,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ContextWeight",
     "Corpus",
+    "EncodingErrors",
     "Loss",
     "ModelKind",
     "ObjectiveResult",

@@ -28,6 +28,12 @@ class CorpusInfo(NamedTuple):
     tokens: int
     digest: str
     summary: dict[str, int]
+    line_breaks: int
+
+    @property
+    def pairs(self) -> int:
+        """How many words follow another on the same line."""
+        return self.words - self.line_breaks - 1
 
 
 class Backend(Protocol):
@@ -68,7 +74,12 @@ class LocalBackend:
         encoded = encode_corpus(corpus, config, self._scratch, self._threads, progress, base)
         self._ids = IdFile(encoded.ids_path, 0, encoded.length)
         return CorpusInfo(
-            encoded.vocabulary, encoded.words, encoded.tokens, encoded.digest, encoded.summary
+            encoded.vocabulary,
+            encoded.words,
+            encoded.tokens,
+            encoded.digest,
+            encoded.summary,
+            encoded.length - encoded.words,
         )
 
     def check_memory(self, config: TrainConfig, layout: Layout) -> None:

@@ -13,8 +13,9 @@ from typing import Annotated
 import typer
 
 import gramvec
-from gramvec_app.cli import compress, convert, demo, evaluate, info, query, serve, train
+from gramvec_app.cli import compress, convert, demo, embed, evaluate, info, query, serve, train
 from gramvec_app.cli._console import print_lines, print_note
+from gramvec_app.cli._flags import flags_by_argument, with_flags
 from gramvec_trainer import TrainingInterrupted
 
 USER_ERROR = 2
@@ -29,7 +30,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "contexts": query.contexts,
     "similarity": query.similarity,
     "analogy": query.analogy,
-    "embed": query.embed,
+    "embed": embed.embed,
     "info": info.info,
     "verify": info.verify,
     "evaluate": evaluate.evaluate,
@@ -69,12 +70,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print_note(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
             _run(sys.argv[1:] if arguments is None else arguments)
     except typer.Exit as exit_:
         return exit_.exit_code
     except TrainingInterrupted as interruption:
-        print_note(str(interruption))
+        _tell(str(interruption))
         return _KILLED_BY_SIGNAL + interruption.signal_number
     except KeyboardInterrupt:
         return _KILLED_BY_SIGNAL + signal.SIGINT
@@ -82,7 +83,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _discard_output()
         return _KILLED_BY_SIGNAL + signal.SIGPIPE
     except (gramvec.GramvecError, typer.TyperException, OSError, MemoryError) as error:
-        print_note(f"error: {_explain(error)}")
+        _tell(f"error: {_explain(error)}")
         return USER_ERROR
     return 0
 
@@ -92,6 +93,11 @@ def _run(arguments: Sequence[str]) -> None:
     command = typer.main.get_command(app)
     with command.make_context("gramvec", list(arguments)) as context:
         command.invoke(context)
+
+
+def _tell(message: str) -> None:
+    commands = typer.main.get_group(app).commands.values()
+    print_note(with_flags(message, flags_by_argument(commands)))
 
 
 def _explain(error: Exception) -> str:

@@ -46,12 +46,22 @@ def open_model(path: Path) -> "gramvec.Model":
     return model
 
 
+def corpus_paths(names: Iterable[str]) -> list["gramvec.FilePath"]:
+    """Mark arguments as paths, so that none is taken for a line of text. URLs stay as they are."""
+    return [Path(name) if name and "://" not in name else name for name in names]
+
+
 def model_bytes(model: "gramvec.Model") -> int:
     return sum(file["bytes"] for file in model.info()["files"].values())
 
 
 def format_bytes(count: int) -> str:
     return f"{count / 1e9:,.2f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"
+
+
+def format_vector(values: "gramvec.Floats") -> str:
+    """Print the shortest digits that read back as the same float32 values."""
+    return orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().replace(",", " ")
 
 
 def printable(text: str) -> str:

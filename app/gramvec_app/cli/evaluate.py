@@ -15,6 +15,7 @@ from gramvec_app.cli._console import (
     FieldOption,
     JsonOption,
     ModelArgument,
+    corpus_paths,
     open_model,
     print_json,
     print_lines,
@@ -81,7 +82,7 @@ def evaluate(
     if objective:
         with show_progress() as progress:
             report["objective"] = gramvec_trainer.evaluate_objective(
-                model, objective, encoding=encoding, field=field, progress=progress
+                model, corpus_paths(objective), encoding=encoding, field=field, progress=progress
             )
     if as_json:
         print_json(report)

@@ -1,5 +1,6 @@
 """The commands that describe and check a model folder."""
 
+import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,6 +15,9 @@ from gramvec_app.cli._console import (
     print_lines,
     print_table,
 )
+
+_FREQUENT_WORDS = 15
+_LOSSES_AT_EACH_END = 50
 
 
 def info(path: ModelArgument, as_json: JsonOption = False) -> None:
@@ -54,16 +58,29 @@ def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
         "vectors",
         f"{manifest['words']:,} words, {manifest['ngram_rows']:,} n-gram rows, dim {model.dim}",
     )
+    training = manifest["training"]
+    tokens, kept = training.pop("tokens", 0), training.pop("kept_tokens", None)
     if manifest["tokens"]:
-        yield "corpus", f"{manifest['tokens']:,} tokens"
-    if manifest["training"]:
-        replicas = manifest["settings"].get("replicas")
-        yield "training", _listing({**manifest["training"], "tokens": None, "replicas": replicas})
+        share = f", {kept / tokens:.1%} of those read kept" if kept else ""
+        yield "corpus", f"{manifest['tokens']:,} tokens{share}"
+    yield "most frequent", " ".join(model.words[:_FREQUENT_WORDS])
+    losses = training.pop("epoch_losses", [])
+    if training:
+        yield "training", _listing({**training, "replicas": manifest["settings"].get("replicas")})
+    for number, line in enumerate(_loss_lines(losses)):
+        yield "" if number else "loss by epoch", line
     recall = manifest["index"]["recall"]
     recalls = [
         f"{recall[kind]:.3f} {kind}" for kind in ("known", "unknown") if recall[kind] is not None
     ]
     yield "index", f"{manifest['index']['type']}, recall@10 {', '.join(recalls)}"
+
+
+def _loss_lines(losses: list[float | None]) -> list[str]:
+    shown = ["-" if loss is None else f"{loss:.3f}" for loss in losses]
+    if len(shown) > 2 * _LOSSES_AT_EACH_END:
+        shown[_LOSSES_AT_EACH_END:-_LOSSES_AT_EACH_END] = ["..."]
+    return textwrap.wrap(" ".join(shown), 80)
 
 
 def _listing(values: Mapping[str, Any]) -> str:

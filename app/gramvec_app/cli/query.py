@@ -1,18 +1,15 @@
 """The commands that ask a model about words. Their JSON is that of the matching HTTP routes."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
-import orjson
 import typer
 
-import gramvec
 from gramvec_app.cli._console import (
-    EncodingOption,
     JsonOption,
     ModelArgument,
     RepairOption,
+    format_vector,
     open_model,
     print_json,
     print_lines,
@@ -20,7 +17,7 @@ from gramvec_app.cli._console import (
 )
 
 if TYPE_CHECKING:
-    from gramvec import Context, Floats, Lookup, Neighbor
+    from gramvec import Context, Lookup, Neighbor
 
 WordArgument = Annotated[str, typer.Argument(metavar="WORD", help="Any word, known or not.")]
 FirstWord = Annotated[str, typer.Argument(metavar="A", help="A word.")]
@@ -41,7 +38,7 @@ def vector(
         print_json({"data": [{**_fields(each), "vector": each.vector} for each in lookups]})
         return
     for lookup in lookups:
-        print_lines([describe(lookup), _numbers(lookup.vector)])
+        print_lines([describe(lookup), format_vector(lookup.vector)])
 
 
 def neighbors(
@@ -128,28 +125,6 @@ def analogy(
         _print_ranking(found)
 
 
-def embed(
-    path: ModelArgument,
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="One text a line; - is standard input.")
-    ] = Path("-"),
-    pooling: Annotated[
-        Literal["mean", "sif"], typer.Option(help="sif weighs frequent words down.")
-    ] = "mean",
-    encoding: EncodingOption = "utf-8",
-    as_json: JsonOption = False,
-) -> None:
-    """Print a vector for each line of text."""
-    model, done = open_model(path), 0
-    for lines in gramvec.read_texts(file, encoding=encoding):
-        rows = model.embed(lines, pooling)
-        if as_json:
-            print_json(*(_embedding(index, row) for index, row in enumerate(rows, done)))
-        else:
-            print_lines(map(_numbers, rows))
-        done += len(lines)
-
-
 def describe(lookup: "Lookup") -> str:
     """Say how a word's vector was obtained."""
     facts = [f"repaired with {lookup.spelling}" if lookup.spelling else str(lookup.status)]
@@ -164,10 +139,6 @@ def _fields(lookup: "Lookup") -> dict[str, object]:
     return {**fields, "spelling": lookup.spelling} if lookup.spelling else fields
 
 
-def _embedding(index: int, row: "Floats") -> dict[str, object]:
-    return {"object": "embedding", "index": index, "embedding": row, "empty": not row.any()}
-
-
 def _print_answer(
     lookup: "Lookup", name: str, found: Sequence["Neighbor | Context"], as_json: bool
 ) -> None:
@@ -180,8 +151,3 @@ def _print_answer(
 
 def _print_ranking(found: Sequence[tuple[str, float]]) -> None:
     print_table(((f"  {word}", f"{value:.4f}") for word, value in found), right=[1])
-
-
-def _numbers(values: "Floats") -> str:
-    """The shortest digits that read back as the same float32 values."""
-    return orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().replace(",", " ")

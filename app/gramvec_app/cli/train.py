@@ -9,16 +9,23 @@ import typer
 import gramvec_trainer
 from gramvec_app.cli._console import (
     EncodingOption,
-    FieldOption,
     ForceOption,
     JsonOption,
     OutputOption,
+    corpus_paths,
     print_json,
     print_table,
     show_progress,
 )
 from gramvec_app.cli.info import summarize
-from gramvec_trainer import ContextWeight, Loss, ModelKind, TokenizerName, TrainConfig
+from gramvec_trainer import (
+    ContextWeight,
+    EncodingErrors,
+    Loss,
+    ModelKind,
+    TokenizerName,
+    TrainConfig,
+)
 
 _DEFAULT: Any = TrainConfig()
 
@@ -51,11 +58,11 @@ def train(
         float, _number("Thin out words more frequent than this; 0 keeps all.", "SHARE")
     ] = _DEFAULT.sample,
     minn: Annotated[
-        int | None, _number("The shortest n-gram.  [default: 3, or to suit the tokenizer]")
+        int | None, _number("The shortest n-gram.  [default: 3, or to suit the script]")
     ] = _DEFAULT.minn,
     maxn: Annotated[
         int | None,
-        _number("The longest n-gram; 0 for none.  [default: 6, or to suit the tokenizer]"),
+        _number("The longest n-gram; 0 for none.  [default: 6, or to suit the script]"),
     ] = _DEFAULT.maxn,
     buckets: Annotated[int, _number("Hash buckets for n-grams.")] = _DEFAULT.buckets,
     whole_words: Annotated[
@@ -69,7 +76,13 @@ def train(
         typer.Option(help="whitespace splits as fastText does; sudachi segments Japanese."),
     ] = _DEFAULT.tokenizer,
     encoding: EncodingOption = _DEFAULT.encoding,
-    field: FieldOption = _DEFAULT.field,
+    encoding_errors: Annotated[
+        EncodingErrors, typer.Option(help="Stop at a byte that is not text, or replace it.")
+    ] = _DEFAULT.encoding_errors,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Read records, with text in this field (repeatable)."),
+    ] = _DEFAULT.field,
     threads: Annotated[
         int | None, _number("Threads to train on.  [default: the CPU quota]")
     ] = _DEFAULT.threads,
@@ -105,7 +118,7 @@ def train(
     config = TrainConfig.from_model(from_model, **given) if from_model else TrainConfig(**given)
     with show_progress() as progress:
         trained = gramvec_trainer.train(
-            corpus,
+            corpus_paths(corpus),
             output,
             config,
             force=force,

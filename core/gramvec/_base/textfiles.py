@@ -136,7 +136,7 @@ def decode(chunks: Iterable[bytes], name: str, encoding: str = "utf-8") -> Itera
         if head.count("\0") > max(1, _MOST_NUL_SHARE * len(head)):
             raise InputError(
                 f"{name} is full of NUL bytes, so it is not {encoding} text; if it is UTF-16, "
-                "pass --encoding utf-16-le or utf-16-be"
+                "pass `encoding='utf-16-le'` or `encoding='utf-16-be'`"
             )
         yield first
         yield from pieces
@@ -145,12 +145,12 @@ def decode(chunks: Iterable[bytes], name: str, encoding: str = "utf-8") -> Itera
         if isinstance(error, UnicodeDecodeError):
             found = f" (it holds {error.object[max(0, error.start - 12) : error.end + 4]!r})"
         raise InputError(
-            f"{name} is not {encoding} text{found}; name its encoding with --encoding, such as "
+            f"{name} is not {encoding} text{found}; name its encoding with `encoding`, such as "
             "cp932 (Shift_JIS), utf-16 or cp1252, or save it as UTF-8"
         ) from None
     except LookupError:
         raise InputError(
-            f"--encoding {encoding!r} is unknown; try utf-8, utf-16, cp932 or latin-1"
+            f"`encoding` {encoding!r} is unknown; try utf-8, utf-16, cp932 or latin-1"
         ) from None
 
 

@@ -64,7 +64,7 @@ def export_model(
     path = Path(file)
     format = format or ("vec" if _TEXT_NAME.search(path.name) else "fasttext")
     if format not in _FORBIDDEN:
-        raise InputError(f"--format must be one of {', '.join(_FORBIDDEN)}, not {format!r}")
+        raise InputError(f"`format` must be one of {', '.join(_FORBIDDEN)}, not {format!r}")
     _check_target(path, force)
     folder = verified_folder(model)
     _check_keys(folder, format)
@@ -91,7 +91,7 @@ def _check_target(path: Path, force: bool) -> None:
     if str(path) == "-" or (path.exists() and not path.is_file()):
         raise InputError(f"{path} is a folder, a device or a pipe; name a file to write")
     if path.exists() and not force:
-        raise InputError(f"the file {path} exists; pass --force to replace it")
+        raise InputError(f"the file {path} exists; pass `force=True` to replace it")
 
 
 def _check_keys(folder: ModelFolder, format: str) -> None:
@@ -99,7 +99,7 @@ def _check_keys(folder: ModelFolder, format: str) -> None:
     if found := re.search(_FORBIDDEN[format], text.data):
         word = folder.vocabulary[int(np.searchsorted(offsets, found.start(), "right")) - 1]
         others = [name for name, bad in _FORBIDDEN.items() if not re.search(bad, text.data)]
-        remedy = f"use --format {others[0]}" if others else "import the model without such words"
+        remedy = f"use `format={others[0]!r}`" if others else "import the model without such words"
         raise InputError(
             f"the {format} format cannot hold the word {word[:60]!r}, because its readers end a "
             f"word at {found[0].decode()!r}; {remedy}"

@@ -72,7 +72,7 @@ class FastTextReader:
         self._copy_output(is_quantised, order)
         self._source.peek(1)  # A compressed stream checks its checksum on reaching the end.
 
-        # Words that --max-words leaves out have trained their n-grams too.
+        # Words that `max_words` leaves out have trained their n-grams too.
         self._job.progress(ProgressEvent("listing n-grams"))
         index = build_ngram_index(pack(words), self._subwords, buckets)
         self._job.draft.write_ngram_index(index)

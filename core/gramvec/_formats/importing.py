@@ -73,7 +73,7 @@ def import_model(
         gramvec.import_model("cc.en.300.bin.gz", "en", max_words=500_000)
     """
     if max_words is not None and (not isinstance(max_words, int | np.integer) or max_words < 1):
-        raise InputError(f"--max-words must be a whole number of at least 1, not {max_words!r}")
+        raise InputError(f"`max_words` must be a whole number of at least 1, not {max_words!r}")
     path, progress = Path(file), progress or silent
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a fastText, word2vec or GloVe file")

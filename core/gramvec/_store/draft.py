@@ -35,7 +35,7 @@ def check_output(path: Path, kind: Kind[Any], force: bool) -> None:
     if names and MANIFEST not in names:
         raise InputError(f"{path} is not empty and is not a {kind.noun}; choose another output")
     if names and not force:
-        raise InputError(f"the {kind.noun} {path} exists; pass --force to replace it")
+        raise InputError(f"the {kind.noun} {path} exists; pass `force=True` to replace it")
     if os.path.ismount(path) or path.samefile(Path.cwd()):
         raise InputError(f"{path} is a mount point or the current folder; name a folder inside it")
 

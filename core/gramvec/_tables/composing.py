@@ -85,7 +85,8 @@ def compose(tables: Tables, word: Bytes, hashes: Hashes, vector: Floats) -> floa
         hashed = hash_some_ngrams(word, tables.subwords, first, first + STRETCH_BYTES, hashes)
         newly_added, newly_seen = _add_ngrams(tables, hashes[:hashed], vector)
         count, added, seen = count + hashed, added + newly_added, seen + newly_seen
-    averaged = added if tables.pruned else count
+    # Pruning keeps the rows that training used, whether or not it keeps their words.
+    seen, averaged = (added, added) if tables.pruned else (seen, count)
     if seen == 0 or averaged == 0:
         clear(vector)
         return 0.0

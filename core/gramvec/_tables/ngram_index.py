@@ -29,7 +29,10 @@ class NgramIndex(NamedTuple):
 
     def buckets(self) -> Longs:
         """The bucket of each row."""
-        return np.flatnonzero(np.unpackbits(self.bitmap.view(np.uint8), bitorder="little"))
+        used = np.flatnonzero(self.bitmap)
+        bits = np.flatnonzero(np.unpackbits(self.bitmap[used].view(np.uint8), bitorder="little"))
+        buckets: Longs = used[bits >> 6] << 6 | bits & 63
+        return buckets
 
 
 @inline
@@ -70,9 +73,7 @@ def was_seen(index: NgramIndex, identity: np.uint64) -> bool:
 
 
 @allocating_kernel
-def _mark_ngrams(
-    words: Strings, subwords: Subwords, has_row: NDArray[np.bool_], seen: Marks
-) -> bool:
+def _mark_ngrams(words: Strings, subwords: Subwords, rows: NgramIndex, seen: Marks) -> bool:
     """Enter the words' n-grams in the set `seen`, and return whether they all fitted."""
     hashes = np.empty((most_ngrams(longest(words), subwords), 2), np.uint64)
     room = int(_FULLEST * len(seen))
@@ -80,7 +81,7 @@ def _mark_ngrams(
         word = string_at(words, index)
         for ngram in range(hash_ngrams(word, subwords, hashes)):
             slot = _seen_slot(seen, hashes[ngram, IDENTITY])
-            if seen[slot] == 0 and has_row[hashes[ngram, BUCKET]]:
+            if seen[slot] == 0 and row_of_bucket(rows, hashes[ngram, BUCKET]) != ABSENT:
                 seen[slot] = _mark_of(hashes[ngram, IDENTITY])
                 room -= 1
                 if room <= 0:
@@ -93,13 +94,13 @@ def build_ngram_index(words: Strings, subwords: Subwords, buckets: Ids | Longs) 
 
     `buckets` have a row each, and the n-grams of `words` in them count as seen.
     """
-    has_row = np.zeros((subwords.buckets // 64 + 1) * 64, np.bool_)
-    has_row[buckets] = True
-    bitmap = np.packbits(has_row, bitorder="little").view(np.uint64)
-    rows_in_word = np.bitwise_count(bitmap).astype(np.int32)
-    rows_before = np.cumsum(rows_in_word, dtype=np.int32) - rows_in_word
+    bitmap = np.zeros(subwords.buckets // 64 + 1, np.uint64)
+    np.bitwise_or.at(bitmap, buckets >> 6, np.uint64(1) << (buckets & 63).astype(np.uint64))
+    rows_before = np.zeros(len(bitmap), np.int32)
+    np.cumsum(np.bitwise_count(bitmap[:-1]), dtype=np.int32, out=rows_before[1:])
+    index = NgramIndex(frozen(bitmap), frozen(rows_before), frozen(np.empty(0, np.uint32)))
 
     seen = np.zeros(16 + (4 * len(words.offsets) if subwords.maxn else 0), np.uint32)
-    while not _mark_ngrams(words, subwords, has_row, seen):
+    while not _mark_ngrams(words, subwords, index, seen):
         seen = np.zeros(len(seen) * 3 // 2, np.uint32)
-    return NgramIndex(frozen(bitmap), frozen(rows_before), frozen(seen))
+    return index._replace(seen=frozen(seen))

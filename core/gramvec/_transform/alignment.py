@@ -105,11 +105,11 @@ def _check_fit(new: ModelFolder, old: ModelFolder, shared: int, anchors: int) ->
     if dim != old_dim:
         raise InputError(
             f"{new.path} has {dim} dimensions and {old.path} has {old_dim}, so no rotation joins "
-            f"them; train the new model with --dim {old_dim}"
+            f"them; train the new model with `dim={old_dim}`"
         )
     if not isinstance(anchors, int | np.integer) or anchors < dim:
         raise InputError(
-            f"--anchors must be a whole number of at least {dim}, the dimension, not {anchors!r}"
+            f"`anchors` must be a whole number of at least {dim}, the dimension, not {anchors!r}"
         )
     if shared < dim:
         raise InputError(

@@ -72,7 +72,7 @@ def test_lines_end_at_lf_and_crlf_only(tmp_path):
 def test_another_encoding_must_be_named(tmp_path, text, encoding):
     path = tmp_path / "saved.txt"
     path.write_bytes(f"{text}\r\n{text}\r\n".encode(encoding))
-    with pytest.raises(InputError, match=r"saved\.txt .*--encoding"):
+    with pytest.raises(InputError, match=r"saved\.txt .*`encoding`"):
         list(read_lines(path))
     assert list(read_lines(path, encoding)) == [text, text]
 

@@ -104,7 +104,7 @@ def test_word_vectors_read_back_bit_for_bit(name, asked, written, random_model, 
 )
 def test_a_word_that_the_format_cannot_hold_is_named(word, kind, remedy, tmp_path):
     path = write_random_model(tmp_path / "odd", ["first", word, "last"])
-    with pytest.raises(gramvec.InputError, match=f"--format {remedy}") as refusal:
+    with pytest.raises(gramvec.InputError, match=f"`format={remedy!r}`") as refusal:
         gramvec.export_model(path, tmp_path / "out", kind)
     assert repr(word) in str(refusal.value)
 
@@ -115,7 +115,7 @@ def test_a_file_is_replaced_only_with_force_and_only_when_complete(random_model,
     def interrupt(event):
         raise KeyboardInterrupt
 
-    with pytest.raises(gramvec.InputError, match="--force"):
+    with pytest.raises(gramvec.InputError, match="`force=True`"):
         gramvec.export_model(random_model, path)
     with pytest.raises(KeyboardInterrupt):
         gramvec.export_model(random_model, path, force=True, progress=interrupt)

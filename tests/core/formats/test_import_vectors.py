@@ -100,5 +100,5 @@ def test_max_words_does_not_read_the_rest(tmp_path):
 
 def test_an_existing_model_needs_force(tmp_path):
     import_bytes(VEC, tmp_path)
-    with pytest.raises(gramvec.InputError, match="--force"):
+    with pytest.raises(gramvec.InputError, match="`force=True`"):
         gramvec.import_model(tmp_path / "download", tmp_path / "model")

@@ -128,7 +128,7 @@ print(answered, refused)
 
 def test_replacing_a_model_takes_force(path):
     before = gramvec.load(path).fingerprint
-    with pytest.raises(gramvec.InputError, match="--force"):
+    with pytest.raises(gramvec.InputError, match="`force=True`"):
         write_random_model(path, WORDS, seed=1)
     assert gramvec.load(path, verify=True).fingerprint == before
 

@@ -60,7 +60,7 @@ def test_a_retrained_model_fits_old_vectors_and_keeps_its_answers(model, topic_c
 
 @pytest.mark.parametrize(
     ("dim", "shared", "anchors", "explanation"),
-    [(8, 50, 50, "--dim 8"), (16, 10, 50, "share 10 words"), (16, 50, 15, "--anchors")],
+    [(8, 50, 50, "`dim=8`"), (16, 10, 50, "share 10 words"), (16, 50, 15, "`anchors`")],
 )
 def test_models_that_fix_no_rotation_are_refused(dim, shared, anchors, explanation, tmp_path):
     words = syllable_words(50)

@@ -165,7 +165,7 @@ def test_no_model_is_lost_and_no_damage_is_passed_on(tmp_path):
     first, second = (write_random_model(tmp_path / name, WORDS[:20]) for name in "ab")
     with pytest.raises(gramvec.InputError, match="name another output"):
         gramvec.compress(first, tmp_path / "b" / ".." / "a", force=True)
-    with pytest.raises(gramvec.InputError, match="--force"):
+    with pytest.raises(gramvec.InputError, match="`force=True`"):
         gramvec.compress(first, second)
     with (first / "ngram_vectors.npy").open("r+b") as file:
         file.seek(200)

@@ -152,7 +152,7 @@ def test_a_fixed_vocabulary_is_left_as_it_is(encode):
 
 def test_unsegmented_japanese_names_the_tokenizer(encode):
     for lines in ([JAPANESE] * 9, [JAPANESE[:15] * 100], ["京都の天気予報", "奈良の鹿と大仏"]):
-        with pytest.raises(InputError, match="--tokenizer sudachi"):
+        with pytest.raises(InputError, match="`tokenizer='sudachi'`"):
             encode(lines)
 
 

@@ -87,7 +87,7 @@ def test_bom_crlf_blank_lines_and_no_final_newline(train, assert_same_model, tmp
 @pytest.mark.parametrize("encoding", ["shift_jis", "utf-16"])
 def test_other_encodings(train, assert_same_model, tmp_path, encoding):
     path = write(tmp_path / "legacy.txt", TEXT, encoding)
-    with pytest.raises(InputError, match=r"legacy\.txt .*--encoding"):
+    with pytest.raises(InputError, match=r"legacy\.txt .*`encoding`"):
         train(path)
     assert_same_model(train(path, encoding=encoding))
 
@@ -95,7 +95,7 @@ def test_other_encodings(train, assert_same_model, tmp_path, encoding):
 def test_json_lines(train, assert_same_model, tmp_path):
     records = [{"id": 1, "text": f"{line}\ud83d"} for line in LINES] + [{"text": None}]
     path = write(tmp_path / "corpus.jsonl.gz", "\r\n\n".join(map(json.dumps, records)))
-    with pytest.raises(InputError, match="--field"):
+    with pytest.raises(InputError, match="`field`"):
         train(path)
     assert_same_model(train(path, field="text"))
 
@@ -141,10 +141,10 @@ def test_sentences_are_not_taken_for_paths(train):
     [
         ([], "empty"),
         (["", "?! ..."], "empty"),
-        (["some rare words", "some more"], "--min-count 5: the highest count in the corpus is 2"),
+        (["some rare words", "some more"], "`min_count=5`: the highest count in the corpus is 2"),
         (["echo echo"] * 9 + ["rare"], "only one word, 'echo'"),
         (["x" * 2000] * 9, "over 256 characters"),
-        (["京都には古い寺がたくさんある。"] * 9, "--tokenizer sudachi"),
+        (["京都には古い寺がたくさんある。"] * 9, "`tokenizer='sudachi'`"),
         ([b"some bytes"], "item 0 of the corpus is of type bytes"),
         ([{"text": "a record"}], "`field`"),
         (None, "a corpus is a path or an iterable"),

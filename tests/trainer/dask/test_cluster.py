@@ -122,7 +122,7 @@ def test_an_interrupted_job_goes_on_with_other_workers(
             signal.raise_signal(signal.SIGINT)
 
     output, config = tmp_path / "m", dataclasses.replace(CONFIG, replicas=None, epochs=8)
-    with pytest.raises(TrainingInterrupted, match="--resume"):
+    with pytest.raises(TrainingInterrupted, match="`resume=True`"):
         train(topic_corpus, output, config, scheduler=cluster.client, progress=interrupt)
     wait_until(lambda: not any(cluster.client.has_what().values()))
 
@@ -155,7 +155,7 @@ def test_errors_on_workers_reach_the_user(cluster, topic_corpus, tmp_path):
         attempt(tmp_path / "absent.txt")
     with pytest.raises(InputError, match="paths or URLs"):
         attempt(["some text", "more text"])
-    with pytest.raises(InputError, match="no word reaches --min-count"):
+    with pytest.raises(InputError, match="no word reaches `min_count`"):
         attempt(topic_corpus, dataclasses.replace(CONFIG, min_count=10**6))
     (tmp_path / "empty.txt").touch()
     with pytest.raises(InputError, match="empty"):

@@ -79,7 +79,7 @@ def test_a_checkpoint_that_failed_is_not_promised(topic_corpus, tmp_path, monkey
     with pytest.warns(UserWarning, match="no checkpoint was saved: the disk is full"):
         message = interrupt(topic_corpus, tmp_path / "m", config, stage="indexing")
     assert "checkpoint had failed" in message
-    assert "--resume" not in message
+    assert "resume" not in message
 
 
 def test_a_stop_while_reading_leaves_nothing(topic_corpus, tmp_path):
@@ -91,13 +91,13 @@ def test_a_stop_while_reading_leaves_nothing(topic_corpus, tmp_path):
 def test_a_checkpoint_is_not_used_for_another_run_or_lost(topic_corpus, model_path, tmp_path):
     output = tmp_path / "m"
     interrupt(topic_corpus, output)
-    with pytest.raises(InputError, match=r"unfinished run.*--resume"):
+    with pytest.raises(InputError, match=r"unfinished run.*`resume=True`"):
         train(topic_corpus, output, CONFIG)
-    with pytest.raises(InputError, match="--window 5, not 4"):
+    with pytest.raises(InputError, match="`window=5`, not 4"):
         train(topic_corpus, output, dataclasses.replace(CONFIG, window=4), resume=True)
     with pytest.raises(InputError, match="different corpus"):
         train(topic_lines()[::-1], output, CONFIG, resume=True)
-    with pytest.raises(InputError, match="--from"):
+    with pytest.raises(InputError, match="`from_model`"):
         train(topic_corpus, output, CONFIG, resume=True, from_model=model_path)
 
     with (tmp_path / "m.checkpoint" / "weights.f32").open("r+b") as file:
@@ -134,7 +134,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(tmp_path):
 def test_settings_left_open_come_from_the_checkpoint(topic_corpus, tmp_path):
     config = dataclasses.replace(CONFIG, context_weight={-1: 0.5, 2: 1}, negatives=3, epochs=60)
     interrupt(topic_corpus, tmp_path / "m", config)
-    with pytest.raises(InputError, match="--negatives 3, not 5"):
+    with pytest.raises(InputError, match="`negatives=3`, not 5"):
         train(topic_corpus, tmp_path / "m", TrainConfig(negatives=5), resume=True)
     resumed = train(topic_corpus, tmp_path / "m", TrainConfig(threads=1), resume=True)
     assert resumed.fingerprint == train(topic_corpus, tmp_path / "whole", config).fingerprint

@@ -116,7 +116,7 @@ def test_more_replicas_than_words_still_train(tmp_path):
 @pytest.mark.parametrize("changes", [{}, {"loss": "softmax"}, {"deterministic": True}], ids=str)
 def test_a_huge_learning_rate_stops_soon(topic_corpus, tmp_path, changes):
     events = []
-    with pytest.raises(TrainingDiverged, match=r"--lr 50.*try --lr 0\.05"):
+    with pytest.raises(TrainingDiverged, match=r"`lr=50`.*try `lr=0\.05`"):
         config = configured(lr=50, epochs=1000, **changes)
         train(topic_corpus, tmp_path / "m", config, progress=events.append)
     assert events[-1].done < events[-1].total / 100
@@ -131,14 +131,14 @@ def test_a_table_above_the_memory_limit_is_refused(topic_corpus, tmp_path, monke
 
 def test_softmax_refuses_a_large_vocabulary(tmp_path):
     lines = [" ".join(syllable_words(20_001))]
-    with pytest.raises(InputError, match="20,001 words is too large for --loss softmax"):
+    with pytest.raises(InputError, match="20,001 words is too large for `loss='softmax'`"):
         train(lines, tmp_path / "m", configured(loss="softmax", min_count=1))
 
 
 def test_an_existing_model_needs_force_and_is_checked_first(topic_corpus, tmp_path):
     first = train(topic_corpus, tmp_path / "m", CONFIG)
     lines = iter(topic_lines())
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="`force=True`"):
         train(lines, tmp_path / "m", CONFIG)
     second = train(lines, tmp_path / "m", configured(seed=5), force=True)
     assert second.info()["tokens"] == 18_000
@@ -148,14 +148,14 @@ def test_an_existing_model_needs_force_and_is_checked_first(topic_corpus, tmp_pa
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"dim": 0}, "--dim must be"),
-        ({"epochs": 2.5}, "--epochs must be"),
-        ({"lr": float("nan")}, "--lr must be"),
-        ({"lr": 0}, "--lr must be"),
-        ({"loss": "ova"}, "--loss must be one of"),
-        ({"minn": 5, "maxn": 4}, "--minn 5 is above --maxn 4"),
-        ({"buckets": 0}, "--maxn 0"),
-        ({"encoding": "klingon"}, "--encoding"),
+        ({"dim": 0}, "`dim` must be"),
+        ({"epochs": 2.5}, "`epochs` must be"),
+        ({"lr": float("nan")}, "`lr` must be"),
+        ({"lr": 0}, "`lr` must be"),
+        ({"loss": "ova"}, "`loss` must be one of"),
+        ({"minn": 5, "maxn": 4}, "`minn=5` is above `maxn=4`"),
+        ({"buckets": 0}, "`maxn=0`"),
+        ({"encoding": "klingon"}, "`encoding`"),
         ({"context_weight": {0: 1}}, "other than 0"),
         ({"context_weight": {1: -1}}, "offset 1"),
         ({"context_weight": {1: 0}}, "above 0"),
@@ -201,5 +201,5 @@ class TestContinuing:
         assert continued.info()["settings"]["loss"] == "nce"
 
     def test_another_shape_is_refused(self, model, tmp_path):
-        with pytest.raises(InputError, match=r"--dim 50 conflicts with .* which has 24"):
+        with pytest.raises(InputError, match=r"`dim=50` conflicts with .* which has 24"):
             train(self.LINES, tmp_path / "m", TrainConfig(dim=50), from_model=model.path)

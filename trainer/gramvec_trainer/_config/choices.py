@@ -1,12 +1,19 @@
-"""The settings that are a choice of names, and the flag that stands for a setting."""
+"""The settings that are a choice of names, and what follows from the choice of tokeniser."""
 
 from typing import Literal
 
 ModelKind = Literal["skipgram", "cbow"]
 Loss = Literal["ns", "hs", "nce", "sampled-softmax", "softmax"]
 ContextWeight = Literal["linear", "uniform", "harmonic"]
+EncodingErrors = Literal["strict", "replace"]
 TokenizerName = Literal["unicode", "whitespace", "sudachi"]
 
+DEFAULT_TOKENIZER: TokenizerName = "unicode"
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+ALPHABET_NGRAMS, SYLLABLE_NGRAMS = (3, 6), (1, 3)
+# With any other tokeniser, the corpus's script decides.
+FIXED_NGRAM_LENGTHS = {
+    "unicode": ALPHABET_NGRAMS,
+    "whitespace": ALPHABET_NGRAMS,
+    "sudachi": SYLLABLE_NGRAMS,
+}

@@ -4,18 +4,33 @@ import codecs
 import math
 import numbers
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from gramvec import InputError
-from gramvec_trainer._config.choices import ContextWeight, Loss, ModelKind, TokenizerName, flag
+from gramvec_trainer._config.choices import (
+    ALPHABET_NGRAMS,
+    DEFAULT_TOKENIZER,
+    FIXED_NGRAM_LENGTHS,
+    ContextWeight,
+    EncodingErrors,
+    Loss,
+    ModelKind,
+    TokenizerName,
+)
 from gramvec_trainer._config.defaults import default, is_given
 
 MAX_WINDOW = 1000
+# These say how to read and where to run. They change neither what is computed nor the model.
+RUNNING_SETTINGS = ("threads", "checkpoint_seconds", "encoding", "encoding_errors", "field")
 
-_NGRAM_LENGTHS = {"unicode": (3, 6), "whitespace": (3, 6), "sudachi": (1, 3)}
-_CHOICES = {"model": ModelKind, "loss": Loss, "tokenizer": TokenizerName}
+_CHOICES = {
+    "model": ModelKind,
+    "loss": Loss,
+    "tokenizer": TokenizerName,
+    "encoding_errors": EncodingErrors,
+}
 _WHOLE_RANGES = {
     "dim": (1, 10_000),
     "window": (1, MAX_WINDOW),
@@ -39,8 +54,9 @@ class TrainConfig:
     """The settings of a training run. Each field is a flag of `gramvec train`.
 
     `context_weight` may also map offsets to weights, as in `{-1: 0.5, 1: 1, 2: 1}`; `window` is
-    then unused. `minn` and `maxn` default to what suits the tokeniser, and `threads` to the CPU
-    quota. `field` reads the corpus as JSON Lines. `rounds` is how often an epoch replicas merge.
+    then unused. `minn` and `maxn` default to what suits the script, and `threads` to the CPU
+    quota. `field` names the field, or several, that hold the text of a corpus of records. `rounds`
+    is how often an epoch replicas merge.
 
     Example:
         TrainConfig(model="cbow", dim=300, min_count=2)
@@ -60,9 +76,10 @@ class TrainConfig:
     buckets: int = default(2_000_000)
     whole_words: int = default(0)
     context_weight: ContextWeight | Mapping[int, float] = default("linear")
-    tokenizer: TokenizerName = default("unicode")
+    tokenizer: TokenizerName = default(DEFAULT_TOKENIZER)
     encoding: str = default("utf-8")
-    field: str | None = None
+    encoding_errors: EncodingErrors = default("strict")
+    field: str | Sequence[str] | None = None
     threads: int | None = None
     seed: int = default(0)
     deterministic: bool = False
@@ -79,24 +96,25 @@ class TrainConfig:
                 object.__setattr__(self, name, _whole_number(name, value, least, most))
         for name in ("lr", "sample", "checkpoint_seconds"):
             if is_given(value := getattr(self, name)) or value is None:
-                object.__setattr__(self, name, _amount(flag(name), value))
+                object.__setattr__(self, name, _amount(f"`{name}`", value))
         if self.lr == 0:
-            raise InputError("--lr must be above 0")
+            raise InputError("`lr` must be above 0")
         if isinstance(self.context_weight, Mapping):
             object.__setattr__(self, "context_weight", _offset_weights(self.context_weight))
         else:
             _check_choice("context_weight", self.context_weight, get_args(ContextWeight))
+        object.__setattr__(self, "field", _field_names(self.field))
         minn, maxn = self.ngram_lengths
         if minn > maxn:
-            raise InputError(f"--minn {minn} is above --maxn {maxn}; lower it, or raise --maxn")
+            raise InputError(f"`minn={minn}` is above `maxn={maxn}`; lower it, or raise `maxn`")
         if maxn and not self.buckets:
-            raise InputError("--buckets 0 leaves no room for n-grams; use --maxn 0 to have none")
+            raise InputError("`buckets=0` leaves no room for n-grams; use `maxn=0` to have none")
         try:
             codecs.lookup(self.encoding)
             "".encode(self.encoding)
         except LookupError:
             raise InputError(
-                f"--encoding {self.encoding!r} is unknown; try utf-8, utf-16, cp932 or latin-1"
+                f"`encoding` {self.encoding!r} is unknown; try utf-8, utf-16, cp932 or latin-1"
             ) from None
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "TrainConfig":
@@ -119,12 +137,21 @@ class TrainConfig:
         return cls(**with_inherited(model, settings))
 
     @property
+    def fields(self) -> tuple[str, ...]:
+        """The names in `field`, however many."""
+        return (self.field,) if isinstance(self.field, str) else tuple(self.field or ())
+
+    @property
     def ngram_lengths(self) -> tuple[int, int]:
-        """`minn` and `maxn` with the tokeniser's defaults filled in; (0, 0) for no n-grams."""
-        default_minn, default_maxn = _NGRAM_LENGTHS[self.tokenizer]
-        maxn = max(default_maxn, self.minn or 0) if self.maxn is None else self.maxn
-        minn = min(default_minn, maxn) if self.minn is None else self.minn
-        return (max(minn, 1), maxn) if maxn else (0, 0)
+        """`minn` and `maxn` with defaults filled in, before any corpus is seen; (0, 0) for none."""
+        return lengths_near(self, FIXED_NGRAM_LENGTHS.get(self.tokenizer, ALPHABET_NGRAMS))
+
+
+def lengths_near(config: TrainConfig, usual: tuple[int, int]) -> tuple[int, int]:
+    """Fill in `minn` and `maxn` from the `usual` ones, as far as those that were given allow."""
+    maxn = max(usual[1], config.minn or 0) if config.maxn is None else config.maxn
+    minn = min(usual[0], maxn) if config.minn is None else config.minn
+    return (max(minn, 1), maxn) if maxn else (0, 0)
 
 
 def given_settings(config: TrainConfig) -> dict[str, Any]:
@@ -132,15 +159,24 @@ def given_settings(config: TrainConfig) -> dict[str, Any]:
     return {name: value for name, value in vars(config).items() if is_given(value)}
 
 
+def _field_names(field: object) -> str | tuple[str, ...] | None:
+    if field is None or isinstance(field, str):
+        return field
+    names = tuple(field) if isinstance(field, Iterable) else (field,)
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"`field` must be a name or a list of names, not {field!r}")
+    return names or None
+
+
 def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     if value not in choices:
-        raise InputError(f"{flag(name)} must be one of {', '.join(choices)}, not {value!r}")
+        raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {value!r}")
 
 
 def _whole_number(name: str, value: object, least: int, most: int) -> int:
     if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
         bounds = f"of at least {least}" if most > 2**32 else f"from {least} to {most:,}"
-        raise InputError(f"{flag(name)} must be a whole number {bounds}, not {value!r}")
+        raise InputError(f"`{name}` must be a whole number {bounds}, not {value!r}")
     return int(value)
 
 

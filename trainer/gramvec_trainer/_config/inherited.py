@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from gramvec import InputError
 from gramvec._store.model_folder import ModelFolder
-from gramvec_trainer._config.choices import Loss, ModelKind, flag
+from gramvec_trainer._config.choices import Loss, ModelKind
 
 # These learn the same scores, so one may take over from another.
 _LOG_PROBABILITY_LOSSES = {"softmax", "sampled-softmax", "nce"}
@@ -26,7 +26,7 @@ def with_inherited(path: str | os.PathLike[str], given: dict[str, Any]) -> dict[
     for name, value in fixed.items():
         if given.get(name) not in (None, value):
             raise InputError(
-                f"{flag(name)} {given[name]} conflicts with {path}, which has {value}; "
-                "leave it out with --from"
+                f"`{name}={given[name]!r}` conflicts with {path}, which has {value}; "
+                "leave it out with `from_model`"
             )
     return given | fixed

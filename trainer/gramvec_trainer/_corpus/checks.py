@@ -21,8 +21,8 @@ def clause_bytes(segmented: bytes) -> int:
 def check_segmented(all_bytes: int, in_clauses: int) -> None:
     if in_clauses > _MOST_CLAUSE_SHARE * all_bytes:
         raise InputError(
-            "the corpus is Japanese without spaces between its words; pass --tokenizer sudachi "
-            "to segment it (or --tokenizer whitespace to take its tokens as they are)"
+            "the corpus is Japanese without spaces between its words; pass `tokenizer='sudachi'` "
+            "to segment it (or `tokenizer='whitespace'` to take its tokens as they are)"
         )
 
 

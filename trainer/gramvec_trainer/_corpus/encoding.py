@@ -77,7 +77,7 @@ def encode_corpus(
         encoded = write_ids(counted, base, scratch / "corpus.ids", progress)
     if not encoded.words:
         raise InputError(
-            "no word of the corpus is in the model's vocabulary; check its language and --encoding"
+            "no word of the corpus is in the model's vocabulary; check its language and `encoding`"
         )
     return encoded
 

@@ -52,7 +52,7 @@ def read_corpus(corpus: Corpus, config: TrainConfig, progress: Progress) -> Iter
     paths, items = classify(corpus)
     if paths:
         return _read_files(list_files(paths), config, progress)
-    return _read_items(items, config.field, progress)
+    return _read_items(items, config.fields, progress)
 
 
 def classify(corpus: Corpus) -> tuple[list[FilePath], Iterable[object]]:
@@ -107,11 +107,11 @@ def list_files(paths: Iterable[FilePath], above: tuple[Path, ...] = ()) -> list[
 def read_text(chunks: Iterable[bytes], name: str, config: TrainConfig) -> Iterator[str]:
     """The text in the unpacked bytes of one file, or of a part of one."""
     pieces = decode(chunks, name, config.encoding)
-    if config.field is not None:
+    if config.fields:
         for number, line in enumerate(split_lines(pieces), 1):
-            yield _field_of(line, config.field, f"line {number} of {name}")
+            yield from (_field_of(line, each, f"line {number} of {name}") for each in config.fields)
     elif _JSON_NAME.search(name):
-        raise InputError(f"{name} is JSON; name the field that holds the text with --field")
+        raise InputError(f"{name} is JSON; name the field that holds the text with `field`")
     else:
         yield from pieces
         yield "\n"
@@ -136,12 +136,14 @@ def _read_files(files: list[CorpusFile], config: TrainConfig, progress: Progress
             yield from read_text(reporting(read_chunks(stream), stored), name, config)
 
 
-def _read_items(items: Iterable[object], field: str | None, progress: Progress) -> Iterator[str]:
+def _read_items(
+    items: Iterable[object], fields: tuple[str, ...], progress: Progress
+) -> Iterator[str]:
     for index, item in enumerate(items):
         if index % _LINES_BETWEEN_REPORTS == 0:
             progress(ProgressEvent("reading", index, None, "lines"))
-        if field is not None:
-            yield _field_of(item, field, f"item {index} of the corpus")
+        if fields:
+            yield from (_field_of(item, each, f"item {index} of the corpus") for each in fields)
         else:
             line = item if isinstance(item, str) else _join_tokens(item, index)
             yield _as_line(line.removeprefix("\ufeff"))
@@ -169,14 +171,14 @@ def _field_of(record: object, field: str, place: str) -> str:
         except (ValueError, RecursionError):
             record = None
     if not isinstance(record, Mapping):
-        raise InputError(f"{place} is not a JSON object; --field needs one object on each line")
+        raise InputError(f"{place} is not a JSON object; `field` needs one object on each line")
     if field not in record:
         present = ", ".join(f"{key!r:.40}" for key in itertools.islice(record, 10))
-        raise InputError(f"{place} has no field {field!r}; give --field one of: {present}")
+        raise InputError(f"{place} has no field {field!r}; give `field` one of: {present}")
     if (text := record[field]) is None:
         return ""
     if not isinstance(text, str):
-        raise InputError(f"{field!r} in {place} is not a string; give --field one that holds text")
+        raise InputError(f"{field!r} in {place} is not a string; give `field` one that holds text")
     return _as_line(text)
 
 

@@ -29,14 +29,14 @@ def choose_vocabulary(
         kept.add_counts(Counts(base.strings, base.counts))
     if not len(kept):
         raise InputError(
-            f"no word reaches --min-count {min_count}: the highest count in the corpus is "
-            f"{highest_count:,}; lower --min-count or add text"
+            f"no word reaches `min_count={min_count}`: the highest count in the corpus is "
+            f"{highest_count:,}; lower `min_count` or add text"
         )
     vocabulary = _in_order(kept.counts())
     if len(vocabulary) == 1:
         raise InputError(
             f"the vocabulary would hold only one word, {vocabulary[0]!r}, and training needs at "
-            f"least two; add text{' or lower --min-count' if min_count > 1 else ''}"
+            f"least two; add text{' or lower `min_count`' if min_count > 1 else ''}"
         )
     return vocabulary
 
@@ -45,7 +45,7 @@ def no_words_error(long_tokens: int = 0) -> InputError:
     if long_tokens:
         return InputError(
             f"every token of the corpus is over {MAX_TOKEN_CHARACTERS} characters long; put "
-            "spaces between its words, or pass --tokenizer sudachi for Japanese"
+            "spaces between its words, or pass `tokenizer='sudachi'` for Japanese"
         )
     return InputError("the corpus is empty: it holds no words; check the files or add text")
 

@@ -6,5 +6,5 @@ from gramvec import InputError
 
 if not all(map(importlib.util.find_spec, ("distributed", "fsspec"))):
     raise InputError(
-        '--scheduler needs the dask extra; in the gramvec clone: pip install ".[dask]"'
+        '`scheduler` needs the dask extra; in the gramvec clone: pip install ".[dask]"'
     )

@@ -73,12 +73,14 @@ class DaskBackend:
         summary: collections.Counter[str] = collections.Counter()
         for each in facts:
             summary.update(each.summary)
+        words = sum(each.words for each in facts)
         return CorpusInfo(
             vocabulary,
-            sum(each.words for each in facts),
+            words,
             sum(each.tokens for each in facts),
             xxhash.xxh3_128_hexdigest("".join(each.digest for each in facts).encode()),
             dict(summary),
+            line_breaks=sum(lengths) - words - 1,
         )
 
     def check_memory(self, config: TrainConfig, layout: Layout) -> None:

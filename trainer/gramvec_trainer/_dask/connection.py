@@ -26,14 +26,14 @@ def connect(scheduler: str | Client) -> Iterator[DaskBackend]:
         except (CancelledError, CommClosedError, KilledWorker) as error:
             cause = str(error).partition("\n")[0][:200] or type(error).__name__
             raise InputError(
-                f"the Dask cluster failed ({cause}); check its logs and memory, then add --resume "
-                "to go on from the last checkpoint, if one was saved"
+                f"the Dask cluster failed ({cause}); check its logs and memory, then pass "
+                "`resume=True` to go on from the last checkpoint, if one was saved"
             ) from error
 
 
 def _open(address: str) -> Client:
     if not address:
-        raise InputError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
+        raise InputError("`scheduler` needs an address, such as tcp://127.0.0.1:8786")
     if address.startswith("tls://"):
         _check_tls_settings()
     try:

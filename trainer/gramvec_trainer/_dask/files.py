@@ -40,7 +40,7 @@ def corpus_urls(corpus: Corpus) -> list[str]:
     paths = [os.fspath(path) for path in classify(corpus)[0]]
     if not paths or STANDARD_INPUT in paths:
         raise InputError(
-            "with --scheduler the workers read the corpus, so it must be paths or URLs that they "
+            "with `scheduler` the workers read the corpus, so it must be paths or URLs that they "
             "can reach, not standard input or lines of text"
         )
     return [path if "://" in path else str(Path(path).absolute()) for path in paths]

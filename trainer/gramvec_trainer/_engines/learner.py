@@ -123,7 +123,7 @@ class Learner:
         loss, predictions = self._train(self._draws, kept, rate)
         if not np.abs(self._window.vectors).max() < _LARGEST_VALUE:
             raise TrainingDiverged(
-                f"training diverged at --lr {lr:g}, so no model was written; "
-                f"try --lr {min(lr / 2, TrainConfig.lr):g}"
+                f"training diverged at `lr={lr:g}`, so no model was written; "
+                f"try `lr={min(lr / 2, TrainConfig.lr):g}`"
             )
         return StepStats(words, loss, predictions)

@@ -5,7 +5,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 
 from gramvec._base.progress import Progress, ProgressEvent
@@ -16,10 +16,34 @@ POLL_SECONDS = 0.1
 _LOSS_MEMORY = 0.02
 
 
+class EpochLosses:
+    """The loss of each epoch. `sums` holds a total and its number of terms for each."""
+
+    def __init__(self, epochs: int, so_far: Sequence[tuple[float, int]] = ()) -> None:
+        self.sums = [*so_far, *[(0.0, 0)] * (epochs - len(so_far))]
+
+    def add(self, share_done: float, stats: StepStats) -> None:
+        epoch = min(int(share_done * len(self.sums)), len(self.sums) - 1)
+        loss, predictions = self.sums[epoch]
+        self.sums[epoch] = loss + stats.loss, predictions + stats.predictions
+
+    def means(self) -> list[float | None]:
+        """Average each epoch's loss. It is None where no prediction was sampled."""
+        return [round(loss / count, 4) if count else None for loss, count in self.sums]
+
+
 class Monitor:
+    """Collects what the workers report, and tells them when to stop."""
+
     def __init__(
-        self, progress: Progress, done: int, total: int, checkpoint_seconds: float
+        self,
+        progress: Progress,
+        done: int,
+        total: int,
+        checkpoint_seconds: float,
+        losses: EpochLosses,
     ) -> None:
+        self._losses = losses
         self.signal_number: int | None = None
         self._progress = progress
         self._done, self._shown, self._total = done, done, total
@@ -47,6 +71,7 @@ class Monitor:
     def add(self, stats: StepStats) -> None:
         """Count a step's words and loss. Any thread may call this."""
         with self._lock:
+            self._losses.add((self._done + stats.words / 2) / self._total, stats)
             self._done += stats.words
             fading = math.exp(-stats.words / (_LOSS_MEMORY * self._total))
             self._loss = fading * self._loss + stats.loss

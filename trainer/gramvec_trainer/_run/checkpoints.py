@@ -13,15 +13,12 @@ from pydantic import BaseModel
 from gramvec import InputError, __version__
 from gramvec._base.arrays import Floats
 from gramvec._base.atomic import explain_write_errors, move_into_place, scratch_beside
-from gramvec_trainer._config.choices import flag
-from gramvec_trainer._config.config import TrainConfig, given_settings
+from gramvec_trainer._config.config import RUNNING_SETTINGS, TrainConfig, given_settings
 from gramvec_trainer._kernel.simd import aligned_zeros
 
 # Raised when an older release would resume a checkpoint wrongly.
 _FORMAT_VERSION = 1
 _STATE, _WEIGHTS = "checkpoint.json", "weights.f32"
-# These may change between a run and its resumption without changing what is computed.
-_FREE_SETTINGS = ("threads", "checkpoint_seconds", "encoding", "field")
 
 
 class RunIdentity(BaseModel):
@@ -47,10 +44,10 @@ class RunIdentity(BaseModel):
         """
         for name, value in self.settings.items():
             if value not in (None, before := saved.settings.get(name)):
-                problem = f"was made with {flag(name)} {before}, not {value}"
+                problem = f"was made with `{name}={before!r}`, not {value!r}"
                 raise _refusal(path, problem, "use the same settings")
         if saved.base_model != self.base_model:
-            raise _refusal(path, "was made with another --from model", "use the same one")
+            raise _refusal(path, "was made with another `from_model`", "use the same one")
         if self.corpus not in ("", saved.corpus):
             raise _refusal(path, "was made from a different corpus", "use the same text")
 
@@ -63,6 +60,7 @@ class State(BaseModel):
     position: int
     seconds: float
     force: bool
+    losses: list[tuple[float, int]] = []  # for each epoch so far, a sum and its number of terms
     shape: tuple[int, int]
     xxh128: str
 
@@ -70,7 +68,7 @@ class State(BaseModel):
 def comparable_settings(config: TrainConfig, **more: object) -> dict[str, Any]:
     settings = dataclasses.asdict(config) | more
     settings["minn"], settings["maxn"] = config.ngram_lengths
-    kept = {name: value for name, value in settings.items() if name not in _FREE_SETTINGS}
+    kept = {name: value for name, value in settings.items() if name not in RUNNING_SETTINGS}
     as_stored: dict[str, Any] = json.loads(json.dumps(kept))
     return as_stored
 
@@ -105,7 +103,13 @@ class Checkpoint:
         return weights
 
     def save(
-        self, run: RunIdentity, weights: Floats, position: int, seconds: float, force: bool
+        self,
+        run: RunIdentity,
+        weights: Floats,
+        position: int,
+        seconds: float,
+        force: bool,
+        losses: list[tuple[float, int]],
     ) -> None:
         """Write the checkpoint. The previous one stays until this one is whole."""
         state = State(
@@ -114,6 +118,7 @@ class Checkpoint:
             position=position,
             seconds=seconds,
             force=force,
+            losses=losses,
             shape=(len(weights), weights.shape[1]),
             xxh128=_checksum(weights),
         )
@@ -137,5 +142,5 @@ def _checksum(weights: Floats) -> str:
 
 def _refusal(path: Path, problem: str, remedy: str) -> InputError:
     return InputError(
-        f"cannot resume: {path} {problem}; {remedy}, or start over with --force and no --resume"
+        f"cannot resume: {path} {problem}; {remedy}, or restart with `force=True` and no `resume`"
     )

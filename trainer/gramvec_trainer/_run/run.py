@@ -20,14 +20,15 @@ from gramvec._writer import ModelDraft, describe_tokenizer
 from gramvec_trainer._backend import Backend
 from gramvec_trainer._config.config import TrainConfig
 from gramvec_trainer._config.errors import TrainingInterrupted
+from gramvec_trainer._corpus.scripts import with_ngram_lengths
 from gramvec_trainer._corpus.sources import Corpus
 from gramvec_trainer._engines.learner import TrainingPlan
-from gramvec_trainer._engines.monitor import Monitor, on_stop_signals
+from gramvec_trainer._engines.monitor import EpochLosses, Monitor, on_stop_signals
 from gramvec_trainer._engines.replicas import default_rounds
 from gramvec_trainer._run.checkpoints import Checkpoint, RunIdentity, State, comparable_settings
 from gramvec_trainer._table.continuing import inherit_weights
 from gramvec_trainer._table.layout import make_layout
-from gramvec_trainer._table.limits import check_softmax
+from gramvec_trainer._table.limits import check_pairs, check_softmax
 from gramvec_trainer._table.publishing import stored_settings, subwords_of, write_tables
 from gramvec_trainer._table.weights import initial_weights
 
@@ -56,6 +57,8 @@ class Run:
         self._reading = self.backend.read(
             corpus, self.config, base.vocabulary if base else None, self.progress
         )
+        check_pairs(self._reading.words, self._reading.pairs)
+        self.config = with_ngram_lengths(self.config, self._reading.vocabulary)
         if self.config.replicas and not self.config.rounds:
             rounds = default_rounds(self._reading.words, self.config.replicas)
             self.config = dataclasses.replace(self.config, rounds=rounds)
@@ -80,7 +83,8 @@ class Run:
         engine = self.backend.start(plan, self._layout, self._starting_weights(), position)
         total = self._reading.words * config.epochs
         done = round(total * engine.share_done)
-        monitor = Monitor(self.progress, done, total, config.checkpoint_seconds)
+        self._losses = EpochLosses(config.epochs, resumed.losses if resumed else ())
+        monitor = Monitor(self.progress, done, total, config.checkpoint_seconds, self._losses)
         self._seconds = resumed.seconds if resumed else 0.0
 
         # A signal only sets a flag here, so that the weights are whole when they are saved.
@@ -137,7 +141,9 @@ class Run:
     def _save(self, position: int, must: bool) -> None:
         identity = self._identity(self._reading.digest)
         try:
-            self.checkpoint.save(identity, self._weights, position, self._seconds, self.force)
+            self.checkpoint.save(
+                identity, self._weights, position, self._seconds, self.force, self._losses.sums
+            )
             self._last_save_failed = False
         except InputError as error:
             if must:
@@ -152,7 +158,7 @@ class Run:
             return TrainingInterrupted(message, signal_number)
         return TrainingInterrupted(
             f"stopped at {share:.0%}, with a checkpoint in {self.checkpoint.path}; "
-            "add --resume to the same command to go on",
+            "run it again with `resume=True` to go on",
             signal_number,
         )
 
@@ -162,7 +168,9 @@ class Run:
             "seconds": round(self._seconds, 3),
             "words_per_second": round(reading.words * self.config.epochs / (self._seconds or 1)),
             "loss": None if self._loss is None else round(self._loss, 4),
+            "epoch_losses": self._losses.means(),
             "tokens": reading.tokens,
+            "kept_tokens": reading.words,
             **reading.summary,
             **self.backend.summary(),
         }

@@ -57,7 +57,7 @@ def train(
         config, base = _continued(config, from_model), ModelFolder(from_model)
         base.verify()
     if (config.replicas or config.rounds) and not config.deterministic and scheduler is None:
-        raise InputError("--replicas and --rounds need --deterministic or --scheduler")
+        raise InputError("`replicas` and `rounds` need `deterministic=True` or `scheduler`")
 
     target = Path(output).resolve()
     checkpoint = Checkpoint(target)
@@ -102,8 +102,8 @@ def _state_to_resume(checkpoint: Checkpoint, resume: bool, force: bool) -> State
         return None
     if not resume and not force:
         raise InputError(
-            f"{checkpoint.path} holds an unfinished run; pass --resume to go on with it, or "
-            "--force to start over"
+            f"{checkpoint.path} holds an unfinished run; pass `resume=True` to go on with it, or "
+            "`force=True` to start over"
         )
     return checkpoint.state() if resume else None
 

@@ -49,14 +49,12 @@ def make_layout(
     words = len(vocabulary)
     starts, listed = list_buckets(words_with_ngrams(vocabulary, whole_words), subwords)
     starts = np.pad(starts, (words + 1 - len(starts), 0))
-    has_row = np.zeros(subwords.buckets, np.bool_)
-    has_row[listed if inherited is None else np.append(listed, inherited)] = True
-    buckets = np.flatnonzero(has_row)
-    term_of_bucket = np.empty(subwords.buckets, np.int32)
-    term_of_bucket[buckets] = words + np.arange(len(buckets))
+    used = listed if inherited is None else np.append(listed, inherited)
+    buckets, places = np.unique(used, return_inverse=True)
 
     # Terms 0 to words - 1 are the words' own. `uses` lists each word's terms, its own first.
-    uses = np.insert(term_of_bucket[listed], starts[:-1], np.arange(words))
+    ngram_terms = (words + places[: len(listed)]).astype(np.int32)
+    uses = np.insert(ngram_terms, starts[:-1], np.arange(words))
     terms = (np.diff(starts) + 1).astype(np.int32)
     users = np.repeat(np.arange(words, dtype=np.int32), terms)
 

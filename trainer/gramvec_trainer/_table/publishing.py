@@ -9,11 +9,11 @@ from gramvec._tables.ngram_index import build_ngram_index
 from gramvec._tables.subwords import Subwords
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._writer import ModelDraft
-from gramvec_trainer._config.config import TrainConfig
+from gramvec_trainer._config.config import RUNNING_SETTINGS, TrainConfig
 from gramvec_trainer._table.layout import Layout, words_with_ngrams
 from gramvec_trainer._table.weights import word_vectors
 
-_NOT_SETTINGS = ("tokenizer", "threads", "checkpoint_seconds", "encoding", "field")
+_NOT_SETTINGS = ("tokenizer", *RUNNING_SETTINGS)
 
 
 def subwords_of(config: TrainConfig) -> Subwords:
