@@ -108,20 +108,20 @@ def report(result: LargeModel) -> str:
 
     loading = beside(result.load_seconds, result.fasttext_load_seconds)
     rows = [
-        ["Converting", f"{result.converting_seconds:.0f} s", "", "", ""],
-        ["Its peak private memory", f"{result.converting_memory / 1e9:.2f} GB", "", "", "2 GB"],
-        ["Indexing and saving", f"{result.indexing_seconds:.0f} s", "", "", "900 s"],
-        ["Its peak private memory", f"{result.indexing_memory / 1e9:.2f} GB", "", "", ""],
-        ["Load and first lookup", *loading, "1,000 ms"],
-        ["First search", f"{result.first_search_seconds * 1e3:,.0f} ms", "", "", ""],
+        ["Converting", f"{result.converting_seconds:.0f} s", "", ""],
+        ["Its peak private memory", f"{result.converting_memory / 1e9:.2f} GB", "", ""],
+        ["Indexing and saving", f"{result.indexing_seconds:.0f} s", "", ""],
+        ["Its peak private memory", f"{result.indexing_memory / 1e9:.2f} GB", "", ""],
+        ["Load and first lookup", *loading],
+        ["First search", f"{result.first_search_seconds * 1e3:,.0f} ms", "", ""],
     ]
     for kind, search in result.searches.items():
         median = beside(search.median_seconds, result.fasttext_search_seconds)
         recall = f"{search.recall:.3f} (manifest: {search.recorded_recall})"
         rows += [
-            [f"Neighbours of {kind} words, median", *median, "3 ms"],
-            ["Their 99th percentile", f"{search.p99_seconds * 1e3:.2f} ms", "", "", ""],
-            [f"Their recall@{_K} on {_EXACT_QUERIES} queries", recall, "", "", "0.97"],
+            [f"Neighbours of {kind} words, median", *median],
+            ["Their 99th percentile", f"{search.p99_seconds * 1e3:.2f} ms", "", ""],
+            [f"Their recall@{_K} on {_EXACT_QUERIES} queries", recall, "", ""],
         ]
     return (
         f"A {result.file_bytes / 1e9:.2f} GB .bin with {result.words:,} words, as many buckets and "
@@ -130,7 +130,7 @@ def report(result: LargeModel) -> str:
         f"Its rows are that model's, mapped to {DIM} dimensions, plus noise of {NOISE:.0%} of "
         f"their length. Unknown words have a letter put in or changed. "
         f"Index: {result.index_type}.\n\n"
-    ) + table(["Work", "gramvec", "fastText", "Ratio", "Target"], rows)
+    ) + table(["Work", "gramvec", "fastText", "Ratio"], rows)
 
 
 def _in_child(

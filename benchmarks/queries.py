@@ -43,12 +43,11 @@ class Comparison:
     work: str
     seconds: Mapping[str, float]
     against: Sequence[str]
-    target: float
     recall: float | None = None
 
     @property
     def peer(self) -> str:
-        """The faster of those that the target names."""
+        """The faster of the peers in `against`."""
         return min(self.against, key=self.seconds.__getitem__)
 
     @property
@@ -92,12 +91,11 @@ def report(results: Sequence[Comparison]) -> str:
             result.work,
             *(duration(result.seconds.get(name)) for name in libraries),
             f"{result.ratio:.1f}× {result.peer}",
-            f"{result.target:g}×",
             "" if result.recall is None else f"{result.recall:.3f}",
         ]
         for result in results
     ]
-    return table(["Work", *libraries, "Ratio", "Target", "Recall@10"], rows)
+    return table(["Work", *libraries, "Ratio", "Recall@10"], rows)
 
 
 def _loading(folder: Path, binary: Path, rounds: int) -> tuple[Comparison, _Libraries]:
@@ -133,7 +131,7 @@ def _single_words(libraries: _Libraries, kind: str, words: list[str], rounds: in
         "fastText": libraries.fasttext.get_word_vector,
         "gensim": libraries.gensim.get_vector,
     }
-    return Comparison(f"`vector`, {kind}", _race(calls, words, rounds), ["fastText", "gensim"], 1)
+    return Comparison(f"`vector`, {kind}", _race(calls, words, rounds), ["fastText", "gensim"])
 
 
 def _word_batches(libraries: _Libraries, kind: str, words: list[str], rounds: int) -> Comparison:
@@ -152,7 +150,7 @@ def _word_batches(libraries: _Libraries, kind: str, words: list[str], rounds: in
         "gensim": gather if kind == "known" else compose,
     }
     seconds = _race(calls, _batches(words, _BATCH), rounds, _BATCH)
-    return Comparison(f"`vectors`, {kind}, per word", seconds, ["fastText", "gensim"], 3)
+    return Comparison(f"`vectors`, {kind}, per word", seconds, ["fastText", "gensim"])
 
 
 def _paragraphs(libraries: _Libraries, corpus: Path, rounds: int) -> Comparison:
@@ -167,7 +165,7 @@ def _paragraphs(libraries: _Libraries, corpus: Path, rounds: int) -> Comparison:
     }
     seconds = _race(calls, _batches(texts, _TEXT_BATCH), rounds, _TEXT_BATCH)
     tokens = statistics.mean(len(text.split()) for text in texts)
-    return Comparison(f"`embed`, per text of {tokens:.0f} tokens", seconds, ["fastText"], 5)
+    return Comparison(f"`embed`, per text of {tokens:.0f} tokens", seconds, ["fastText"])
 
 
 def _neighbors(libraries: _Libraries, kind: str, words: list[str], rounds: int) -> Comparison:
@@ -180,7 +178,7 @@ def _neighbors(libraries: _Libraries, kind: str, words: list[str], rounds: int) 
                 cosines[model.words.index(word)] = -np.inf
             exact = {model.words[index] for index in np.argpartition(-cosines, _K)[:_K]}
             hits += sum(neighbor.word in exact for neighbor in model.neighbors(word, _K))
-    return Comparison(f"`neighbors`, {kind}", seconds, ["gensim"], 10, hits / (_K * len(words)))
+    return Comparison(f"`neighbors`, {kind}", seconds, ["gensim"], hits / (_K * len(words)))
 
 
 def _race(

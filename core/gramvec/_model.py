@@ -12,7 +12,7 @@ from gramvec._base.arrays import ABSENT, Floats, unit
 from gramvec._base.errors import ModelError, QueryError
 from gramvec._base.textfiles import FilePath
 from gramvec._query.contexts import ContextModel
-from gramvec._query.neighbors import NeighborFinder, check_k, checked_vector
+from gramvec._query.neighbors import NeighborFinder, Scope, check_k, checked_vector
 from gramvec._query.resolver import Resolver, status_of
 from gramvec._results import Composition, Context, Embeddings, Lookup, Neighbor, Pooling
 from gramvec._store.model_folder import ModelFolder
@@ -295,6 +295,7 @@ class Model:
         min_count: int | None = None,
         among: Iterable[str] | None = None,
         exclude: Iterable[str] | None = None,
+        lookalikes: bool = True,
     ) -> list[Neighbor]:
         """Find the words nearest to a word or a vector by cosine, best first.
 
@@ -307,13 +308,15 @@ class Model:
             min_count: Leave out rarer words. The search is then exact.
             among: Search these words only, exactly.
             exclude: Never return these words.
+            lookalikes: With False, leave out words that share much of the query word's spelling,
+                so that `sofa` gives `couch` and not `sofas`.
 
         Example:
             for word, score in model.neighbors("goverment", k=5, repair=True):
                 print(word, score)
         """
         scope = self._finder.scope(k, exact, min_score, min_count, among, exclude)
-        return self._finder.find(*self._query_vector(query, repair), scope)
+        return self._find(query, repair, scope, lookalikes)
 
     def neighbors_many(
         self,
@@ -326,6 +329,7 @@ class Model:
         min_count: int | None = None,
         among: Iterable[str] | None = None,
         exclude: Iterable[str] | None = None,
+        lookalikes: bool = True,
     ) -> list[list[Neighbor]]:
         """Do `neighbors` for each query, in order, with the filters worked out once.
 
@@ -338,7 +342,7 @@ class Model:
         if isinstance(queries, str) or not isinstance(queries, Iterable):
             raise QueryError("queries must be a list of words or vectors", "queries")
         scope = self._finder.scope(k, exact, min_score, min_count, among, exclude)
-        return [self._finder.find(*self._query_vector(query, repair), scope) for query in queries]
+        return [self._find(query, repair, scope, lookalikes) for query in queries]
 
     def contexts(self, word: str, k: int = 10, repair: bool = False) -> list[Context]:
         """Find the words most likely to stand near a word, with p(context | word).
@@ -377,6 +381,18 @@ class Model:
 
     def _repaired(self, lookup: Lookup) -> Lookup:
         return self._repairer.repair(lookup)
+
+    def _find(
+        self, query: str | ArrayLike, repair: bool, scope: Scope, lookalikes: bool
+    ) -> list[Neighbor]:
+        vector, own_ids = self._query_vector(query, repair)
+        if lookalikes:
+            return self._finder.find(vector, own_ids, scope)
+        if not isinstance(query, str):
+            raise QueryError("only a word has lookalikes to leave out, not a vector", "lookalikes")
+        found = self.lookup(query, repair)
+        spellings = [*found.key.split(), *filter(None, [found.spelling])]
+        return self._finder.find_unlike(vector, own_ids, scope, spellings)
 
     def _query_vector(self, query: str | ArrayLike, repair: bool) -> tuple[Floats, list[int]]:
         """A vector that the caller may change, and the ids that are not to be returned."""

@@ -59,6 +59,9 @@ def neighbors(
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="WORD", help="Not these words (repeatable).")
     ] = None,
+    lookalikes: Annotated[
+        bool, typer.Option(help="Whether to list words that share much of its spelling.")
+    ] = True,
     as_json: JsonOption = False,
 ) -> None:
     """List the words nearest to a word."""
@@ -72,6 +75,7 @@ def neighbors(
         min_count=min_count,
         among=among or None,
         exclude=exclude,
+        lookalikes=lookalikes,
     )
     _print_answer(model.lookup(word, repair), "neighbors", found, as_json)
 

@@ -1,5 +1,6 @@
 """Neighbour queries on a model's words: their filters, and the choice of search."""
 
+import itertools
 import math
 import operator
 from collections.abc import Iterable
@@ -10,12 +11,17 @@ from numpy.typing import ArrayLike
 
 from gramvec._base.arrays import Floats, Ids
 from gramvec._base.errors import QueryError
+from gramvec._query.lookalikes import look_alike
 from gramvec._query.resolver import Resolver
 from gramvec._results import Neighbor
 from gramvec._search.ranking import VectorTable
 from gramvec._store.model_folder import ModelFolder
 from gramvec._tables.composing import Tables
 from gramvec._tables.strings import Strings
+
+_FIRST_WIDENING = 8
+# In a vocabulary of codes, every word may look like the query.
+_MOST_LOOKALIKES = 2000
 
 
 def word_table(tables: Tables) -> VectorTable:
@@ -81,6 +87,22 @@ class NeighborFinder:
             ids, scores = searcher.approximate(vector, k, excluded)
         found = map(Neighbor, self._vocabulary.spell(ids.tolist()), scores.tolist())
         return list(found) if min_score is None else [n for n in found if n.score >= min_score]
+
+    def find_unlike(
+        self, vector: Floats, own_ids: list[int], scope: Scope, spellings: list[str]
+    ) -> list[Neighbor]:
+        """`find`, without the words that look like one of `spellings`."""
+        for asked in sorted((_FIRST_WIDENING * scope.k, scope.k + _MOST_LOOKALIKES)):
+            found = self.find(vector, own_ids, scope._replace(k=min(asked, self._size)))
+            unlike = (
+                neighbor
+                for neighbor in found
+                if not any(look_alike(neighbor.word, each) for each in spellings)
+            )
+            kept = list(itertools.islice(unlike, scope.k))
+            if len(kept) == scope.k or len(found) < asked:
+                break
+        return kept
 
     def _words_with_count(self, min_count: int) -> int:
         if not self._vocabulary.has_counts:
