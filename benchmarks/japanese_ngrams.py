@@ -16,7 +16,7 @@ from gramvec._base.textfiles import split_lines
 from gramvec._evaluation.datasets import PAIRS, read_items
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer import TrainConfig
-from gramvec_trainer._corpus.segmenting import segment_text
+from gramvec_trainer._corpus.segmenting import process_blocks, text_blocks
 from gramvec_trainer._corpus.sources import read_corpus
 
 LENGTHS = [(0, 0), (1, 1), (1, 2), (1, 3), (2, 3), (2, 4), (3, 6)]
@@ -27,11 +27,12 @@ def write_segmented(corpus: Path, output: Path, lines: int | None = None) -> Pat
     """Write the tokens that `--tokenizer sudachi` trains on, with single spaces between them."""
     pieces = read_corpus(corpus, TrainConfig(), silent)
     text = (line + "\n" for line in itertools.islice(split_lines(pieces), lines) if line)
+    tokenizer = get_tokenizer("sudachi")
     with output.open("wb") as file:
-        segment_text(
-            text,
-            get_tokenizer("sudachi"),
+        process_blocks(
+            text_blocks(text, tokenizer),
             available_cpus(),
+            tokenizer.segment,
             lambda block: file.write(_single_spaced(block)),
         )
     return output

@@ -20,7 +20,7 @@ from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer import TrainConfig
 from gramvec_trainer._corpus import segmenting, spilling
-from gramvec_trainer._corpus.counting import LINE_BREAK
+from gramvec_trainer._corpus.counting import LINE_BREAK, WordCounter, hash_tokens
 from gramvec_trainer._corpus.encoding import encode_corpus
 from tests.helpers import syllable_words, topic_lines
 
@@ -82,6 +82,27 @@ def test_counts_stay_exact_when_the_table_spills(encode, monkeypatch):
     assert_matches_reference(spilled, lines, 4)
     assert spilled.digest == unspilled.digest
     assert list(spilled.ids_path.parent.iterdir()) == [spilled.ids_path]
+
+
+def test_the_minimum_count_may_follow_from_the_number_of_tokens(encode, tmp_path):
+    lines = ["a a a a b b b", "c c d"]
+    chosen = encode_corpus(lines, TrainConfig(), tmp_path, 1, silent, min_count=lambda n: n // 3)
+    assert (chosen.min_count, list(chosen.vocabulary)) == (3, ["a", "b"])
+    assert encode(lines, min_count=2).min_count == 2
+
+
+def test_words_with_one_hash_are_told_apart_by_every_byte():
+    words = [b"x" * size for size in range(1, 27)]
+    words += [word[:at] + b"\1" + word[at + 1 :] for word in words for at in range(len(word))]
+    tokens = hash_tokens(b" ".join(words * 2))
+    tokens.hashes[:] = 2**64 - 1
+    assert WordCounter().add_tokens(tokens).tolist() == [*range(len(words))] * 2
+
+
+def test_a_hash_does_not_depend_on_what_follows_the_word():
+    for size in range(1, 20):
+        word = "é語abcdefghijklmnop".encode()[:size]
+        assert len({hash_tokens(word + rest).hashes[0] for rest in (b"", b" a", b" b" * 9)}) == 1
 
 
 def test_whitespace_splits_at_fasttexts_seven_bytes_only(encode):

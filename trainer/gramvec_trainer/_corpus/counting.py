@@ -5,17 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import ABSENT, Bytes, Ids, Longs, frozen
+from gramvec._base.arrays import ABSENT, Bytes, Ids, Longs, frozen, spans
+from gramvec._native.intrinsics import prefetch_item
 from gramvec._native.jit import inline, kernel
-from gramvec._tables.strings import Strings, string_at
-from gramvec._tables.vocabulary import WordTable, find_slot, hash_word
-from gramvec._text.splitting import is_separator
+from gramvec._tables.strings import Strings
+from gramvec._tables.vocabulary import scale_hash
+from gramvec._text.splitting import SEPARATORS, is_separator
+from gramvec_trainer._corpus.hashing import HashedWords, eight_bytes, hash_spans, hash_words
 
 LINE_BREAK = -1
 TOO_LONG = -2
 MAX_TOKEN_CHARACTERS = 256
 
 _NEWLINE = ord("\n")
+_HIGHEST_SEPARATOR = max(SEPARATORS)
+# A load from memory takes about as long as counting this many words.
+_WAIT = 8
+_WORDS_AT_ONCE = 1 << 16
 
 
 class Counts(NamedTuple):
@@ -33,15 +39,16 @@ class Counts(NamedTuple):
 
     def partition_numbers(self, partitions: int) -> Ids:
         """A number below `partitions` for each word, the same in every process."""
-        numbers = np.empty(len(self.counts), np.int32)
-        _number_partitions(self.words, partitions, numbers)
-        return numbers
+        # The lower half, because the upper half chooses the slot.
+        return (hash_words(self.words).hashes.astype(np.uint32) % partitions).astype(np.int32)
 
 
 class _CountTable(NamedTuple):
-    """A table with room to spare, of which `size[0]` entries are in use."""
+    """A hash table with linear probing and room to spare. `size[0]` entries are in use."""
 
-    table: WordTable
+    text: Bytes
+    offsets: Longs
+    slots: Ids
     counts: Longs
     size: Longs
 
@@ -55,32 +62,44 @@ class WordCounter:
 
     @property
     def text_bytes(self) -> int:
-        return int(self._counted.table.offsets[len(self)])
+        return int(self._counted.offsets[len(self)])
 
-    def add_text(self, segmented: bytes) -> Ids:
+    def add_tokens(self, tokens: HashedWords) -> Ids:
         """Count the tokens. Return their numbers, with `LINE_BREAK` and `TOO_LONG` among them."""
-        self._reserve(len(segmented) // 2 + 1, len(segmented))
-        ids = np.empty(len(segmented), np.int32)
-        return ids[: _count_text(self._counted, np.frombuffer(segmented, np.uint8), ids)]
+        self._reserve(len(tokens.ids), len(tokens.text))
+        _count(self._counted, tokens, frozen(np.ones(len(tokens.ids), np.int64)))
+        return tokens.ids
 
     def add_counts(self, part: Counts) -> None:
         self._reserve(len(part.counts), len(part.words.text))
-        words = Strings(frozen(part.words.text), frozen(part.words.offsets))
-        _count_words(self._counted, words, frozen(part.counts))
+        for start, stop in spans(len(part.counts), _WORDS_AT_ONCE):
+            words = Strings(part.words.text, part.words.offsets[start : stop + 1])
+            _count(self._counted, hash_words(words), frozen(part.counts[start:stop]))
 
     def counts(self) -> Counts:
         """A view of the words so far, in the order of their numbers."""
-        table, size = self._counted.table, len(self)
+        table, size = self._counted, len(self)
         words = Strings(frozen(table.text[: self.text_bytes]), frozen(table.offsets[: size + 1]))
         return Counts(words, frozen(self._counted.counts[:size]))
 
     def _reserve(self, words: int, text_bytes: int) -> None:
         words, text_bytes = len(self) + words, self.text_bytes + text_bytes
-        if words > len(self._counted.counts) or text_bytes > len(self._counted.table.text):
+        if words > len(self._counted.counts) or text_bytes > len(self._counted.text):
             so_far = self.counts()
             # Text has plenty to spare, because pages take no memory until they are written.
             self._counted = _empty_table(2 * words, 4 * text_bytes + 16 * words)
-            _count_words(self._counted, *so_far)
+            self.add_counts(so_far)
+
+
+def hash_tokens(segmented: bytes) -> HashedWords:
+    """Split a text into its tokens and line breaks, and hash them."""
+    text = np.frombuffer(segmented, np.uint8)
+    # NumPy finds these without a branch for each byte.
+    gaps = np.append(np.flatnonzero(text <= _HIGHEST_SEPARATOR), len(text))
+    room = len(gaps) + np.count_nonzero(text == _NEWLINE)
+    starts, ends, ids = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int32)
+    count = _split(text, gaps, starts, ends, ids)
+    return hash_spans(text, starts[:count], ends[:count], ids[:count])
 
 
 def merge_counts(parts: Iterable[Counts]) -> Counts:
@@ -92,59 +111,69 @@ def merge_counts(parts: Iterable[Counts]) -> Counts:
 
 def _empty_table(words: int, text_bytes: int) -> _CountTable:
     slots = np.full(2 * words + 1, ABSENT, np.int32)
-    table = WordTable(np.empty(text_bytes, np.uint8), np.zeros(words + 1, np.int64), slots)
-    return _CountTable(table, np.zeros(words, np.int64), np.zeros(1, np.int64))
-
-
-@inline
-def _count_word(counted: _CountTable, word: Bytes, count: int) -> int:
-    """Add to a word's count, and return its number."""
-    table = counted.table
-    slot = find_slot(table, word)
-    if table.slots[slot] == ABSENT:
-        entry = counted.size[0]
-        start = table.offsets[entry]
-        for position in range(len(word)):
-            table.text[start + position] = word[position]
-        table.offsets[entry + 1] = start + len(word)
-        table.slots[slot] = entry
-        counted.size[0] += 1
-    counted.counts[table.slots[slot]] += count
-    return int(table.slots[slot])
-
-
-@inline
-def _is_too_long(token: Bytes) -> bool:
-    if len(token) <= MAX_TOKEN_CHARACTERS:
-        return False
-    characters = 0
-    for byte in token:
-        characters += byte & 0xC0 != 0x80
-    return characters > MAX_TOKEN_CHARACTERS
+    text, offsets = np.empty(text_bytes, np.uint8), np.zeros(words + 1, np.int64)
+    return _CountTable(text, offsets, slots, np.zeros(words, np.int64), np.zeros(1, np.int64))
 
 
 @kernel
-def _count_text(counted: _CountTable, text: Bytes, ids: Ids) -> int:
-    written = start = 0
-    while start < len(text):
-        end = start
-        while end < len(text) and not is_separator(text[end]):
-            end += 1
-        if start < end:
-            token = text[start:end]
-            ids[written] = TOO_LONG if _is_too_long(token) else _count_word(counted, token, 1)
-            written += 1
-        if end < len(text) and text[end] == _NEWLINE:
-            ids[written] = LINE_BREAK
-            written += 1
+def _split(text: Bytes, gaps: Longs, starts: Longs, ends: Longs, ids: Ids) -> int:
+    """List the tokens and line breaks, and return their number. Tokens end only at `gaps`."""
+    count = start = 0
+    for end in gaps:
+        gap = text[end] if end < len(text) else np.uint8(0)
+        if not is_separator(gap):
+            continue
+        starts[count], ends[count], ids[count] = start, end, 0
+        if end - start > MAX_TOKEN_CHARACTERS:
+            characters = 0
+            for position in range(start, end):
+                characters += text[position] & 0xC0 != 0x80
+            ids[count] = TOO_LONG if characters > MAX_TOKEN_CHARACTERS else 0
+        count += start < end
+        if gap == _NEWLINE:
+            starts[count], ends[count], ids[count] = end, end, LINE_BREAK
+            count += 1
         start = end + 1
-    return written
+    return count
+
+
+@inline
+def _holds(table: _CountTable, entry: int, text: Bytes, start: int, end: int) -> bool:
+    """Tell whether an entry's word is `text[start:end]`."""
+    stored, stored_end = table.offsets[entry], table.offsets[entry + 1]
+    if stored_end - stored != end - start:
+        return False
+    while start < end:
+        if eight_bytes(table.text, stored, stored_end) != eight_bytes(text, start, end):
+            return False
+        start, stored = start + 8, stored + 8
+    return True
 
 
 @kernel
-def _count_words(counted: _CountTable, words: Strings, counts: Longs) -> None:
+def _count(table: _CountTable, words: HashedWords, counts: Longs) -> None:
+    """Add to the words' counts, and set their `ids` to their numbers."""
+    slots, last = table.slots, len(counts) - 1
     for index in range(len(counts)):
-        _count_word(counted, string_at(words, index), counts[index])
+        # A lookup waits for memory twice, so each starts those loads for later words.
+        prefetch_item(slots, scale_hash(words.hashes[min(index + 2 * _WAIT, last)], len(slots)))
+        later = slots[scale_hash(words.hashes[min(index + _WAIT, last)], len(slots))]
+        prefetch_item(table.offsets, later)
+        if words.ids[index] < 0:
+            continue
+        start, end = words.starts[index], words.ends[index]
+        slot = scale_hash(words.hashes[index], len(slots))
+        while slots[slot] != ABSENT and not _holds(table, slots[slot], words.text, start, end):
+            slot = slot + 1 if slot + 1 < len(slots) else 0
+        if slots[slot] == ABSENT:
+            entry = slots[slot] = table.size[0]
+            stored = table.offsets[entry]
+            for position in range(end - start):
+                table.text[stored + position] = words.text[start + position]
+            table.offsets[entry + 1] = stored + end - start
+            table.size[0] += 1
+        table.counts[slots[slot]] += counts[index]
+        words.ids[index] = slots[slot]
 
 
 @kernel
@@ -154,11 +183,3 @@ def _copy_words(words: Strings, chosen: Longs, text: Bytes) -> None:
         for position in range(words.offsets[index], words.offsets[index + 1]):
             text[written] = words.text[position]
             written += 1
-
-
-@kernel
-def _number_partitions(words: Strings, partitions: int, numbers: Ids) -> None:
-    for index in range(len(numbers)):
-        hashed = hash_word(string_at(words, index))
-        # The lower half, because the upper half chooses the slot.
-        numbers[index] = np.uint32(hashed) % np.uint32(partitions)

@@ -1,7 +1,8 @@
 """Reading a corpus once, to a vocabulary and a file of word ids."""
 
+import dataclasses
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,8 +17,9 @@ from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import Tokenizer, get_tokenizer
 from gramvec_trainer._config.config import TrainConfig
 from gramvec_trainer._corpus.checks import check_segmented, clause_bytes
-from gramvec_trainer._corpus.counting import LINE_BREAK, Counts
-from gramvec_trainer._corpus.segmenting import segment_text
+from gramvec_trainer._corpus.counting import LINE_BREAK, Counts, hash_tokens
+from gramvec_trainer._corpus.hashing import HashedWords
+from gramvec_trainer._corpus.segmenting import process_blocks, text_blocks
 from gramvec_trainer._corpus.sources import Corpus, read_corpus
 from gramvec_trainer._corpus.spilling import CountedText
 from gramvec_trainer._corpus.vocabulary import choose_vocabulary, no_words_error
@@ -30,6 +32,7 @@ class EncodedCorpus:
     `ids_path` holds `length` little-endian int32: `words` ids, and `LINE_BREAK` between lines.
 
     `tokens` also counts the tokens that were left out. `digest` covers the vocabulary and the ids.
+    `min_count` is what a new word had to reach, or 0 if the vocabulary was given.
     """
 
     vocabulary: Vocabulary
@@ -39,6 +42,7 @@ class EncodedCorpus:
     tokens: int
     digest: str
     summary: dict[str, int]
+    min_count: int = 0
 
 
 class TextStats(NamedTuple):
@@ -58,11 +62,13 @@ def encode_corpus(
     progress: Progress,
     base: Vocabulary | None = None,
     grow: bool = True,
+    min_count: Callable[[int], int] | None = None,
 ) -> EncodedCorpus:
     """Write the ids into the folder `scratch`.
 
     The vocabulary is `base` with the corpus's counts and new words added, or, without `grow`,
-    exactly `base`.
+    exactly `base`. Given the corpus's number of tokens, `min_count` returns the count that a new
+    word must reach, in place of `config.min_count`.
     """
     tokenizer = get_tokenizer(config.tokenizer)
     with explain_write_errors(scratch):
@@ -72,14 +78,16 @@ def encode_corpus(
             read_corpus(corpus, config, progress), tokenizer, Path(folder), threads
         )
         check_usable([stats])
+        least = 0
         if base is None or grow:
-            base = choose_vocabulary(_reported(counted, progress), config.min_count, base)
+            least = min_count(counted.tokens) if min_count else config.min_count
+            base = choose_vocabulary(_reported(counted, progress), least, base)
         encoded = write_ids(counted, base, scratch / "corpus.ids", progress)
     if not encoded.words:
         raise InputError(
             "no word of the corpus is in the model's vocabulary; check its language and `encoding`"
         )
-    return encoded
+    return dataclasses.replace(encoded, min_count=least)
 
 
 def count_text(
@@ -89,14 +97,18 @@ def count_text(
     counted = CountedText(folder)
     all_bytes = in_clauses = 0
 
-    def add(segmented: bytes) -> None:
-        nonlocal all_bytes, in_clauses
-        counted.add(segmented)
-        all_bytes += len(segmented)
-        if tokenizer.name == "unicode":
-            in_clauses += clause_bytes(segmented)
+    def prepare(block: str) -> tuple[HashedWords, int]:
+        segmented = tokenizer.segment(block)
+        return hash_tokens(segmented), clause_bytes(segmented) if tokenizer.name == "unicode" else 0
 
-    segment_text(pieces, tokenizer, threads, add)
+    def add(prepared: tuple[HashedWords, int]) -> None:
+        nonlocal all_bytes, in_clauses
+        tokens, block_in_clauses = prepared
+        counted.add(tokens)
+        all_bytes += len(tokens.text)
+        in_clauses += block_in_clauses
+
+    process_blocks(text_blocks(pieces, tokenizer), threads, prepare, add)
     return counted, TextStats(all_bytes, in_clauses, counted.tokens, counted.long_tokens)
 
 

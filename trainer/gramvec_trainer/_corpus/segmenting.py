@@ -1,45 +1,50 @@
-"""Cutting text into blocks of bounded size, and tokenising them on several threads."""
+"""Cutting text into blocks of bounded size, and working on them on several threads."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 from gramvec._text.splitting import SEPARATORS
 from gramvec._text.tokenizers import Tokenizer
 
 BLOCK_CHARACTERS = 1 << 17
 
+_Prepared = TypeVar("_Prepared")
 
-def segment_text(
-    pieces: Iterable[str], tokenizer: Tokenizer, threads: int, consume: Callable[[bytes], object]
+
+def process_blocks(
+    blocks: Iterable[str],
+    threads: int,
+    prepare: Callable[[str], _Prepared],
+    consume: Callable[[_Prepared], object],
 ) -> None:
-    """Give `consume` the segmented text, block after block, whatever the number of threads.
+    """Prepare blocks on several threads, and give `consume` the results one by one, in order.
 
-    `pieces` is read on the calling thread, which is where Ctrl-C arrives and where a generator
+    `blocks` is read on the calling thread, which is where Ctrl-C arrives and where a generator
     may have to stay, as one over a database cursor does.
     """
-    blocks = text_blocks(pieces, tokenizer)
     if threads == 1:
         for block in blocks:
-            consume(tokenizer.segment(block))
+            consume(prepare(block))
         return
-    segmenters, consumer = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)
+    preparers, consumer = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)
     pending: deque[Future[object]] = deque()
     try:
         for block in blocks:
-            segmented = segmenters.submit(tokenizer.segment, block)
-            pending.append(consumer.submit(_consume_result, consume, segmented))
+            prepared = preparers.submit(prepare, block)
+            pending.append(consumer.submit(_consume_result, consume, prepared))
             if len(pending) > 2 * threads + 8:
                 pending.popleft().result()
         for task in pending:
             task.result()
     finally:
-        segmenters.shutdown(cancel_futures=True)
+        preparers.shutdown(cancel_futures=True)
         consumer.shutdown(cancel_futures=True)
 
 
-def _consume_result(consume: Callable[[bytes], object], segmented: Future[bytes]) -> object:
-    return consume(segmented.result())
+def _consume_result(consume: Callable[[_Prepared], object], prepared: Future[_Prepared]) -> object:
+    return consume(prepared.result())
 
 
 def text_blocks(pieces: Iterable[str], tokenizer: Tokenizer) -> Iterator[str]:

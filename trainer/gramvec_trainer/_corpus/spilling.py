@@ -18,6 +18,7 @@ from gramvec._native.jit import kernel
 from gramvec._tables.strings import Strings
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec_trainer._corpus.counting import LINE_BREAK, TOO_LONG, Counts, WordCounter, merge_counts
+from gramvec_trainer._corpus.hashing import HashedWords
 
 SEGMENT_WORDS = 2_000_000
 SEGMENT_TEXT_BYTES = 32 << 20
@@ -38,11 +39,11 @@ class CountedText:
         self._spilled = 0
         self._last_id = LINE_BREAK
 
-    def add(self, segmented: bytes) -> None:
+    def add(self, tokens: HashedWords) -> None:
         """Add a block that ends between tokens. Its last line goes on in the next block."""
         if len(self._counter) >= SEGMENT_WORDS or self._counter.text_bytes >= SEGMENT_TEXT_BYTES:
             self._spill()
-        if not len(ids := self._counter.add_text(segmented)):
+        if not len(ids := self._counter.add_tokens(tokens)):
             return
         is_token = np.append(self._last_id, ids) != LINE_BREAK
         self.tokens += int(np.count_nonzero(is_token[1:]))
