@@ -139,13 +139,14 @@ def compose_unknown_keys(
 
 @allocating_kernel
 def describe_ngrams(tables: Tables, key: Bytes) -> tuple[Ids, NDArray[np.bool_]]:
-    """Each n-gram's row, or `ABSENT`, and whether it occurs in the vocabulary."""
+    """Each n-gram's row, or `ABSENT`, and whether `compose` counts it as seen."""
     hashes = np.empty((most_ngrams(len(key), tables.subwords), 2), np.uint64)
     count = hash_ngrams(key, tables.subwords, hashes)
     rows, seen = np.empty(count, np.int32), np.empty(count, np.bool_)
     for ngram in range(count):
         rows[ngram] = _ngram_row(tables, hashes, ngram)
-        seen[ngram] = was_seen(tables.ngram_index, hashes[ngram, IDENTITY])
+        is_listed = was_seen(tables.ngram_index, hashes[ngram, IDENTITY])
+        seen[ngram] = rows[ngram] != ABSENT if tables.pruned else is_listed
     return rows, seen
 
 

@@ -122,6 +122,8 @@ def _ngram_rows_to_keep(folder: ModelFolder, most: int | None) -> Longs:
     """The rows that add most to the vocabulary's vectors, in their stored order."""
     rows = folder.tables.ngram_vectors
     uses = _uses_of_ngram_rows(folder)
+    # The rows of a pruned model also serve the training words that pruning dropped.
+    uses += folder.tables.pruned
     lengths, is_trained = np.zeros(len(uses), np.float32), uses > 0
     for start, block in blocks(rows):
         lengths[start : start + len(block)] = np.linalg.norm(block, axis=1)
