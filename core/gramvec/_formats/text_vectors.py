@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 import struct
 from collections.abc import Iterator
 
@@ -21,6 +22,8 @@ _TO_JSON = bytes(
     ord(",") if byte in b" \t" else byte if byte in b"0123456789+-.eE" else ord("?")
     for byte in range(256)
 )
+# Numbers as they end phrases: `windows 10`, `web 2.0`, `to infinity`. Not as in `four -0.25`.
+_NAMELIKE_NUMBER = re.compile(rb"(?!0\.)\d+(\.\d\d?)?|[A-Za-z]+")
 
 Line = tuple[int, bytes]  # with its number
 
@@ -41,12 +44,16 @@ def count_values(line: bytes) -> int:
 
 
 def read_text(
-    source: Source, lines: Iterator[Line], dim: int
+    source: Source, lines: Iterator[Line], dim: int, is_dim_certain: bool
 ) -> Iterator[tuple[list[bytes], Floats]]:
-    """Blocks of words and their vectors."""
+    """Yield blocks of words and their vectors.
+
+    `is_dim_certain` means that a header states `dim` and the first lines bear it out.
+    """
     layout = struct.Struct(f"<{dim}f")
     while block := list(_next_block(lines)):
-        words, rows = zip(*(_parse_line(source, line, dim, layout) for line in block), strict=True)
+        parsed = (_parse_line(source, line, dim, layout, is_dim_certain) for line in block)
+        words, rows = zip(*parsed, strict=True)
         yield list(words), np.frombuffer(b"".join(rows), "<f4").reshape(-1, dim)
 
 
@@ -59,14 +66,16 @@ def _next_block(lines: Iterator[Line]) -> Iterator[Line]:
             return
 
 
-def _parse_line(source: Source, line: Line, dim: int, layout: struct.Struct) -> tuple[bytes, bytes]:
+def _parse_line(
+    source: Source, line: Line, dim: int, layout: struct.Struct, is_dim_certain: bool
+) -> tuple[bytes, bytes]:
     number, text = line
     # Nearly all lines have numbers as JSON spells them, and orjson is thrice as fast as NumPy.
     with contextlib.suppress(ValueError, OverflowError, struct.error):
         word, rest = text.split(None, 1)
         return word, layout.pack(*orjson.loads(b"[%b]" % rest.rstrip().translate(_TO_JSON)))
     try:
-        word, values = _split_line(text, dim)
+        word, values = _split_line(text, dim, is_dim_certain)
     except ValueError as problem:
         raise InputError(
             f"line {number:,} of {source.name}, a {source.kind}, {problem}; correct the line, or "
@@ -75,10 +84,10 @@ def _parse_line(source: Source, line: Line, dim: int, layout: struct.Struct) -> 
     return word, layout.pack(*values)
 
 
-def _split_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
+def _split_line(line: bytes, dim: int, is_dim_certain: bool) -> tuple[bytes, list[float]]:
     """Split a line into its word and its values, or say what is wrong with it.
 
-    The values are the last `dim` fields, since some GloVe releases have words with spaces.
+    The values are the last `dim` fields, since a word may be a phrase with spaces.
     """
     fields = line.rsplit(None, dim)
     if len(fields) == dim and line[:1].isspace():
@@ -88,8 +97,17 @@ def _split_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
         if not _is_number(value) or not abs(float(value)) <= _LARGEST_VALUE:
             shown = value[:30].decode(errors="replace")
             raise ValueError(f"has {shown!r} where a finite number such as -0.25 belongs")
-    if len(values) < dim or count_values(word):
-        raise ValueError(f"has {count_values(line):,} values instead of {dim:,}")
+    numbers = word.split()[-surplus:] if (surplus := count_values(word)) else []
+    miscounted = f"has {len(values) + surplus:,} values instead of {dim:,}"
+    if len(values) < dim or not all(map(_NAMELIKE_NUMBER.fullmatch, numbers)):
+        raise ValueError(miscounted)
+    # Without a header, only its spelling tells a phrase's number from one value too many.
+    is_unlike_values = not all(map(_NAMELIKE_NUMBER.fullmatch, values))
+    if numbers and not (is_dim_certain or is_unlike_values):
+        raise ValueError(
+            f"{miscounted} (a word may end in a number if the file's first line gives the number "
+            "of words and the dimension)"
+        )
     return word.strip(), list(map(float, values))
 
 

@@ -3,6 +3,7 @@
 import codecs
 import itertools
 import re
+import statistics
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -29,8 +30,11 @@ Blocks = Iterator[tuple[list[bytes], Floats]]
 
 _SIZES = re.compile(rb"\s*(\d{1,30})\s+(\d{1,30})\s*")
 _FLORET_HEADER = re.compile(rb"(\d+ ){6}\D\S* \D\S*\s*")
+# Keys such as the medical code 401.9 are numbers too, but seldom have so many decimals.
+_VALUE = re.compile(rb"-?\d{1,2}(\.\d{3,}|(\.\d+)?[eE][-+]\d+)")
 _NOT_TEXT = re.compile("[\0-\b\x0e-\x1f\ufffd]")
 _SAMPLE_BYTES = 4096
+_SAMPLE_LINES = 7
 
 
 def convert_vectors(conversion: Conversion, most_words: int | None) -> Converted:
@@ -61,10 +65,23 @@ def _recognise(source: Source, most_words: int | None) -> tuple[str, int, int | 
         return _with_header(source, lines, int(sizes[1]), int(sizes[2]), most_words)
     if _FLORET_HEADER.fullmatch(first[1]):
         raise floret_refusal(source)
-    if not 1 <= (dim := count_values(first[1])) <= MAX_DIM:
+    if not 1 <= count_values(first[1]) <= MAX_DIM:
         raise _unknown_format(source)
     source.kind = "GloVe text file"
-    return "glove", dim, None, read_text(source, itertools.chain([first], lines), dim)
+    return _without_header(source, itertools.chain([first], lines))
+
+
+def _without_header(source: Source, lines: Iterator[Line]) -> tuple[str, int, None, Blocks]:
+    sample = list(itertools.islice(lines, _SAMPLE_LINES))
+    # The first line alone would mislead if its word ended in a number.
+    widths = [count_values(text) for _, text in sample]
+    dim = min(widths[0], *statistics.multimode(filter(None, widths)))
+    if all(_VALUE.fullmatch(text.split()[0]) for _, text in sample):
+        raise InputError(
+            f"{source.name} holds numbers and no words, as the Embedding Projector's vectors do; "
+            "put each word before its values, as with `paste words.tsv vectors.tsv`"
+        )
+    return "glove", dim, None, read_text(source, itertools.chain(sample, lines), dim, False)
 
 
 def _with_header(
@@ -78,7 +95,10 @@ def _with_header(
     source.expect(least_bytes, f"{count:,} words of {dim} values")
     if is_binary:
         return "word2vec", dim, count, _read_binary(source, count, dim)
-    return "vec", dim, count, _counted(source, read_text(source, lines, dim), count)
+    sample = list(itertools.islice(lines, _SAMPLE_LINES))
+    is_dim_certain = any(count_values(text) == dim for _, text in sample)
+    blocks = read_text(source, itertools.chain(sample, lines), dim, is_dim_certain)
+    return "vec", dim, count, _counted(source, blocks, count)
 
 
 def _is_binary(body: bytes, dim: int) -> bool:

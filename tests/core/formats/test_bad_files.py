@@ -55,6 +55,8 @@ REFUSALS = {
     "wrong dimension": (b"3 3\n" + GLOVE, "line 2 .* 2 values instead of 3"),
     "short line": (GLOVE + b"four 5\n", "line 4 .* 1 values instead of 2"),
     "long line": (GLOVE + b"four 5 6 7\n", "line 4 .* 3 values instead of 2"),
+    "a value too many": (b"4 2\n" + GLOVE + b"four -0.5 6 7\n", "line 5 .* 3 values instead of 2"),
+    "dimension too low": (b"2 1\none 1 2\ntwo 3 4\n", "line 2 .* 2 values instead of 1"),
     "decimal comma": (b"3 2\n" + GLOVE.replace(b".", b","), "line 2 .* '0,5'"),
     "comma within the count": (GLOVE + b"four 5,6\n", "line 4 .* '5,6'"),
     "json literal": (GLOVE + b"four 5 true\n", "line 4 .* 'true'"),

@@ -86,6 +86,17 @@ def test_odd_words_are_kept_or_counted(tmp_path):
     assert (report.escaped_keys, report.skipped_keys) == (1, 2)
 
 
+@pytest.mark.parametrize(
+    ("header", "values"), [("8 2\n", "3 4"), ("8 2\n", "0.5 -1"), ("", "0.5 -1")]
+)
+def test_a_phrase_may_end_in_a_number(header, values, tmp_path):
+    words = ["windows 10", "new york", "web 2.0", "b", "to infinity", "c", "9 11 2001", "d"]
+    text = header + "".join(f"{word} {values}\n" for word in words)
+    _, model = import_bytes(text.encode(), tmp_path)
+    assert list(model.words) == words
+    assert model.vectors(words).tolist() == [list(map(float, values.split()))] * len(words)
+
+
 @pytest.mark.parametrize("content", [VEC, GLOVE, binary()], ids=["vec", "glove", "word2vec"])
 def test_max_words_keeps_the_first(content, tmp_path):
     _, model = import_bytes(content, tmp_path, max_words=4)
