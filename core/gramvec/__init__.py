@@ -19,7 +19,8 @@ if TYPE_CHECKING:
         evaluate_misspellings,
         evaluate_pairs,
     )
-    from gramvec._formats.exporting import ExportFormat, ExportReport, export_model
+    from gramvec._formats.endings import ExportFormat
+    from gramvec._formats.exporting import ExportReport, export_model
     from gramvec._formats.importing import ImportReport, import_model
     from gramvec._model import Model, load
     from gramvec._results import (
@@ -119,7 +120,8 @@ if not TYPE_CHECKING:
                 "evaluate_misspellings",
                 "evaluate_pairs",
             ],
-            "_formats.exporting": ["ExportFormat", "ExportReport", "export_model"],
+            "_formats.endings": ["ExportFormat"],
+            "_formats.exporting": ["ExportReport", "export_model"],
             "_formats.importing": ["ImportReport", "import_model"],
             "_transform.reindexing": ["reindex"],
             "_model": ["Model", "load"],

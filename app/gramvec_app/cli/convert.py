@@ -1,7 +1,7 @@
 """`import`, `export`, `align` and `reindex`: commands that turn one model into another."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -26,6 +26,7 @@ _FORMAT_NAMES = {
     "vec": ".vec text",
     "word2vec": "binary word2vec",
     "glove": "GloVe text",
+    "tsv": "Embedding Projector",
 }
 
 
@@ -78,13 +79,17 @@ def export(
         ),
     ],
     format_: Annotated[
-        Literal["fasttext", "vec", "word2vec"] | None,
-        typer.Option("--format", help="Default: vec for a .vec or .txt file, otherwise fasttext."),
+        gramvec.ExportFormat | None,
+        typer.Option(
+            "--format",
+            help="Default: vec for a .vec or .txt file, word2vec for .w2v, tsv for .tsv, and "
+            "otherwise fasttext. tsv also writes the words, to NAME.metadata.tsv.",
+        ),
     ] = None,
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a model as a file for fastText, gensim or word2vec."""
+    """Write a model as a file for fastText, gensim, word2vec or the Embedding Projector."""
     loaded = gramvec.load(model)
     with show_progress() as progress:
         report = gramvec.export_model(loaded, output, format_, force=force, progress=progress)
@@ -98,8 +103,12 @@ def export(
         return
     kind = f"{_FORMAT_NAMES[report.format]}, {format_bytes(report.bytes)}"
     lines = [f"Exported {_describe(report)} to {output} ({kind})."]
-    if not report.has_ngrams:
+    if report.metadata_file:
+        lines.append(f"The words are in {report.metadata_file}: load it as the metadata.")
+    elif not report.has_ngrams:
         lines.append("The file has no n-grams, so it gives no vectors for unknown words.")
+    elif loaded.info()["settings"]["pruned"]:
+        lines.append("A .bin cannot be pruned, so it gives unknown words shorter vectors.")
     print_lines(lines)
 
 

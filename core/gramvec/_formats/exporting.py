@@ -1,37 +1,46 @@
-"""Writing a model as a file that fastText, gensim or word2vec reads."""
+"""Writing a model as files that fastText, gensim, word2vec or the Embedding Projector reads."""
 
+import contextlib
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
-import orjson
 from xopen import xopen
 
-from gramvec._base.arrays import Floats
 from gramvec._base.atomic import explain_write_errors, flush, scratch_beside
 from gramvec._base.errors import InputError
-from gramvec._base.progress import Progress, ProgressEvent, silent
+from gramvec._base.progress import Progress, silent
+from gramvec._formats.endings import (
+    ExportFormat,
+    compression_named_by,
+    format_named_by,
+    metadata_beside,
+)
 from gramvec._formats.fasttext_writer import fasttext_chunks
+from gramvec._formats.vectors_writer import metadata_chunks, tsv_chunks, vec_chunks, word2vec_chunks
 from gramvec._model import Model, verified_folder
+from gramvec._store.folder import MANIFEST
 from gramvec._store.model_folder import ModelFolder
-from gramvec._tables.rows import blocks
 
-ExportFormat = Literal["fasttext", "vec", "word2vec"]
-
+_WRITERS = {
+    "fasttext": fasttext_chunks,
+    "vec": vec_chunks,
+    "word2vec": word2vec_chunks,
+    "tsv": tsv_chunks,
+}
 # The bytes that would end a key early for the format's readers.
 _FORBIDDEN = {"fasttext": rb"\0", "vec": rb"[\0 \t\n\v\f\r]", "word2vec": rb"[ \n]"}
-_TEXT_NAME = re.compile(r"\.(vec|txt)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class ExportReport:
     """What `export_model` wrote.
 
-    `has_ngrams` says whether the file gives vectors for unknown words too.
+    `has_ngrams` says whether the file gives vectors for unknown words too. `metadata_file` is the
+    second file of the tsv format, which holds the words and counts towards `bytes`.
     """
 
     format: str
@@ -39,6 +48,7 @@ class ExportReport:
     dim: int
     has_ngrams: bool
     bytes: int
+    metadata_file: str | None = None
 
 
 def export_model(
@@ -49,54 +59,67 @@ def export_model(
     force: bool = False,
     progress: Progress | None = None,
 ) -> ExportReport:
-    """Write a model as a file for fastText, gensim or word2vec. It appears whole or not at all.
+    """Write a model as a file for other tools. It appears whole or not at all.
 
     Args:
         model: A model, or its folder.
         file: The file to write. A last ending of .gz, .bz2, .xz or .zst compresses it.
-        format: By default vec for a name ending in .vec or .txt, and otherwise fasttext.
-        force: Replace the file if it exists.
+        format: By default the one that the ending names: vec for .vec or .txt, word2vec for .w2v,
+            tsv for .tsv, and otherwise fasttext. An ending such as .csv or .npy is refused. tsv is
+            for the Embedding Projector, and puts the words of v.tsv into v.metadata.tsv.
+        force: Replace the file if it exists, and for tsv the second file too.
         progress: Called with `ProgressEvent`s.
 
     Example:
         gramvec.export_model("my-model", "my-model.bin")
     """
     path = Path(file)
-    format = format or ("vec" if _TEXT_NAME.search(path.name) else "fasttext")
-    if format not in _FORBIDDEN:
-        raise InputError(f"`format` must be one of {', '.join(_FORBIDDEN)}, not {format!r}")
-    _check_target(path, force)
+    format = format or format_named_by(path)
+    if format not in _WRITERS:
+        raise InputError(f"`format` must be one of {', '.join(_WRITERS)}, not {format!r}")
     folder = verified_folder(model)
-    _check_keys(folder, format)
+    _check_target(path, folder, force)
+    _check_fit(folder, format)
+    contents = {path: _WRITERS[format](folder, progress or silent)}
+    if metadata := metadata_beside(path) if format == "tsv" else None:
+        _check_target(metadata, folder, force)
+        contents[metadata] = metadata_chunks(folder)
 
-    target = path.resolve()
-    with scratch_beside(target) as scratch, explain_write_errors(path):
-        staged = scratch / path.name
-        with xopen(staged, "wb", threads=0) as stream:
-            stream.writelines(_chunks(folder, format, progress or silent))
-        flush(staged)
-        _check_target(path, force)
-        staged.replace(target)
-        flush(target.parent)
+    with contextlib.ExitStack() as stack:
+        staged = {name: stack.enter_context(_staged(name, contents[name])) for name in contents}
+        for name in contents:
+            _check_target(name, folder, force)
+        with explain_write_errors(path):
+            _move_together({source: name.resolve() for name, source in staged.items()})
     return ExportReport(
         format=format,
         words=len(folder.vocabulary),
         dim=folder.manifest.settings.dim,
         has_ngrams=format == "fasttext" and folder.tables.subwords.maxn > 0,
-        bytes=target.stat().st_size,
+        bytes=sum(name.stat().st_size for name in contents),
+        metadata_file=str(metadata) if metadata else None,
     )
 
 
-def _check_target(path: Path, force: bool) -> None:
+def _check_target(path: Path, folder: ModelFolder, force: bool) -> None:
     if str(path) == "-" or (path.exists() and not path.is_file()):
         raise InputError(f"{path} is a folder, a device or a pipe; name a file to write")
-    if path.exists() and not force:
+    if not path.exists():
+        return
+    own_files = (folder.path / name for name in (MANIFEST, *folder.manifest.files))
+    if any(own.exists() and own.samefile(path) for own in own_files):
+        raise InputError(f"{path} is a part of the model {folder.path}; name another file")
+    if not force:
         raise InputError(f"the file {path} exists; pass `force=True` to replace it")
 
 
-def _check_keys(folder: ModelFolder, format: str) -> None:
+def _check_fit(folder: ModelFolder, format: str) -> None:
+    """Refuse a model that the format's readers would misread or turn down."""
     text, offsets = folder.vocabulary.strings
-    if found := re.search(_FORBIDDEN[format], text.data):
+    if format == "tsv":
+        if folder.manifest.settings.dim < 2:
+            raise InputError("the Embedding Projector needs two dimensions; use `format='vec'`")
+    elif found := re.search(_FORBIDDEN[format], text.data):
         word = folder.vocabulary[int(np.searchsorted(offsets, found.start(), "right")) - 1]
         others = [name for name, bad in _FORBIDDEN.items() if not re.search(bad, text.data)]
         remedy = f"use `format={others[0]!r}`" if others else "import the model without such words"
@@ -106,26 +129,27 @@ def _check_keys(folder: ModelFolder, format: str) -> None:
         )
 
 
-def _chunks(folder: ModelFolder, format: str, progress: Progress) -> Iterator[bytes]:
-    if format == "fasttext":
-        return fasttext_chunks(folder, progress)
-    return _word_chunks(folder, _as_text if format == "vec" else np.ndarray.tobytes, progress)
+@contextlib.contextmanager
+def _staged(path: Path, chunks: Iterable[bytes]) -> Iterator[Path]:
+    """Write a file into a scratch folder beside `path`, and yield its place there."""
+    with scratch_beside(path.resolve()) as scratch:
+        staged = scratch / "new"
+        with explain_write_errors(path):
+            with xopen(staged, "wb", threads=0, format=compression_named_by(path)) as stream:
+                stream.writelines(chunks)
+            flush(staged)
+        yield staged
 
 
-def _word_chunks(
-    folder: ModelFolder, encode: Callable[[Floats], bytes], progress: Progress
-) -> Iterator[bytes]:
-    vocabulary, vectors = folder.vocabulary, folder.tables.vectors
-    yield b"%d %d\n" % (len(vocabulary), vectors.dim)
-    for start, block in blocks(vectors):
-        records = zip(vocabulary[start : start + len(block)], block, strict=True)
-        yield b"".join(b"%b %b\n" % (word.encode(), encode(row)) for word, row in records)
-        progress(ProgressEvent("writing words", start + len(block), len(vocabulary)))
-
-
-def _as_text(vector: Floats) -> bytes:
-    """Print a vector's values with spaces between them.
-
-    orjson prints the shortest digits that read back as the same float32, and does so fast.
-    """
-    return orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b",", b" ")
+def _move_together(targets: Mapping[Path, Path]) -> None:
+    """Give staged files their names. After a failure the names hold what they held before."""
+    with contextlib.ExitStack() as undo:
+        # The old files of a pair go first, so that not even a kill leaves one beside a new one.
+        for staged, target in targets.items():
+            if len(targets) > 1 and target.exists():
+                undo.callback(target.rename(staged.with_name("old")).replace, target)
+        for staged, target in targets.items():
+            undo.callback(staged.replace(target).unlink)
+        undo.pop_all()
+    for target in targets.values():
+        flush(target.parent)
