@@ -2,23 +2,26 @@
 
 import codecs
 import contextlib
-import io
+import itertools
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO, cast
+from typing import BinaryIO, Literal, get_args
 
-from xopen import xopen
+import numpy as np
 
+from gramvec._base.decompression import CHUNK_BYTES, unpacked
 from gramvec._base.errors import InputError
 
 FilePath = str | os.PathLike[str]
+EncodingErrors = Literal["strict", "replace"]
 
 STANDARD_INPUT = "-"
-CHUNK_BYTES = 1 << 18
 
 _MOST_NUL_SHARE = 0.02
+_MOST_REPLACED_SHARE = 0.2
 _MOST_LINES_AT_ONCE = 1024
+_NAME_ENCODING = "name its encoding with `encoding`, such as cp932 (Shift_JIS), utf-16 or cp1252"
 
 
 def display_name(path: FilePath) -> str:
@@ -49,42 +52,6 @@ def open_raw(path: FilePath) -> contextlib.AbstractContextManager[BinaryIO]:
 def unreadable(path: FilePath, error: OSError) -> InputError:
     remedy = "its permissions" if isinstance(error, PermissionError) else "the path"
     return InputError(f"cannot read {display_name(path)}: {error.strerror}; check {remedy}")
-
-
-@contextlib.contextmanager
-def unpacked(raw: BinaryIO, name: str) -> Iterator[BinaryIO]:
-    """Undo gzip, bzip2, xz or zstd compression, if the content shows any. `raw` stays open."""
-    # The wrapper has no file name, so xopen goes by content and not by extension.
-    with xopen(_Explained.buffered(raw, name), "rb", threads=0) as stream:
-        yield _Explained.buffered(stream, name)
-
-
-class _Explained(io.RawIOBase):
-    """A stream whose failures are InputErrors."""
-
-    def __init__(self, stream: BinaryIO, name: str) -> None:
-        # read1 hands on what a pipe holds without waiting for more.
-        self._read = getattr(stream, "read1", stream.read)
-        self._name = name
-
-    @classmethod
-    def buffered(cls, stream: BinaryIO, name: str) -> BinaryIO:
-        return cast(BinaryIO, io.BufferedReader(cls(stream, name), CHUNK_BYTES))
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            chunk = self._read(min(len(buffer), CHUNK_BYTES))
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:  # Every decompressor has an exception class of its own.
-            raise InputError(
-                f"{self._name} is cut off or damaged ({error}); copy or download it again"
-            ) from error
-        buffer[: len(chunk)] = chunk
-        return len(chunk)
 
 
 def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
@@ -126,32 +93,71 @@ def read_chunks(stream: BinaryIO) -> Iterator[bytes]:
         yield chunk
 
 
-def decode(chunks: Iterable[bytes], name: str, encoding: str = "utf-8") -> Iterator[str]:
-    """Text without its byte order mark, in pieces that may end anywhere between characters."""
-    try:
-        pieces = codecs.iterdecode(chunks, encoding)
-        first = next(pieces, "").removeprefix("\ufeff")
-        # UTF-16 without a byte order mark can be valid UTF-8, with a NUL beside each space.
-        head = first[:4096]
-        if head.count("\0") > max(1, _MOST_NUL_SHARE * len(head)):
-            raise InputError(
-                f"{name} is full of NUL bytes, so it is not {encoding} text; if it is UTF-16, "
-                "pass `encoding='utf-16-le'` or `encoding='utf-16-be'`"
-            )
-        yield first
-        yield from pieces
-    except UnicodeError as error:
-        found = ""
-        if isinstance(error, UnicodeDecodeError):
-            found = f" (it holds {error.object[max(0, error.start - 12) : error.end + 4]!r})"
+def decode(
+    chunks: Iterable[bytes],
+    name: str,
+    encoding: str = "utf-8",
+    errors: EncodingErrors | None = None,
+) -> Iterator[str]:
+    """Yield text without its byte order mark, in pieces that may end anywhere between characters.
+
+    `errors` is the user's `encoding_errors`. None is strict, for callers that offer no such choice.
+    """
+    pieces = _decode(chunks, name, encoding, errors)
+    first = next(pieces, "").removeprefix("\ufeff")
+    # UTF-16 without a byte order mark can be valid UTF-8, with a NUL beside each space.
+    head = first[:4096]
+    if head.count("\0") > max(1, _MOST_NUL_SHARE * len(head)):
         raise InputError(
-            f"{name} is not {encoding} text{found}; name its encoding with `encoding`, such as "
-            "cp932 (Shift_JIS), utf-16 or cp1252, or save it as UTF-8"
-        ) from None
+            f"{name} is full of NUL bytes, so it is not {encoding} text; if it is UTF-16, "
+            "pass `encoding='utf-16-le'` or `encoding='utf-16-be'`"
+        )
+    if errors == "replace" and first.count("\ufffd") > max(32, _MOST_REPLACED_SHARE * len(first)):
+        raise InputError(f"{name} has too many bad bytes to be {encoding} text; {_NAME_ENCODING}")
+    yield first
+    yield from pieces
+
+
+def _decode(
+    chunks: Iterable[bytes], name: str, encoding: str, errors: EncodingErrors | None
+) -> Iterator[str]:
+    decoder = _decoder(encoding, errors or "strict")
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    line = 1
+    for chunk in itertools.chain(filter(None, chunks), [b""]):
+        state = decoder.getstate()
+        try:
+            piece = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError as error:
+            decoder.setstate(state)
+            good = chunk[: max(0, len(chunk) - len(error.object) + error.start)]
+            line += decoder.decode(good).count("\n")
+            found = error.object[max(0, error.start - 12) : error.end + 4]
+            way_on = ", or read past bad bytes with `encoding_errors='replace'`" if errors else ""
+            raise InputError(
+                f"line {line:,} of {name} is not {encoding} text (it holds {found!r}); "
+                f"{_NAME_ENCODING}{way_on}"
+            ) from None
+        except UnicodeError as error:
+            raise InputError(f"{name} is not {encoding} text ({error}); {_NAME_ENCODING}") from None
+        if is_utf8:  # Several times as fast as `str.count`.
+            line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+        else:
+            line += piece.count("\n")
+        if piece:
+            yield piece
+
+
+def _decoder(encoding: str, errors: EncodingErrors) -> codecs.IncrementalDecoder:
+    if errors not in get_args(EncodingErrors):
+        raise InputError(f"`encoding_errors` must be 'strict' or 'replace', not {errors!r}")
+    try:
+        "a".encode(encoding)  # Refuses the codecs that are not for text, such as base64.
     except LookupError:
         raise InputError(
             f"`encoding` {encoding!r} is unknown; try utf-8, utf-16, cp932 or latin-1"
         ) from None
+    return codecs.getincrementaldecoder(encoding)(errors)
 
 
 def split_lines(pieces: Iterable[str]) -> Iterator[str]:

@@ -72,7 +72,7 @@ def test_lines_end_at_lf_and_crlf_only(tmp_path):
 def test_another_encoding_must_be_named(tmp_path, text, encoding):
     path = tmp_path / "saved.txt"
     path.write_bytes(f"{text}\r\n{text}\r\n".encode(encoding))
-    with pytest.raises(InputError, match=r"saved\.txt .*`encoding`"):
+    with pytest.raises(InputError, match=r"saved\.txt .*`encoding"):
         list(read_lines(path))
     assert list(read_lines(path, encoding)) == [text, text]
 
@@ -83,3 +83,27 @@ def test_chunks_may_end_anywhere(text, size, encoding):
     chunks = [data[start : start + size] for start in range(0, len(data), size)]
     lines = split_lines(decode(chunks, "text", encoding.removesuffix("-sig")))
     assert list(lines) == [line.removesuffix("\r") for line in text.split("\n")]
+
+
+@pytest.mark.parametrize("size", [1, 7, 1000])
+@pytest.mark.parametrize(
+    ("data", "encoding"),
+    [
+        ("\ufeffé\n語\nb".encode() + b"\xe8 c\nd\n", "utf-8"),
+        ("\ufeffé\n語\nb".encode() + b"\xe8\xaa", "utf-8-sig"),
+        ("\ufeff上\n語\nb".encode("utf-16-be") + b"\xdc\x00\x00\n", "utf-16"),
+        ("a\n語\nb".encode("cp932") + b"\x81\nd\n", "cp932"),
+    ],
+)
+def test_a_bad_byte_names_its_line_or_is_replaced(data, encoding, size):
+    chunks = [data[start : start + size] for start in range(0, len(data), size)]
+    with pytest.raises(InputError, match=r"line 3 of text .*`encoding_errors='replace'`"):
+        list(decode(chunks, "text", encoding, "strict"))
+    lines = list(split_lines(decode(chunks, "text", encoding, "replace")))
+    assert lines[1] == "語"
+    assert lines[2].startswith("b\ufffd")
+
+
+def test_replacing_does_not_hide_the_wrong_encoding():
+    with pytest.raises(InputError, match="too many bad bytes"):
+        list(decode(["京都の寺を訪ねる。\n".encode("cp932") * 9], "text", "utf-8", "replace"))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gramvec import InputError, ProgressEvent
+from gramvec._base.decompression import unpacked
 from gramvec._base.progress import Progress
 from gramvec._base.textfiles import (
     STANDARD_INPUT,
@@ -19,7 +20,6 @@ from gramvec._base.textfiles import (
     open_raw,
     read_chunks,
     split_lines,
-    unpacked,
     unreadable,
 )
 from gramvec_trainer._config.config import TrainConfig

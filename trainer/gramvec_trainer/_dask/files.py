@@ -12,7 +12,8 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from gramvec import InputError
-from gramvec._base.textfiles import CHUNK_BYTES, STANDARD_INPUT, read_chunks, unpacked
+from gramvec._base.decompression import CHUNK_BYTES, unpacked
+from gramvec._base.textfiles import STANDARD_INPUT, read_chunks
 from gramvec_trainer._config.config import TrainConfig
 from gramvec_trainer._corpus.sources import Corpus, classify, read_text
 from gramvec_trainer._corpus.sources import list_files as list_local_files
