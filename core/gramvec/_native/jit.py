@@ -1,17 +1,13 @@
-"""Decorators for compiled code, and the cache that keeps it between runs."""
+"""Decorators for compiled code."""
 
 import functools
-import os
-import sys
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import xxhash
 from numba.extending import intrinsic as numba_intrinsic
 
+from gramvec._native.cache import cache_root, source_digest
 from gramvec._native.numba_internals import cache_in, compiler_options, entry_point
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -69,45 +65,6 @@ def bind(compiled: Any, *fixed: Any, example: tuple[Any, ...]) -> Callable[..., 
 
 def _cached(function: _Function, *, allocates: bool, nogil: bool = False) -> _Function:
     dispatcher = numba.njit(nogil=nogil, **compiler_options(allocates), **_OPTIONS)(function)
-    if (root := _cache_root()) is not None:
-        # Numba notices edits to a kernel's own file only, so its callees are in the folder's name.
-        cache_in(root / _source_digest(function.__module__), dispatcher)
+    if (root := cache_root()) is not None:
+        cache_in(root / source_digest(function.__module__), dispatcher)
     return cast(_Function, dispatcher)
-
-
-@functools.cache
-def _cache_root() -> Path | None:
-    """The first folder that this user can write to. Without one, every run compiles anew."""
-    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    for parent in (os.environ.get("NUMBA_CACHE_DIR"), user_cache):
-        if parent and Path(parent).is_absolute() and _is_own_folder(Path(parent, "gramvec")):
-            return Path(parent, "gramvec")
-    try:
-        temporary = Path(tempfile.gettempdir(), f"gramvec-{os.getuid()}")
-    except OSError:
-        return None
-    return temporary if _is_own_folder(temporary) else None
-
-
-def _is_own_folder(folder: Path) -> bool:
-    """Make a folder if need be, and tell whether it is ours and writable.
-
-    Cached code gets executed, so another user's folder will not do.
-    """
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return folder.lstat().st_uid == os.getuid() and os.access(folder, os.W_OK)
-    except OSError:
-        return False
-
-
-@functools.cache
-def _source_digest(module_name: str) -> str:
-    """A digest of a module's source and that of the gramvec modules it takes names from."""
-    module = sys.modules[module_name]
-    homes = {str(getattr(value, "__module__", "")) for value in vars(module).values()}
-    imported = sorted(home for home in homes - {module_name} if home.startswith("gramvec"))
-    digest = xxhash.xxh3_64(Path(str(module.__file__)).read_bytes())
-    for home in imported:
-        digest.update(_source_digest(home).encode())
-    return digest.hexdigest()

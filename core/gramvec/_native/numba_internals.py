@@ -1,14 +1,21 @@
 """Every use of Numba's private parts. Check each when its version's cap is raised."""
 
-import contextlib
+import pickle
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
+import xxhash
 from numba.core import cgutils
-from numba.core.caching import FunctionCache
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
+from numba.core.serialize import dumps
+
+from gramvec._native.cache import read_entry, write_entry
 
 __all__ = ["cache_in", "cgutils", "compiler_options", "cpu_features", "entry_point"]
 
@@ -33,17 +40,39 @@ def cpu_features() -> list[str]:
 
 def cache_in(folder: Path, dispatcher: Any) -> None:
     """Keep a function's compiled code under `folder`."""
-    previous = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        with contextlib.suppress(RuntimeError):  # Numba found nowhere to write after all.
-            dispatcher._cache = _Cache(dispatcher.py_func)
-    finally:
-        numba.config.CACHE_DIR = previous
+    dispatcher._cache = _Cache(folder, dispatcher.py_func)
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
+class _Cache(NullCache):  # type: ignore[misc]
+    """One file for each compiled signature, named after all that the code depends on.
+
+    Numba's own cache numbers its files in an index. After a failed write, or two at once, the
+    index can name the file of other code.
+    """
+
+    def __init__(self, folder: Path, function: Any) -> None:
+        self._folder, self._function = folder, function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        if (entry := read_entry(self._path(signature, context.codegen()))) is None:
+            return None
+        saved_signature, code = pickle.loads(entry)
+        # Different types can print alike, and so share a file.
+        return CompileResult._rebuild(context, *code) if saved_signature == signature else None
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        """Save the code if possible: a full disk only costs the next run some time."""
-        with contextlib.suppress(OSError):
-            super().save_overload(signature, compiled)
+        # Such code holds addresses that are valid in this process only.
+        if not compiled.library.has_dynamic_globals:
+            entry = dumps((signature, compiled._reduce()))
+            write_entry(self._path(signature, compiled.codegen), entry)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        function = self._function
+        compiler = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__
+        target = codegen.magic_tuple(), numba.config.BOUNDSCHECK
+        key = xxhash.xxh3_128(repr((signature, compiler, target)).encode())
+        for cell in function.__closure__ or ():
+            key.update(dumps(cell.cell_contents))
+        name = f"{function.__name__}-{function.__code__.co_firstlineno}-{key.hexdigest()}.nbc"
+        return self._folder / name

@@ -66,3 +66,38 @@ def test_kernels_run_with_no_writable_folder(run, tmp_path):
 def test_kernels_run_when_the_disk_is_full(run, tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64))"
     assert run(limit, NUMBA_CACHE_DIR=tmp_path / "cache") == "20 compiled"
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "from gramvec_folder.constants import FACTOR",
+        "from gramvec_folder import (\n    FACTOR,\n)",
+        "from gramvec_folder import constants\nFACTOR = constants.FACTOR",
+    ],
+)
+def test_a_changed_constant_is_noticed_however_it_was_imported(run, tmp_path, imports):
+    (folder := tmp_path / "gramvec_folder").mkdir()
+    (folder / "__pycache__").touch()
+    is_passed_on = "constants" not in imports
+    (folder / "__init__.py").write_text("from gramvec_folder.constants import *" * is_passed_on)
+    (tmp_path / "gramvec_callee.py").write_text(imports + CALLEE.format("FACTOR"))
+    for factor in (2, 3):
+        (folder / "constants.py").write_text(f"FACTOR = {factor}")
+        assert run() == f"{factor}0 compiled"
+
+
+@pytest.mark.parametrize("damage", [lambda code: b"", lambda code: code[:900] + code[900:][::-1]])
+def test_a_damaged_file_is_a_miss_and_is_written_again(run, tmp_path, damage):
+    run()
+    for file in (tmp_path / "temporary").rglob("*.nb*"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert [run(), run()] == ["20 compiled", "20 cached"]
+
+
+def test_a_failed_write_after_an_upgrade_never_leads_to_other_code(run):
+    run("from gramvec_caller import scaled; scaled(0.5)")
+    upgrade = "import numba; numba.__version__ += '.1'\n"
+    # There is room for a small file, such as an index, but not for code.
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
+    assert [run(upgrade + limit), run(upgrade)] == ["20 compiled", "20 compiled"]
