@@ -6,6 +6,7 @@ from gramvec._base.arrays import Floats
 from gramvec._base.errors import QueryError
 from gramvec._losses.huffman import build_tree, leaf_log_probabilities
 from gramvec._losses.sampling import Doubles, keep_probabilities, noise_probabilities
+from gramvec._search.scanning import row_products
 from gramvec._store.model_folder import ModelFolder
 from gramvec._tables.rows import blocks
 
@@ -30,9 +31,12 @@ class ContextModel:
 
     def log_probabilities(self, vectors: Floats) -> Doubles:
         """One row for each input vector, with a column for each word of the vocabulary."""
-        scores = np.hstack([vectors @ block.T for _, block in blocks(self._rows)])
+        if len(vectors) == 1:
+            scores = row_products(self._rows, np.arange(len(self._offsets)), vectors[0])[None]
+        else:
+            scores = np.hstack([vectors @ block.T for _, block in blocks(self._rows)])
         logits = scores if self._tree is None else leaf_log_probabilities(self._tree, scores)
-        shifted: Doubles = logits + self._offsets
+        shifted: Doubles = np.add(logits, self._offsets, dtype=np.float64)
         shifted -= shifted.max(axis=1, keepdims=True)
         shifted -= np.log(np.exp(shifted).sum(axis=1, keepdims=True))
         return shifted

@@ -14,9 +14,9 @@ from gramvec._search.faiss_internals import search_all, search_lists
 from gramvec._search.index_file import centroids_of, has_lists, read_index
 from gramvec._search.probing import bind_choosing
 from gramvec._search.ranking import Found, VectorTable, rank_candidates, scale_to_unit
+from gramvec._search.scanning import row_products
 from gramvec._store.folder import Folder
 from gramvec._store.index_info import INDEX_FILE, IndexInfo
-from gramvec._tables.rows import blocks, take
 
 TUNED_K = 10
 # Past this many results a full scan is exact and not much slower.
@@ -81,18 +81,14 @@ class Searcher:
 
     def exact(self, query: Floats, k: int, excluded: list[int], first_rows: int) -> Found:
         """Scan the table, or its first rows."""
-        products = [block @ query for _, block in blocks(self._vectors, first_rows)]
-        ids = np.arange(first_rows)
-        return self._best(query, k, excluded, ids, np.concatenate([query[:0], *products]))
+        return self._scan(query, k, excluded, np.arange(first_rows))
 
     def among(self, query: Floats, k: int, excluded: list[int], ids: Ids) -> Found:
         """Scan only the rows `ids`, which are distinct and in order."""
-        products = take(self._vectors, ids) @ query
-        return self._best(query, k, excluded, ids.astype(np.int64), products)
+        return self._scan(query, k, excluded, ids.astype(np.int64))
 
-    def _best(
-        self, query: Floats, k: int, excluded: list[int], ids: Longs, products: Floats
-    ) -> Found:
+    def _scan(self, query: Floats, k: int, excluded: list[int], ids: Longs) -> Found:
+        products = row_products(self._vectors, ids, query)
         distances = -products / np.maximum(self._norms[ids], np.finfo(np.float32).tiny)
         kept = k + len(excluded)
         if kept < len(ids):
