@@ -3,6 +3,7 @@
 import ctypes
 import math
 import os
+import re
 from pathlib import Path
 
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
@@ -13,10 +14,10 @@ def available_cpus() -> int:
     """Count the CPUs that this process may use, which is the default number of threads."""
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     quotas = [_numbers(folder / "cpu.max") for folder in _cgroup_folders()]
-    version_1 = _CGROUP_ROOT / "cpu"
-    quotas.append(
-        _numbers(version_1 / "cpu.cfs_quota_us") + _numbers(version_1 / "cpu.cfs_period_us")
-    )
+    for folder in _cgroup_folders("cpu"):
+        quotas.append(
+            _numbers(folder / "cpu.cfs_quota_us") + _numbers(folder / "cpu.cfs_period_us")
+        )
     limits = [math.ceil(quota[0] / quota[1]) for quota in quotas if len(quota) == 2]
     return max(1, min([cpus or 1, *limits]))
 
@@ -28,16 +29,22 @@ def memory_limit() -> int:
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     for folder in _cgroup_folders():
         limits += _numbers(folder / "memory.max")
-    limits += _numbers(_CGROUP_ROOT / "memory" / "memory.limit_in_bytes")
+    for folder in _cgroup_folders("memory"):
+        limits += _numbers(folder / "memory.limit_in_bytes")
     limits += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
     return min(limit for limit in limits if limit > 0)
 
 
-def _cgroup_folders() -> list[Path]:
-    """The process's version 2 cgroup and those above it, any of which may hold the limit."""
-    paths = [Path(line[4:]) for line in _text(_OWN_CGROUPS).splitlines() if line[:4] == "0::/"]
-    own = paths[0] if paths else Path()
-    return [_CGROUP_ROOT / path for path in (own, *own.parents)]
+def _cgroup_folders(controller: str = "") -> list[Path]:
+    """The process's cgroup and those above it, any of which may hold the limit.
+
+    Version 1 has a tree for each controller, and version 2 has one tree without a name.
+    """
+    own = Path()
+    for controllers, path in re.findall(r"^\d+:([^:\n]*):/(.*)", _text(_OWN_CGROUPS), re.MULTILINE):
+        if controller in controllers.split(","):
+            own = Path(path)
+    return [_CGROUP_ROOT / controller / path for path in (own, *own.parents)]
 
 
 def _numbers(path: Path) -> list[int]:

@@ -50,3 +50,12 @@ def test_memory_follows_the_limit(cgroup, name):
         assert memory_limit() == unlimited
     cgroup({name: 50_000_000})
     assert memory_limit() == 50_000_000
+
+
+@pytest.mark.parametrize("level", ["slurm/job_7", "slurm/job_7/step_0"])
+def test_nested_version_1_limits_are_followed(cgroup, level):
+    own = "5:cpuset:/other\n4:cpu,cpuacct:/slurm/job_7/step_0\n3:memory:/slurm/job_7/step_0"
+    cgroup({"own": own, "memory/memory.limit_in_bytes": 2**63 - 4096})
+    cgroup({"own": own, f"memory/{level}/memory.limit_in_bytes": 50_000_000})
+    cgroup({"own": own, f"cpu/{level}/cpu.cfs_quota_us": 3, f"cpu/{level}/cpu.cfs_period_us": 1})
+    assert (available_cpus(), memory_limit()) == (3, 50_000_000)
