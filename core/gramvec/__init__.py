@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from gramvec._base.errors import GramvecError, InputError, ModelError, QueryError
+from gramvec._base.errors import GramvecError, InputError, ModelError, QueryError, ResourceError
 from gramvec._base.lazy import keep_pickled_paths, lazy_names
 from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._base.resources import available_cpus
@@ -67,6 +67,7 @@ __all__ = [
     "Progress",
     "ProgressEvent",
     "QueryError",
+    "ResourceError",
     "Status",
     "align",
     "available_cpus",

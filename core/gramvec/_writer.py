@@ -15,16 +15,17 @@ from gramvec._query.invented_words import unknown_vectors
 from gramvec._query.neighbors import word_table
 from gramvec._repair.spelling_index import build_spelling_index
 from gramvec._search.building import build_index
-from gramvec._store.draft import Draft, check_output, finite
+from gramvec._store.draft import Draft, finite
 from gramvec._store.index_info import INDEX_FILE
 from gramvec._store.manifest import (
-    FORMAT_VERSION,
     Description,
     Manifest,
     TokenizerInfo,
     fingerprint,
+    format_version,
 )
 from gramvec._store.model_folder import MODEL, read_tables, read_vocabulary
+from gramvec._store.replacing import check_output
 from gramvec._tables.ngram_index import NgramIndex
 from gramvec._tables.rows import blocks
 from gramvec._tables.vocabulary import Vocabulary
@@ -87,7 +88,7 @@ class ModelDraft(Draft):
         manifest = Manifest(
             **dict(description),
             **listing,
-            format_version=FORMAT_VERSION,
+            format_version=format_version(description),
             fingerprint=fingerprint(description, listing["files"]),
             words=len(vocabulary),
             ngram_rows=len(tables.ngram_vectors.codes),

@@ -1,71 +1,130 @@
-"""Making a folder appear whole or not at all."""
+"""Making a file or folder appear whole or not at all, from one writer at a time."""
 
 import contextlib
 import ctypes
+import errno
 import fcntl
 import glob
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+import signal
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NoReturn
 
-from gramvec._base.errors import InputError
+from gramvec._base.errors import InputError, ResourceError
 
 _AT_CURRENT_FOLDER = -100
 _RENAME_EXCHANGE = 2
+_NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+_FAILING_DISK = {errno.EIO, errno.ESTALE, errno.ETIMEDOUT}
 
 
 @contextlib.contextmanager
 def scratch_beside(path: Path) -> Iterator[Path]:
-    """A hidden folder on the same disk as `path`, removed on exit.
+    """Become the only writer of `path`, with a hidden folder on its disk that is removed on exit.
 
-    It is locked while in use, which tells it from what a killed process left behind.
+    `path` is resolved already, so that all its names lead to one lock.
     """
-    prefix = f".{path.name}.partial-"
-    folder = path.with_name(prefix + secrets.token_hex(4))
-    with explain_write_errors(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        for leftover in path.parent.glob(glob.escape(prefix) + "*"):
-            with contextlib.suppress(OSError), locked(leftover):
-                shutil.rmtree(leftover)
-        folder.mkdir()
-    try:
-        with locked(folder):
-            yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    # What a killed writer left is known by this name, which nobody else would choose.
+    prefix = f".{path.name}.partial-gramvec-"
+    folder = path.parent / (prefix + secrets.token_hex(4))
+    with _unwinding_on_sigterm(), contextlib.ExitStack() as stack:
+        with explain_write_errors(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if stack.enter_context(_writer_lock(path)):
+                for leftover in path.parent.glob(glob.escape(prefix) + "[0-9a-f]" * 8):
+                    shutil.rmtree(leftover, ignore_errors=True)
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            folder.mkdir()
+        yield folder
 
 
 @contextlib.contextmanager
 def explain_write_errors(path: Path) -> Iterator[None]:
+    """Turn an `OSError` into a `ResourceError` if trying again may help, or an `InputError`."""
     try:
         yield
     except OSError as error:
-        raise InputError(
-            f"cannot write {path}: {error.strerror or error}; free some space or choose "
-            "another place"
-        ) from error
+        problem = f"cannot write {path}: {error.strerror or error}"
+        if error.errno in _NO_ROOM:
+            raise ResourceError(f"{problem}; free some space or choose another place") from error
+        kind = ResourceError if error.errno in _FAILING_DISK else InputError
+        raise kind(f"{problem}; check the disk and permissions, or choose another place") from error
 
 
 @contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold a folder for the length of the block.
+def _writer_lock(path: Path) -> Iterator[bool]:
+    """Refuse a second writer of `path`. Yields False on a file system that has no locks.
 
-    Raises BlockingIOError if another process or thread holds the folder.
+    The lock is on a file, because NFS keeps a folder's lock from other machines.
     """
-    descriptor = os.open(folder, os.O_RDONLY)
+    lock = path.parent / f".{path.name}.gramvec-lock"
+    while True:
+        with os.fdopen(_open_lock(lock), "rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                is_locked = True
+            except BlockingIOError:
+                raise InputError(
+                    f"another run is writing {path}; wait for it to end, or choose another output"
+                ) from None
+            except OSError:
+                is_locked = False
+            if not _still_named(file.fileno(), lock):
+                continue  # The last writer removed this file as it left.
+            try:
+                yield is_locked
+            finally:
+                with contextlib.suppress(OSError):
+                    lock.unlink()
+            return
+
+
+def _open_lock(lock: Path) -> int:
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return os.open(lock, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+    except PermissionError:
+        # Another user's file. Only NFS needs it writable.
+        return os.open(lock, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+
+
+def _still_named(descriptor: int, path: Path) -> bool:
+    try:
+        return os.path.samestat(os.fstat(descriptor), path.stat())
+    except FileNotFoundError:
+        return False
+
+
+@contextlib.contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """Let SIGTERM run `finally` blocks as it ends the process, unless the program handles it."""
+
+    def leave(number: int, _: object) -> NoReturn:
+        raise SystemExit(128 + number)
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, leave)
+    try:
         yield
     finally:
-        os.close(descriptor)
+        if signal.getsignal(signal.SIGTERM) is leave:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def move_into_place(staged: Path, path: Path) -> None:
-    """Give the folder `staged` the name `path`. What was there ends up beside or at `staged`."""
+def move_into_place(staged: Path, path: Path, check: Callable[[], None]) -> None:
+    """Give the folder `staged` the name `path`. What was there ends up beside or at `staged`.
+
+    `check` may refuse by raising. It runs after the slow part, so that its answer still holds.
+    """
     for entry in (*staged.iterdir(), staged):
         flush(entry)
+    check()
     if not path.exists():
         staged.rename(path)
     elif not _exchange(staged, path):

@@ -9,6 +9,10 @@ class InputError(GramvecError, ValueError):
     """A corpus, file, setting or output path cannot be used."""
 
 
+class ResourceError(InputError):
+    """The disk was full or failed, or the cluster was lost. The same call may succeed later."""
+
+
 class ModelError(GramvecError):
     """A model folder is missing, damaged or from a newer format."""
 

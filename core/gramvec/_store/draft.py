@@ -2,7 +2,6 @@
 
 import functools
 import io
-import os
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -16,28 +15,8 @@ from gramvec._base.atomic import explain_write_errors, move_into_place
 from gramvec._base.errors import InputError
 from gramvec._store.arrays import NPY_HEADER_BYTES, Arrays, checksum, map_file
 from gramvec._store.folder import MANIFEST, FileInfo, Folder, FolderManifest, Kind
+from gramvec._store.replacing import check_output
 from gramvec._tables.rows import CodedBlock, Encoding
-
-
-def check_output(path: Path, kind: Kind[Any], force: bool) -> None:
-    """Refuse to replace a folder of this kind without `force`, and anything else at all."""
-    if not path.exists():
-        return
-    if not path.is_dir():
-        raise InputError(f"{path} is a file, and a {kind.noun} is a folder; choose another output")
-    names = sorted(entry.name for entry in path.iterdir())
-    others = (name for name in names if name not in (MANIFEST, ".DS_Store"))
-    if foreign := [name for name in others if not kind.owns(name)]:
-        raise InputError(
-            f"{path} holds {foreign[0]!r}, which is no part of a {kind.noun}, so it will not be "
-            "replaced; choose another output"
-        )
-    if names and MANIFEST not in names:
-        raise InputError(f"{path} is not empty and is not a {kind.noun}; choose another output")
-    if names and not force:
-        raise InputError(f"the {kind.noun} {path} exists; pass `force=True` to replace it")
-    if os.path.ismount(path) or path.samefile(Path.cwd()):
-        raise InputError(f"{path} is a mount point or the current folder; name a folder inside it")
 
 
 class Draft:
@@ -49,6 +28,7 @@ class Draft:
         self._kind, self._force = kind, force
         self._encodings: dict[str, Encoding] = {}
         with explain_write_errors(target):
+            self._check_target()
             self.folder.mkdir()
 
     def write_table(self, name: str, dim: int, rows: Iterable[Floats]) -> None:
@@ -113,8 +93,10 @@ class Draft:
         """Write the manifest, and move the folder into place."""
         with explain_write_errors(self.target):
             (self.folder / MANIFEST).write_bytes(manifest.to_json())
-            check_output(self.target, self._kind, self._force)
-            move_into_place(self.folder, self.target)
+            move_into_place(self.folder, self.target, self._check_target)
+
+    def _check_target(self) -> None:
+        check_output(self.target, self._kind, self._force)
 
     def _write_blocks(self, name: str, first: Array, rest: Iterable[Array]) -> None:
         """Write an array that arrives in blocks.

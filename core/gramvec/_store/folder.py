@@ -32,6 +32,7 @@ class FileInfo(ManifestPart):
 class FolderManifest(ManifestPart):
     """What the manifest of every kind of folder holds."""
 
+    format: str  # Each kind gives it a default of its own, which tells the kinds apart.
     format_version: int
     gramvec_version: str
     created: int
@@ -59,7 +60,8 @@ class Kind(Generic[_Manifest]):
     newest_version: int
     made_by: str
     advice_for_file: str  # for a path that is a file, with {path} in it
-    owns: Callable[[str], bool]  # whether a file of this name may be part of one
+    # Whether files of these names can only be one, which is then replaced despite its manifest.
+    is_unmistakable: Callable[[set[str]], bool] = lambda names: False
 
     def damaged(self, path: Path, problem: str) -> ModelError:
         return ModelError(f"the {self.noun} {path} is damaged: {problem}; copy or build it again")

@@ -9,7 +9,13 @@ from pydantic import ConfigDict, Field
 from gramvec._store.folder import MANIFEST, FileInfo, FolderManifest, ManifestPart
 from gramvec._store.index_info import INDEX_FILE, IndexInfo
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# A reader of version 1 chooses the tokeniser by its name, and assumes these normalizers.
+_VERSION_1_TOKENIZERS = {
+    ("whitespace", "none"),
+    ("unicode", "nfkc-lower"),
+    ("sudachi", "nfkc-lower"),
+}
 
 
 class Settings(ManifestPart):
@@ -61,19 +67,35 @@ class Manifest(FolderManifest, Description):
     def fault(self) -> str | None:
         if INDEX_FILE not in self.files:
             return f"{MANIFEST} does not list {INDEX_FILE}"
-        if self.fingerprint != fingerprint(self, self.files):
+        if self.fingerprint not in self.fingerprints():
             return f"{MANIFEST} does not match its fingerprint"
         return None
+
+    def fingerprints(self) -> list[str]:
+        """The model's fingerprint, and then the one that version 1 stored, which lacks `pruned`."""
+        found = [fingerprint(self, self.files)]
+        if self.settings.pruned and self.format_version == 1:
+            unpruned = self.settings.model_copy(update={"pruned": False})
+            found.append(fingerprint(self.model_copy(update={"settings": unpruned}), self.files))
+        return found
 
     def description(self) -> Description:
         return Description(**{name: getattr(self, name) for name in Description.model_fields})
 
 
+def format_version(description: Description) -> int:
+    """Choose the lowest version whose readers all read this model rightly."""
+    tokenizer = description.tokenizer
+    is_known = (tokenizer.name, tokenizer.normalizer) in _VERSION_1_TOKENIZERS
+    return 1 if is_known and not description.settings.pruned else 2
+
+
 def fingerprint(description: Description, files: dict[str, FileInfo]) -> str:
     """Digest a model. Equal digests mean the same vectors for the same input."""
-    settings = description.settings
-    parts = [settings.dim, settings.minn, settings.maxn, settings.buckets]
+    settings, tokenizer = description.settings, description.tokenizer
+    shape = [settings.dim, settings.minn, settings.maxn, settings.buckets]
     arrays = sorted((name, file.xxh128) for name, file in files.items() if name != INDEX_FILE)
-    return xxhash.xxh3_64_hexdigest(
-        json.dumps([parts, description.tokenizer.name, arrays]).encode()
-    )
+    parts: list[object] = [shape, tokenizer.name, arrays]
+    if format_version(description) > 1:
+        parts += [tokenizer.normalizer, settings.pruned]
+    return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())

@@ -1,6 +1,7 @@
 """A model as a stored folder: which arrays hold its words and tables."""
 
 import os
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -14,11 +15,17 @@ from gramvec._tables.ngram_index import NgramIndex
 from gramvec._tables.subwords import Subwords
 from gramvec._tables.vocabulary import Vocabulary, WordTable
 
-_OWN_ARRAYS = ("word_", "vectors", "norms", "ngram_", "context_vectors", "spelling_")
+_ARRAYS = (
+    *("word_text", "word_offsets", "word_slots", "word_counts", "vectors", "norms"),
+    *("ngram_vectors", "ngram_bitmap", "ngram_rows_before", "ngram_seen"),
+    *("spelling_groups", "spelling_starts", "spelling_words", "spelling_summaries"),
+)
+_OPTIONAL_FILE = re.compile(r"(ngram_|context_)?vectors(_scales|_codebook)?\.npy")
 
 
-def _belongs_to_model(name: str) -> bool:
-    return name == INDEX_FILE or (name.endswith(".npy") and name.startswith(_OWN_ARRAYS))
+def _is_whole_model(names: set[str]) -> bool:
+    required = {INDEX_FILE, *(f"{name}.npy" for name in _ARRAYS)}
+    return required <= names and all(map(_OPTIONAL_FILE.fullmatch, names - required))
 
 
 MODEL = Kind(
@@ -28,7 +35,7 @@ MODEL = Kind(
     made_by="`gramvec train` or `gramvec import`",
     advice_for_file="if it is a fastText .bin, .ftz or .vec, word2vec or GloVe file, convert it "
     "with `gramvec import {path} -o MODEL`",
-    owns=_belongs_to_model,
+    is_unmistakable=_is_whole_model,
 )
 
 
@@ -37,6 +44,9 @@ class ModelFolder(Folder[Manifest]):
 
     def __init__(self, path: str | os.PathLike[str], skip: Collection[str] = ()) -> None:
         super().__init__(path, MODEL, skip)
+        # That of a pruned model in version 1 is not the stored one.
+        current = self.manifest.fingerprints()[0]
+        self.manifest = self.manifest.model_copy(update={"fingerprint": current})
         self.vocabulary = read_vocabulary(self.arrays)
         self.tables = read_tables(self.arrays, self.vocabulary, self.manifest.settings)
 

@@ -64,7 +64,7 @@ def align(
     Args:
         model: A model, or its folder.
         to: The model whose space to take.
-        output: The folder to write.
+        output: The folder to write. With `force` it may be that of `model` or `to`.
         anchors: Fit the rotation on this many of the most frequent shared words.
         force: Replace a model at `output`.
         progress: Called with `ProgressEvent`s.

@@ -16,10 +16,11 @@ from gramvec._store.index_info import INDEX_FILE, IndexInfo
 
 
 class AlbumManifest(FolderManifest):
+    format: str = "album"
     index: IndexInfo
 
 
-ALBUM = Kind("album", AlbumManifest, 1, "a camera", "", lambda name: True)
+ALBUM = Kind("album", AlbumManifest, 1, "a camera", "")
 
 
 def table_in(arrays):

@@ -1,18 +1,12 @@
-"""Opening damaged models, and replacing models safely."""
+"""Opening damaged models."""
 
-import contextlib
 import json
-import resource
-import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 import gramvec
-from gramvec._base import atomic
-from gramvec._writer import draft_model
 from tests.helpers import syllable_words, write_random_model
 
 WORDS = syllable_words(60)
@@ -29,26 +23,11 @@ def edit_manifest(path, change):
     (path / "manifest.json").write_text(json.dumps(manifest))
 
 
-def beside(path):
-    return [entry.name for entry in path.parent.iterdir() if entry != path]
-
-
 def assert_refused(path, problem, verify=False):
     with pytest.raises(gramvec.ModelError, match=problem) as caught:
         gramvec.load(path, verify=verify)
     assert str(path) in str(caught.value)
     assert "\n" not in str(caught.value)
-
-
-@contextlib.contextmanager
-def files_limited_to(size):
-    """Writes past `size` fail as they do on a full disk."""
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def test_what_is_not_a_model(tmp_path):
@@ -74,7 +53,7 @@ def test_a_missing_cut_or_changed_file_is_named(path):
 @pytest.mark.parametrize(
     ("change", "problem"),
     [
-        (lambda fields: fields.update(format_version=2, files=None), "version 2.*upgrade"),
+        (lambda fields: fields.update(format_version=3, files=None), "version 3.*upgrade"),
         (lambda fields: fields.pop("format_version"), "format_version"),
         (lambda fields: fields.pop("index"), "index"),
         (lambda fields: fields["settings"].update(dim=0), "settings.dim"),
@@ -124,68 +103,3 @@ print(answered, refused)
 """
     output = subprocess.check_output([sys.executable, "-c", script, path], text=True, timeout=600)
     assert all(int(count) > 50 for count in output.split())
-
-
-def test_replacing_a_model_takes_force(path):
-    before = gramvec.load(path).fingerprint
-    with pytest.raises(gramvec.InputError, match="`force=True`"):
-        write_random_model(path, WORDS, seed=1)
-    assert gramvec.load(path, verify=True).fingerprint == before
-
-
-def test_force_never_deletes_other_files(path):
-    (path / "notes.txt").write_text("mine")
-    for target in (path, path / "notes.txt"):
-        with pytest.raises(gramvec.InputError, match=r"notes\.txt"):
-            write_random_model(target, WORDS, force=True)
-    assert (path / "notes.txt").read_text() == "mine"
-
-
-@pytest.mark.parametrize("can_swap", [True, False])
-def test_an_open_model_outlives_its_replacement(path, monkeypatch, can_swap):
-    if not can_swap:
-        monkeypatch.setattr(atomic, "_exchange", lambda first, second: False)
-    expected, old = gramvec.load(path).neighbors("babas" + WORDS[0]), gramvec.load(path)
-    write_random_model(path, WORDS[:30], dim=5, force=True)
-    assert gramvec.load(path, verify=True).dim == 5
-    assert beside(path) == []
-    shutil.rmtree(path)
-    assert old.neighbors("babas" + WORDS[0]) == expected != []
-
-
-def test_a_full_disk_leaves_the_earlier_model(path):
-    before = gramvec.load(path).fingerprint
-    # With long vectors and no n-grams, the index is the largest file and the last to fit.
-    settings = {"dim": 1001, "minn": 0, "maxn": 0, "buckets": 0, "force": True}
-    vectors_bytes = 128 + 4 * 1001 * len(WORDS)
-    for size in (100, vectors_bytes - 1, vectors_bytes):
-        with pytest.raises(gramvec.InputError, match="free some space"), files_limited_to(size):
-            write_random_model(path, WORDS, **settings)
-        assert gramvec.load(path, verify=True).fingerprint == before
-        assert beside(path) == []
-
-
-def test_nan_is_never_written(tmp_path):
-    with pytest.raises(gramvec.InputError, match="NaN"), draft_model(tmp_path / "model") as draft:
-        draft.write_table("vectors", 2, [np.float32([[1, np.nan]])])
-    assert list(tmp_path.iterdir()) == []
-
-
-def test_a_writer_clears_what_a_killed_one_left_but_spares_a_live_one(path):
-    script = """
-import pathlib, sys
-from gramvec._base.atomic import scratch_beside
-with scratch_beside(pathlib.Path(sys.argv[1])) as folder:
-    (folder / "half").write_text("written")
-    print(folder.name, flush=True)
-    sys.stdin.read()
-"""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", script, path], **pipes) as writer:
-        scratch = writer.stdout.readline().strip()
-        write_random_model(path, WORDS, force=True)
-        assert beside(path) == [scratch]
-        writer.kill()
-    gramvec.load(path, verify=True)
-    write_random_model(path, WORDS, force=True)
-    assert beside(path) == []

@@ -13,3 +13,6 @@ class TrainingInterrupted(KeyboardInterrupt):
     def __init__(self, message: str, signal_number: int) -> None:
         super().__init__(message)
         self.signal_number = signal_number
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (*self.args, self.signal_number), vars(self)

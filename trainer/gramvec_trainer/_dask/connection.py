@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError
 from distributed import Client, KilledWorker, Security
 from distributed.comm import CommClosedError
 
-from gramvec import InputError
+from gramvec import InputError, ResourceError
 from gramvec_trainer._dask.backend import DaskBackend
 from gramvec_trainer._dask.members import check_scheduler, wait_for_a_worker
 
@@ -25,7 +25,7 @@ def connect(scheduler: str | Client) -> Iterator[DaskBackend]:
             yield DaskBackend(client, stack)
         except (CancelledError, CommClosedError, KilledWorker) as error:
             cause = str(error).partition("\n")[0][:200] or type(error).__name__
-            raise InputError(
+            raise ResourceError(
                 f"the Dask cluster failed ({cause}); check its logs and memory, then pass "
                 "`resume=True` to go on from the last checkpoint, if one was saved"
             ) from error
@@ -39,7 +39,8 @@ def _open(address: str) -> Client:
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(
+        # Only an `OSError` says that the address made sense, and nothing answered there.
+        raise (ResourceError if isinstance(error, OSError) else InputError)(
             f"cannot reach a Dask scheduler at {address} ({error}); start `dask scheduler`, or "
             "check the address and the TLS settings"
         ) from None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from distributed import Client
 
-from gramvec import InputError, __version__
+from gramvec import InputError, ResourceError, __version__
 
 _FIRST_WORKER_SECONDS = 30
 _SETTLING_SECONDS = 2
@@ -15,7 +15,7 @@ def wait_for_a_worker(client: Client) -> None:
     try:
         client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
     except TimeoutError:
-        raise InputError(
+        raise ResourceError(
             f"no Dask worker joined {client.scheduler.address} within {_FIRST_WORKER_SECONDS} "
             "seconds; start some with `dask worker`"
         ) from None

@@ -1,8 +1,8 @@
 """The checkpoint: a folder beside the model with the weights and how far they have come."""
 
+import contextlib
 import dataclasses
 import json
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from gramvec import InputError, __version__
 from gramvec._base.arrays import Floats
 from gramvec._base.atomic import explain_write_errors, move_into_place, scratch_beside
+from gramvec._store.replacing import FINDER_NOTES, check_only_holds, entry_names
 from gramvec_trainer._config.config import RUNNING_SETTINGS, TrainConfig, given_settings
 from gramvec_trainer._kernel.simd import aligned_zeros
 
@@ -76,9 +77,7 @@ def comparable_settings(config: TrainConfig, **more: object) -> dict[str, Any]:
 class Checkpoint:
     def __init__(self, model: Path) -> None:
         self.path = model.with_name(model.name + ".checkpoint")
-        names = {entry.name for entry in self.path.iterdir()} if self.path.is_dir() else None
-        if self.path.exists() and (names is None or names - {_STATE, _WEIGHTS, ".DS_Store"}):
-            raise InputError(f"{self.path} is not a checkpoint; move it, or choose another output")
+        self._check_ours()
 
     def state(self) -> State:
         try:
@@ -127,10 +126,34 @@ class Checkpoint:
             staged.mkdir()
             (staged / _WEIGHTS).write_bytes(weights.data)
             (staged / _STATE).write_text(state.model_dump_json(indent=2))
-            move_into_place(staged, self.path)
+            move_into_place(staged, self.path, self._check_ours)
 
     def remove(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
+        """Delete the checkpoint's own files, and then its folder if that leaves it empty."""
+        with contextlib.suppress(OSError):
+            if self._has_own_state():
+                for name in (_WEIGHTS, _STATE, FINDER_NOTES):
+                    (self.path / name).unlink(missing_ok=True)
+            self.path.rmdir()
+
+    def _check_ours(self) -> None:
+        """Refuse to write over anything but a checkpoint of gramvec's."""
+        if not self.path.exists():
+            return
+        if not self.path.is_dir() or (entry_names(self.path) and not self._has_own_state()):
+            raise InputError(
+                f"{self.path} is not a checkpoint, or has a damaged {_STATE}; move or delete it, "
+                "or choose another output"
+            )
+        check_only_holds(self.path, (_STATE, _WEIGHTS), "checkpoint")
+
+    def _has_own_state(self) -> bool:
+        """Recognise the state by fields that every version has, whatever their values."""
+        try:
+            fields = json.loads((self.path / _STATE).read_bytes())
+        except (OSError, ValueError, RecursionError):
+            return False
+        return isinstance(fields, dict) and fields.keys() >= {"run", "position", "xxh128"}
 
     def _damaged(self, name: str) -> InputError:
         return _refusal(self.path, f"has a damaged {name}", "restore it")

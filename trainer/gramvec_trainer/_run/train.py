@@ -11,8 +11,9 @@ from gramvec import InputError
 from gramvec._base.atomic import scratch_beside
 from gramvec._base.progress import Progress, silent
 from gramvec._base.resources import available_cpus
-from gramvec._store.model_folder import ModelFolder
-from gramvec._writer import draft_model
+from gramvec._store.model_folder import MODEL, ModelFolder
+from gramvec._store.replacing import check_output
+from gramvec._writer import ModelDraft
 from gramvec_trainer._backend import Backend, LocalBackend
 from gramvec_trainer._config.config import TrainConfig, given_settings
 from gramvec_trainer._config.errors import TrainingInterrupted
@@ -45,7 +46,7 @@ def train(
         config: The settings.
         force: Replace an existing model or checkpoint.
         resume: Go on from the checkpoint, which supplies the settings that were not given.
-        from_model: Start from this model, and add the new words.
+        from_model: Start from this model, and add the new words. With `force` it may be `output`.
         scheduler: Run on the Dask cluster with this address or client.
         progress: Called with `gramvec.ProgressEvent`s, in the calling thread.
 
@@ -60,17 +61,21 @@ def train(
         raise InputError("`replicas` and `rounds` need `deterministic=True` or `scheduler`")
 
     target = Path(output).resolve()
-    checkpoint = Checkpoint(target)
-    resumed = _state_to_resume(checkpoint, resume, force)
-    if resumed:
-        config, force = resumed.run.fill_in(config), force or resumed.force
-    threads = config.threads or available_cpus()
+    check_output(Path(output), MODEL, force=True)  # The checkpoint may yet supply `force`.
     with contextlib.ExitStack() as stack:
         stack.enter_context(on_stop_signals(_stop_now))
-        draft = stack.enter_context(draft_model(output, force))
+        # From here on no other run can touch the checkpoint.
+        scratch = stack.enter_context(scratch_beside(target))
+        checkpoint = Checkpoint(target)
+        if resumed := _state_to_resume(checkpoint, resume, force):
+            config, force = resumed.run.fill_in(config), force or resumed.force
+            if base and resumed.run.base_model in base.manifest.fingerprints():
+                resumed.run.base_model = base.manifest.fingerprint
+        threads = config.threads or available_cpus()
+        draft = ModelDraft(scratch, target, MODEL, force)
         backend: Backend
         if scheduler is None:
-            backend = LocalBackend(stack.enter_context(scratch_beside(target)), threads)
+            backend = LocalBackend(scratch, threads)
         else:
             from gramvec_trainer._dask.connection import connect
 
