@@ -15,6 +15,10 @@ class Lookup:
 
     `key` is the word after normalising. `coverage` is the share of its n-grams that occur in the
     vocabulary, and 1 for a known word. `spelling` is the vocabulary word that a repair drew on.
+
+    `tokens` is None for a word. A query of several tokens is answered as a text: `tokens` lists
+    them, `key` and `spelling` have spaces between them, `vector` is that of `embed`, and `coverage`
+    is the mean of theirs.
     """
 
     word: str
@@ -23,6 +27,7 @@ class Lookup:
     coverage: float
     vector: Floats
     spelling: str | None = None
+    tokens: list[str] | None = None
 
 
 @dataclass(slots=True, frozen=True)
@@ -39,7 +44,7 @@ class Ngram:
 
 @dataclass(slots=True, eq=False)
 class Composition:
-    """A word's vector from its n-grams alone. `status` is that of a plain lookup."""
+    """A word's vector from its n-grams alone. `status` and `tokens` are a plain lookup's."""
 
     word: str
     key: str
@@ -47,6 +52,7 @@ class Composition:
     coverage: float
     vector: Floats
     ngrams: list[Ngram]
+    tokens: list[str] | None = None
 
 
 class Embeddings(NamedTuple):

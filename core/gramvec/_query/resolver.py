@@ -9,31 +9,22 @@ from numpy.typing import NDArray
 
 from gramvec._base.arrays import ABSENT, Floats, Ids, frozen
 from gramvec._base.errors import QueryError
-from gramvec._native.jit import bind
-from gramvec._results import Composition, Embeddings, Lookup, Ngram, Pooling, Status
+from gramvec._query.bound_kernels import BoundKernels
+from gramvec._query.describing import compose_with_shares
+from gramvec._query.texts import EQUAL_WEIGHTS, TextPooler
+from gramvec._results import Composition, Embeddings, Lookup, Pooling, Status
 from gramvec._store.model_folder import ModelFolder
-from gramvec._tables.composing import (
-    STRETCH_BYTES,
-    Tables,
-    compose_short_key,
-    compose_unknown_keys,
-    copy_known,
-    copy_known_keys,
-    describe_ngrams,
-    pool_texts,
-)
-from gramvec._tables.rows import take
+from gramvec._tables.composing import pool_texts
 from gramvec._tables.strings import Strings, pack, pack_words
-from gramvec._tables.subwords import Hashes, spell_ngrams
+from gramvec._text.queries import QueryTokenizer
 from gramvec._text.splitting import split_tokens
-from gramvec._text.tokenizers import tokenizer_of_model
+from gramvec._text.tokenizers import query_tokenizer, tokenizer_of_model
 
 SIF_SMOOTHING = 1e-3
 # `compose` builds a Python object for each n-gram.
 _LONGEST_DESCRIBED = 10_000
 
 _FLOAT32 = np.dtype(np.float32)
-_EQUAL_WEIGHTS = frozen(np.empty(0, np.float32))
 
 
 class Batch(NamedTuple):
@@ -49,58 +40,21 @@ def status_of(word_id: int, coverage: float) -> Status:
     return "composed" if coverage else "empty"
 
 
-class _Composer:
-    """Composes unknown keys from their n-grams.
-
-    `Resolver.vector` holds this and not the resolver, where a cycle would keep the files mapped.
-    """
-
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
-        lengths = min(tables.subwords.maxn, STRETCH_BYTES + 2) + 1
-        self._hashes_shape = (STRETCH_BYTES * lengths, 2)
-
-    @cached_property
-    def _compose_short_key(self) -> Callable[[bytes, Hashes, Floats], float]:
-        example = (b"", np.empty((0, 2), np.uint64), np.empty(0, np.float32))
-        return bind(compose_short_key, self._tables, example=example)
-
-    @cached_property
-    def many(self) -> Callable[[Strings, Ids, Floats, NDArray[np.float64]], None]:
-        example = (pack([]), np.empty(0, np.int32), np.empty((0, 0), np.float32), np.empty(0))
-        return bind(compose_unknown_keys, self._tables, example=example)
-
-    def one(self, key: bytes, vector: Floats) -> float:
-        """Fill `vector`, and return the key's coverage."""
-        if len(key) <= STRETCH_BYTES:
-            return self._compose_short_key(key, np.empty(self._hashes_shape, np.uint64), vector)
-        # This way lets other threads run meanwhile.
-        coverages = np.empty(1)
-        self.many(pack([key]), np.full(1, ABSENT, np.int32), vector[None], coverages)
-        return float(coverages[0])
-
-
 class Resolver:
     """Turns words and texts into vectors. `param` names the caller's argument in errors."""
 
     def __init__(self, folder: ModelFolder) -> None:
         trained = folder.manifest.tokenizer
-        self.tokenizer = tokenizer_of_model(trained.name, trained.versions)
+        tokenizer = tokenizer_of_model(trained.name, trained.normalizer, trained.versions)
         self._vocabulary = folder.vocabulary
         self._tables = folder.tables
         self._dim = folder.manifest.settings.dim
-        self._composer = _Composer(folder.tables)
-        self._normalizes = self.tokenizer.normalizer != "none"
-
-    @cached_property
-    def _copy_known(self) -> Callable[[bytes, Floats], int]:
-        example = (b"", np.empty(0, np.float32))
-        return bind(copy_known, self._tables.words, self._tables.vectors, example=example)
-
-    @cached_property
-    def _copy_known_keys(self) -> Callable[[Strings, Ids, Floats], int]:
-        example = (pack([]), np.empty(0, np.int32), np.empty((0, 0), np.float32))
-        return bind(copy_known_keys, self._tables.words, self._tables.vectors, example=example)
+        self._kernels = kernels = BoundKernels(folder.tables, self._dim)
+        self.tokenizer = query_tokenizer(tokenizer, kernels.is_known)
+        self._normalizes = tokenizer.normalizer != "none"
+        self._reads_texts = isinstance(self.tokenizer, QueryTokenizer)
+        composer = TextPooler(folder.tables, kernels) if self._reads_texts else kernels
+        self._compose = composer.compose
 
     @cached_property
     def _sif_weights(self) -> Floats:
@@ -114,8 +68,8 @@ class Resolver:
         `resolve` for the vector alone. As a closure it saves a fifth of a known word's time.
         """
         key_of = self.tokenizer.key if self._normalizes else None
-        compose = self._composer.one
-        copy, empty, encode, dim = self._copy_known, np.empty, str.encode, self._dim
+        compose = self._compose
+        copy, empty, encode, dim = self._kernels.copy_known, np.empty, str.encode, self._dim
 
         def find_vector(word: str) -> Floats:
             try:
@@ -137,11 +91,11 @@ class Resolver:
         except (AttributeError, TypeError, UnicodeError) as error:
             raise _not_text(param, error) from None
         vector = np.empty(self._dim, _FLOAT32)
-        word_id = self._copy_known(encoded, vector)
+        word_id = self._kernels.copy_known(encoded, vector)
         return (
             key,
             word_id,
-            self._composer.one(encoded, vector) if word_id == ABSENT else 1.0,
+            self._compose(encoded, vector) if word_id == ABSENT else 1.0,
             vector,
         )
 
@@ -150,22 +104,42 @@ class Resolver:
         count = len(packed.offsets) - 1  # Another thread could change the caller's list.
         ids, coverages = np.empty(count, np.int32), np.ones(count)
         vectors = np.empty((count, self._dim), _FLOAT32)
-        if self._copy_known_keys(packed, ids, vectors):
-            self._composer.many(packed, ids, vectors, coverages)
+        if self._kernels.copy_known_keys(packed, ids, vectors):
+            self._kernels.compose_unknown_keys(packed, ids, vectors, coverages)
+            if self._reads_texts and (spaces := np.flatnonzero(packed.text == ord(" "))).size:
+                for row in np.unique(packed.offsets.searchsorted(spaces, "right") - 1):
+                    if ids[row] == ABSENT:
+                        coverages[row] = self._compose(keys[row].encode(), vectors[row])
         return Batch(keys, ids, vectors, coverages)
 
     def known_ids(self, words: Iterable[str], param: str) -> Ids:
         ids = self._vocabulary.find(self._keys(words, param)[1])
         return np.unique(ids[ids != ABSENT])
 
+    def tokens_of(self, key: str, word_id: int) -> list[str] | None:
+        """The tokens of a query that was taken as a text, and None for a word."""
+        is_text = word_id == ABSENT and self._reads_texts and " " in key
+        return key.split(" ") if is_text else None
+
+    def lookup_token(self, token: str) -> Lookup:
+        """Look up a token of a text, which is a key already and is not to be cut again."""
+        vector = np.empty(self._dim, _FLOAT32)
+        word_id = self._kernels.copy_known(token.encode(), vector)
+        coverage = self._compose(token.encode(), vector) if word_id == ABSENT else 1.0
+        return Lookup(token, token, status_of(word_id, coverage), coverage, vector)
+
     def lookups(self, words: Iterable[str], param: str = "words") -> list[Lookup]:
         words = _listed(words, param)
         keys, ids, vectors, coverages = self.resolve_all(words, param)
         rows = zip(words, keys, ids.tolist(), coverages.tolist(), vectors, strict=True)
-        return [
+        found = [
             Lookup(word, key, status_of(word_id, coverage), coverage, vector)
             for word, key, word_id, coverage, vector in rows
         ]
+        if self._reads_texts:
+            for row in np.flatnonzero(ids == ABSENT).tolist():
+                found[row].tokens = self.tokens_of(keys[row], ABSENT)
+        return found
 
     def compose(self, word: str) -> Composition:
         key, word_id, coverage, _ = self.resolve(word)
@@ -175,27 +149,22 @@ class Resolver:
                 f"{_LONGEST_DESCRIBED:,}; `vector` has no such limit",
                 "word",
             )
-        vector = np.empty(self._dim, np.float32)
-        self._composer.one(key.encode(), vector)
-        rows, seen = describe_ngrams(self._tables, np.frombuffer(key.encode(), np.uint8))
-        shares = np.zeros(len(rows))
-        if vector.any():
-            products = take(self._tables.ngram_vectors, rows[rows != ABSENT]) @ vector
-            shares[rows != ABSENT] = products / products.sum()
-        spelled = spell_ngrams(key, self._tables.subwords)
-        ngrams = list(map(Ngram, spelled, seen.tolist(), shares.tolist()))
-        return Composition(word, key, status_of(word_id, coverage), coverage, vector, ngrams)
+        tokens = self.tokens_of(key, word_id)
+        keys = tokens or [key]
+        vector, ngrams = compose_with_shares(self._tables, self._kernels, keys, self._dim)
+        status = status_of(word_id, coverage)
+        return Composition(word, key, status, coverage, vector, ngrams, tokens)
 
     def embed(self, texts: Iterable[str], pooling: str, param: str = "texts") -> Embeddings:
         """Pool each text's word vectors."""
         if pooling not in get_args(Pooling):
             raise QueryError(f"pooling must be 'mean' or 'sif', not {pooling!r}", "pooling")
         try:
-            segmented = list(map(self.tokenizer.segment, _listed(texts, param)))
+            segmented = self.tokenizer.segment_all(_listed(texts, param))
         except (AttributeError, TypeError, UnicodeError) as error:
             raise _not_text(param, error) from None
         vectors = np.zeros((len(segmented), self._dim), np.float32)
-        weights = self._sif_weights if pooling == "sif" else _EQUAL_WEIGHTS
+        weights = self._sif_weights if pooling == "sif" else EQUAL_WEIGHTS
         return Embeddings(vectors, pool_texts(self._tables, pack(segmented), weights, vectors))
 
     def tokenize(self, text: str) -> list[str]:

@@ -82,7 +82,7 @@ def _replacement(character: str) -> int:
 
 
 @inline
-def _read_character(source: bytes, position: int) -> tuple[int, int]:
+def read_character(source: bytes, position: int) -> tuple[int, int]:
     """The code point at `position` of valid UTF-8, and its size in bytes."""
     lead = int(source[position])
     if lead < 0x80:
@@ -106,7 +106,7 @@ def _replace_characters(
     """
     word_start, written_before_word, written = position, 0, 0
     while position < len(source):
-        point, size = _read_character(source, position)
+        point, size = read_character(source, position)
         replacement = replacements[point]
         if replacement <= 0:
             return word_start, written_before_word, point

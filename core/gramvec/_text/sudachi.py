@@ -1,6 +1,7 @@
 """Japanese word segmentation with SudachiPy, which the `ja` extra installs."""
 
 import functools
+import re
 import threading
 from collections.abc import Iterator
 from importlib import metadata
@@ -12,8 +13,11 @@ DICTIONARY = "sudachidict-core"
 
 # Sudachi refuses more than 49,149 bytes at once, and a character has up to four.
 _MOST_CHARACTERS = 8000
+# It also refuses what grows past 65,535 bytes as it normalises, and ﷺ grows to 33.
+_MOST_RAW_CHARACTERS = 1900
 # What its rules for joining numerals and katakana read. Loading fewer fields changes the result.
 _FIELDS = {"pos", "normalized_form"}
+_has_letter = re.compile(r"[^\W_]").search
 
 _loading = threading.Lock()
 _per_thread = threading.local()
@@ -34,18 +38,27 @@ def separate_words(text: str) -> str:
     tokenize = _analyzer().tokenize
     return "\n".join(
         # The string form of an analysis is its surface forms with spaces between them.
-        " ".join([str(tokenize(piece)) for piece in _pieces(line)])
+        " ".join([str(tokenize(piece)) for piece in _pieces(line, _MOST_CHARACTERS)])
         for line in text.split("\n")
     )
 
 
-def _pieces(line: str) -> Iterator[str]:
-    """Cut a long line at spaces, which by now also stand for its punctuation."""
+def normal_forms(line: str) -> list[tuple[str, str]]:
+    """Each word's surface and normal form, leaving out punctuation and symbols."""
+    tokenize = _analyzer().tokenize
+    pieces = _pieces(line.replace("\0", " "), _MOST_RAW_CHARACTERS)
+    words = [(word.surface(), word.normalized_form()) for p in pieces for word in tokenize(p)]
+    # A few normal forms have spaces in them, which would cut the token in two.
+    return [(surface, "_".join(form.split())) for surface, form in words if _has_letter(form)]
+
+
+def _pieces(line: str, most: int) -> Iterator[str]:
+    """Cut a long line at spaces or full stops."""
     line, start = " ".join(line.split()), 0
-    while len(line) - start > _MOST_CHARACTERS:
-        limit = start + _MOST_CHARACTERS
-        space = line.rfind(" ", start + 1, limit)
-        end = limit if space < 0 else space
+    while len(line) - start > most:
+        limit = start + most
+        gap = max(line.rfind(mark, start + 1, limit) for mark in " 。")
+        end = limit if gap < 0 else gap
         yield line[start:end]
         start = end
     yield line[start:]

@@ -1,13 +1,18 @@
 """Tokenisers: the one way from text to keys, for training and for queries."""
 
+import itertools
 import unicodedata
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Protocol
 
 from gramvec._base.errors import InputError
 from gramvec._text import sudachi
 from gramvec._text.normalizing import normalize, normalize_to_utf8, recompose
+from gramvec._text.queries import AsWrittenQueryTokenizer, QueryTokenizer, WordsQueryTokenizer
+from gramvec._text.splitting import split_tokens
+
+_AS_WRITTEN = "as-written-then-"
 
 
 class Tokenizer(Protocol):
@@ -22,6 +27,12 @@ class Tokenizer(Protocol):
 
     def segment(self, text: str) -> bytes:
         """UTF-8 in which `SEPARATORS` stand between the tokens. Line breaks are kept."""
+
+    def segment_all(self, texts: list[str]) -> list[bytes]:
+        """`segment` each text."""
+
+    def spellings(self, text: str) -> list[tuple[str, str]]:
+        """Each token as written, and folded."""
 
 
 class WhitespaceTokenizer:
@@ -38,6 +49,12 @@ class WhitespaceTokenizer:
 
     def segment(self, text: str) -> bytes:
         return text.encode()
+
+    def segment_all(self, texts: list[str]) -> list[bytes]:
+        return list(map(str.encode, texts))
+
+    def spellings(self, text: str) -> list[tuple[str, str]]:
+        return [(token, token) for token in split_tokens(text.encode())]
 
 
 class UnicodeTokenizer:
@@ -57,12 +74,19 @@ class UnicodeTokenizer:
     def segment(self, text: str) -> bytes:
         return normalize_to_utf8(text)
 
+    def segment_all(self, texts: list[str]) -> list[bytes]:
+        return list(map(self.segment, texts))
+
+    def spellings(self, text: str) -> list[tuple[str, str]]:
+        return [(token, self.key(token)) for token in self._written_tokens(text)]
+
+    def _written_tokens(self, text: str) -> list[str]:
+        runs = itertools.groupby(text, lambda char: unicodedata.category(char)[0] in "LMN")
+        return ["".join(run) for is_token, run in runs if is_token]
+
 
 class SudachiTokenizer(UnicodeTokenizer):
-    """Normalises as `unicode` does, and then cuts Japanese into words, spelt as in the text.
-
-    Sudachi's own normal forms depend on context, so a word looked up alone might miss its key.
-    """
+    """Normalises as `unicode` does, and then cuts Japanese into words, spelt as in the text."""
 
     name = "sudachi"
 
@@ -75,23 +99,80 @@ class SudachiTokenizer(UnicodeTokenizer):
     def segment(self, text: str) -> bytes:
         return sudachi.separate_words(super().segment(text).decode()).encode()
 
-
-def get_tokenizer(name: str) -> Tokenizer:
-    if name == "unicode":
-        return UnicodeTokenizer()
-    if name == "whitespace":
-        return WhitespaceTokenizer()
-    if name == "sudachi":
-        return SudachiTokenizer()
-    raise InputError(f"unknown tokenizer {name!r}: choose unicode, whitespace or sudachi")
+    def _written_tokens(self, text: str) -> list[str]:
+        return sudachi.separate_words(" ".join(super()._written_tokens(text))).split()
 
 
-def tokenizer_of_model(name: str, trained_versions: Mapping[str, str]) -> Tokenizer:
+class NormalizedSudachiTokenizer(SudachiTokenizer):
+    """Sudachi's normal forms, in which spellings and inflections of a word meet.
+
+    Sudachi reads the text as written, punctuation included, as it did for chiVe's vectors.
+    """
+
+    name = "sudachi-normalized"
+    normalizer = "sudachi"
+
+    def key(self, word: str) -> str:
+        return " ".join(key for _, key in self.spellings(word))
+
+    def spellings(self, text: str) -> list[tuple[str, str]]:
+        return sudachi.normal_forms(text)
+
+    def segment(self, text: str) -> bytes:
+        return "\n".join(map(self.key, text.split("\n"))).encode()
+
+
+def _words_tokenizer() -> Tokenizer:
+    # Loading ICU takes time that the other tokenisers' users need not spend.
+    from gramvec._text.words.tokenizer import WordsTokenizer
+
+    return WordsTokenizer()
+
+
+_TOKENIZERS: dict[str, Callable[[], Tokenizer]] = {
+    "words": _words_tokenizer,
+    "unicode": UnicodeTokenizer,
+    "whitespace": WhitespaceTokenizer,
+    "sudachi": SudachiTokenizer,
+    "sudachi-normalized": NormalizedSudachiTokenizer,
+}
+
+
+def get_tokenizer(name: str, as_written: bool = False) -> Tokenizer:
+    """Make a tokeniser.
+
+    With `as_written`, a model that records it looks a token up as written, and then folded.
+    `whitespace` folds nothing, so it stays as it is.
+    """
+    if name not in _TOKENIZERS:
+        raise InputError(f"unknown tokenizer {name!r}: choose one of {', '.join(_TOKENIZERS)}")
+    tokenizer = _TOKENIZERS[name]()
+    if as_written and name != "whitespace":
+        tokenizer.normalizer = _AS_WRITTEN + tokenizer.normalizer
+    return tokenizer
+
+
+def query_tokenizer(
+    tokenizer: Tokenizer, is_known: Callable[[str], bool]
+) -> Tokenizer | QueryTokenizer:
+    """Choose what reads a model's queries. Only a `QueryTokenizer` takes some of them as texts."""
+    if tokenizer.normalizer.startswith(_AS_WRITTEN):
+        return AsWrittenQueryTokenizer(tokenizer, is_known)
+    if tokenizer.name == "words":
+        return WordsQueryTokenizer(tokenizer, is_known)
+    if tokenizer.name == "sudachi-normalized":
+        return QueryTokenizer(tokenizer, is_known)
+    return tokenizer
+
+
+def tokenizer_of_model(
+    name: str, normalizer: str, trained_versions: Mapping[str, str]
+) -> Tokenizer:
     """Make the tokeniser that a model was trained with.
 
     Warns if the model's corpus was segmented with another dictionary than the one installed.
     """
-    tokenizer = get_tokenizer(name)
+    tokenizer = get_tokenizer(name, as_written=normalizer.startswith(_AS_WRITTEN))
     trained = trained_versions.get(sudachi.DICTIONARY)
     installed = tokenizer.versions().get(sudachi.DICTIONARY)
     if trained is not None and trained != installed:

@@ -1,0 +1,50 @@
+"""Answering a query of several tokens, such as `New York`, as a text."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from gramvec._base.arrays import ABSENT, Floats, frozen, unit
+from gramvec._query.bound_kernels import BoundKernels
+from gramvec._results import Lookup
+from gramvec._tables.composing import Tables, pool_texts
+from gramvec._tables.strings import pack
+
+EQUAL_WEIGHTS = frozen(np.empty(0, np.float32))
+_SPACE = ord(" ")
+# Repair takes its time for each token, and a query may be as long as a book.
+_MOST_REPAIRED_TOKENS = 32
+
+
+class TextPooler:
+    """Gives a text the vector that `embed` does. Its key is its tokens, with spaces between."""
+
+    def __init__(self, tables: Tables, kernels: BoundKernels) -> None:
+        self._tables, self._kernels = tables, kernels
+
+    def compose(self, key: bytes, vector: Floats) -> float:
+        """Fill `vector` for an unknown key, whether a word's or a text's; return its coverage."""
+        if _SPACE not in key:
+            return self._kernels.compose(key, vector)
+        tokens = key.split(b" ")
+        coverages = {token: self._coverage(token, vector) for token in set(tokens)}
+        vector[:] = 0
+        pool_texts(self._tables, pack([key]), EQUAL_WEIGHTS, vector[None])
+        return sum(map(coverages.__getitem__, tokens)) / len(tokens)
+
+    def _coverage(self, token: bytes, scratch: Floats) -> float:
+        is_known = self._kernels.copy_known(token, scratch) != ABSENT
+        return 1.0 if is_known else self._kernels.compose(token, scratch)
+
+
+def repair_text(text: Lookup, repaired: Callable[[str], Lookup]) -> Lookup:
+    """Repair each token of a text, and pool them again."""
+    if text.tokens is None or len(text.tokens) > _MOST_REPAIRED_TOKENS:
+        return text
+    tokens = list(map(repaired, text.tokens))
+    if not any(token.spelling for token in tokens):
+        return text
+    vector = unit(np.array([token.vector for token in tokens if token.vector.any()])).mean(axis=0)
+    spelling = " ".join(token.spelling or token.key for token in tokens)
+    return replace(text, status="repaired", vector=vector, spelling=spelling)

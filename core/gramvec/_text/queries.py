@@ -1,0 +1,80 @@
+"""Tokenising queries with the vocabulary at hand, for the tokenisers that tell words from texts."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from gramvec._text.memo import ChunkMemo
+from gramvec._text.splitting import split_tokens
+
+
+class Splitter(Protocol):
+    """What this module needs of a tokeniser."""
+
+    def key(self, word: str) -> str: ...
+    def segment(self, text: str) -> bytes: ...
+    def segment_all(self, texts: list[str]) -> list[bytes]: ...
+    def spellings(self, text: str) -> list[tuple[str, str]]: ...
+
+
+class QueryTokenizer:
+    """Finds a query's key. That of a text is its tokens, with spaces between them.
+
+    A word of the vocabulary is always its own key, however the tokeniser would cut it alone.
+    """
+
+    def __init__(self, tokenizer: Splitter, is_known: Callable[[str], bool]) -> None:
+        self._tokenizer, self._is_known = tokenizer, is_known
+
+    def key(self, word: str) -> str:
+        return word if self._is_known(word) else self._key_of_unknown(word)
+
+    def segment(self, text: str) -> bytes:
+        return self._tokenizer.segment(text)
+
+    def segment_all(self, texts: list[str]) -> list[bytes]:
+        return self._tokenizer.segment_all(texts)
+
+    def _key_of_unknown(self, word: str) -> str:
+        tokens = split_tokens(self.segment(word))
+        is_unbroken = len(tokens) > 1 and len(word.split(maxsplit=1)) == 1
+        if is_unbroken and self._is_known(whole := self._tokenizer.key(word)):
+            return whole
+        return " ".join(tokens)
+
+
+class WordsQueryTokenizer(QueryTokenizer):
+    """Takes a short cut for the commonest queries, which `words` only puts in lower case."""
+
+    def key(self, word: str) -> str:
+        if word.isascii() and word.isalnum():
+            return word.lower()
+        return word if self._is_known(word) else self._key_of_unknown(word)
+
+
+class AsWrittenQueryTokenizer(QueryTokenizer):
+    """Looks each token up as written, then folded: another tool made the vocabulary."""
+
+    def __init__(self, tokenizer: Splitter, is_known: Callable[[str], bool]) -> None:
+        super().__init__(tokenizer, is_known)
+
+        # Not a method, since a cycle through the memo would keep the model's files mapped.
+        def segment_chunk(chunk: bytes) -> bytes:
+            spellings = tokenizer.spellings(chunk.decode())
+            return " ".join([word if is_known(word) else key for word, key in spellings]).encode()
+
+        self._memo = ChunkMemo(lambda chunks: list(map(segment_chunk, chunks)))
+
+    def segment(self, text: str) -> bytes:
+        return b" ".join(self._memo.segment(str.encode(text).split()))
+
+    def segment_all(self, texts: list[str]) -> list[bytes]:
+        return list(map(self.segment, texts))
+
+    def _key_of_unknown(self, word: str) -> str:
+        # Such a vocabulary has keys that the tokeniser would cut, such as `e-mail` and `u.s.`.
+        key = super()._key_of_unknown(word)
+        if key.lower() != word.lower():
+            for whole in (word.strip(), word.strip().lower()):
+                if self._is_known(whole):
+                    return whole
+        return key

@@ -1,0 +1,1 @@
+"""The `words` tokeniser: Unicode's word boundaries as ICU finds them, on folded text."""

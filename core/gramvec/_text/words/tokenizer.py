@@ -1,0 +1,53 @@
+"""The `words` tokeniser, put together from the kernel for plain text, the memo and ICU."""
+
+import unicodedata
+from collections.abc import Iterable
+
+import icu4py
+
+from gramvec._text.memo import ChunkMemo
+from gramvec._text.words.boundaries import separate_words, written_words
+from gramvec._text.words.folding import fold
+from gramvec._text.words.plain_text import END_OF_TEXT, split_plain
+
+
+class WordsTokenizer:
+    """Folds text, and cuts it at Unicode's word boundaries."""
+
+    name = "words"
+    normalizer = "folded"
+
+    def __init__(self) -> None:
+        self._memo = ChunkMemo(_segment_chunks)
+
+    def versions(self) -> dict[str, str]:
+        return {"unicode": unicodedata.unidata_version, "icu": icu4py.icu_version}
+
+    def key(self, word: str) -> str:
+        """Keep tokens that touch together: ICU may cut a lone word that it left whole in a text."""
+        tokens = self.tokens(word)
+        whole = "".join(tokens)
+        return whole if len(tokens) < 2 or whole in fold(word) else " ".join(tokens)
+
+    def tokens(self, text: str) -> list[str]:
+        return self.segment(text).decode().split()
+
+    def spellings(self, text: str) -> list[tuple[str, str]]:
+        return [(word, self.key(word)) for word in written_words(text)]
+
+    def segment(self, text: str) -> bytes:
+        return self._segment(str.encode(text))
+
+    def segment_all(self, texts: list[str]) -> list[bytes]:
+        joined = END_OF_TEXT.join(map(str.encode, texts))
+        return self._segment(joined).split(END_OF_TEXT) if texts else []
+
+    def _segment(self, text: bytes) -> bytes:
+        parts = split_plain(text)
+        if len(parts) > 1:
+            parts[1::2] = self._memo.segment(parts[1::2])
+        return b"".join(parts)
+
+
+def _segment_chunks(chunks: Iterable[bytes]) -> list[bytes]:
+    return separate_words(fold(b"\n".join(chunks).decode())).encode().split(b"\n")
