@@ -14,6 +14,7 @@ from gramvec._base.textfiles import FilePath
 from gramvec._query.contexts import ContextModel
 from gramvec._query.neighbors import NeighborFinder, Scope, check_k, checked_vector
 from gramvec._query.resolver import Resolver, status_of
+from gramvec._query.texts import repair_text, tokens_meant
 from gramvec._results import Composition, Context, Embeddings, Lookup, Neighbor, Pooling
 from gramvec._store.model_folder import ModelFolder
 
@@ -165,7 +166,7 @@ class Model:
         """Return a word's vector with its key, status and coverage.
 
         Args:
-            word: Any word, known or not.
+            word: Any word, known or not. Several tokens are answered as a text: see `Lookup`.
             repair: Let an unknown word draw on a close spelling.
 
         Example:
@@ -173,6 +174,8 @@ class Model:
         """
         key, word_id, coverage, vector = self._resolver.resolve(word)
         found = Lookup(word, key, status_of(word_id, coverage), coverage, vector)
+        if word_id == ABSENT:
+            found.tokens = self._resolver.tokens_of(key, word_id)
         return self._repaired(found) if repair else found
 
     def lookups(self, words: Iterable[str], repair: bool = False) -> list[Lookup]:
@@ -282,6 +285,7 @@ class Model:
         if any(lookup.status == "empty" for lookup in lookups):
             return []
         inputs = [lookup.spelling or lookup.word for lookup in lookups]
+        inputs += [token for lookup in lookups for token in tokens_meant(lookup)]
         return self.neighbors(self.combine([b, c], [a], repair), k, exact, exclude=inputs)
 
     def neighbors(
@@ -380,7 +384,9 @@ class Model:
         return Repairer(self._folder)
 
     def _repaired(self, lookup: Lookup) -> Lookup:
-        return self._repairer.repair(lookup)
+        if lookup.tokens is None:
+            return self._repairer.repair(lookup)
+        return repair_text(lookup, lambda token: self._repaired(self._resolver.lookup_token(token)))
 
     def _find(
         self, query: str | ArrayLike, repair: bool, scope: Scope, lookalikes: bool

@@ -1,12 +1,18 @@
 """What queries return."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gramvec._base.arrays import Floats
 
 Status = Literal["known", "composed", "repaired", "empty"]
 Pooling = Literal["mean", "sif"]
+
+
+def _restore(result: object, state: tuple[None, dict[str, Any]]) -> None:
+    """Unpickle a result. Those of release 0.2.0 have no `tokens`."""
+    for name, value in ({"tokens": None} | state[1]).items():
+        setattr(result, name, value)
 
 
 @dataclass(slots=True, eq=False)
@@ -28,6 +34,8 @@ class Lookup:
     vector: Floats
     spelling: str | None = None
     tokens: list[str] | None = None
+
+    __setstate__ = _restore
 
 
 @dataclass(slots=True, frozen=True)
@@ -53,6 +61,8 @@ class Composition:
     vector: Floats
     ngrams: list[Ngram]
     tokens: list[str] | None = None
+
+    __setstate__ = _restore
 
 
 class Embeddings(NamedTuple):

@@ -73,7 +73,7 @@ def train(
     ] = _DEFAULT.context_weight,
     tokenizer: Annotated[
         TokenizerName,
-        typer.Option(help="whitespace splits as fastText does; sudachi segments Japanese."),
+        typer.Option(help="words suits every script; whitespace splits as fastText does."),
     ] = _DEFAULT.tokenizer,
     encoding: EncodingOption = _DEFAULT.encoding,
     encoding_errors: Annotated[

@@ -61,5 +61,7 @@ class BoundKernels:
             return self._compose_short_key(key, np.empty(self._hashes_shape, np.uint64), vector)
         # This way lets other threads run meanwhile.
         coverages = np.empty(1)
-        self.compose_unknown_keys(pack([key]), np.full(1, ABSENT, np.int32), vector[None], coverages)
+        self.compose_unknown_keys(
+            pack([key]), np.full(1, ABSENT, np.int32), vector[None], coverages
+        )
         return float(coverages[0])

@@ -48,3 +48,8 @@ def repair_text(text: Lookup, repaired: Callable[[str], Lookup]) -> Lookup:
     vector = unit(np.array([token.vector for token in tokens if token.vector.any()])).mean(axis=0)
     spelling = " ".join(token.spelling or token.key for token in tokens)
     return replace(text, status="repaired", vector=vector, spelling=spelling)
+
+
+def tokens_meant(lookup: Lookup) -> list[str]:
+    """A text's tokens after any repair, and none for a word."""
+    return (lookup.spelling or lookup.key).split(" ") if lookup.tokens else []

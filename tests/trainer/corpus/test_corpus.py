@@ -173,13 +173,13 @@ def test_a_fixed_vocabulary_is_left_as_it_is(encode):
 
 def test_unsegmented_japanese_names_the_tokenizer(encode):
     for lines in ([JAPANESE] * 9, [JAPANESE[:15] * 100], ["京都の天気予報", "奈良の鹿と大仏"]):
-        with pytest.raises(InputError, match="`tokenizer='sudachi'`"):
-            encode(lines)
+        with pytest.raises(InputError, match="`tokenizer='words'`"):
+            encode(lines, tokenizer="unicode")
 
 
 def test_segmented_japanese_and_english_with_some_japanese_pass(encode):
-    assert "京都" in encode([JAPANESE_WORDS] * 9).vocabulary
-    assert "sushi" in encode([JAPANESE] * 20 + topic_lines(100)).vocabulary
+    assert "京都" in encode([JAPANESE_WORDS] * 9, tokenizer="unicode").vocabulary
+    assert "sushi" in encode([JAPANESE] * 20 + topic_lines(100), tokenizer="unicode").vocabulary
 
 
 def test_sudachi_gives_the_same_ids_on_any_number_of_threads(encode, monkeypatch):

@@ -6,9 +6,9 @@ ModelKind = Literal["skipgram", "cbow"]
 Loss = Literal["ns", "hs", "nce", "sampled-softmax", "softmax"]
 ContextWeight = Literal["linear", "uniform", "harmonic"]
 EncodingErrors = Literal["strict", "replace"]
-TokenizerName = Literal["unicode", "whitespace", "sudachi"]
+TokenizerName = Literal["words", "unicode", "whitespace", "sudachi", "sudachi-normalized"]
 
-DEFAULT_TOKENIZER: TokenizerName = "unicode"
+DEFAULT_TOKENIZER: TokenizerName = "words"
 
 ALPHABET_NGRAMS, SYLLABLE_NGRAMS = (3, 6), (1, 3)
 # With any other tokeniser, the corpus's script decides.
@@ -16,4 +16,5 @@ FIXED_NGRAM_LENGTHS = {
     "unicode": ALPHABET_NGRAMS,
     "whitespace": ALPHABET_NGRAMS,
     "sudachi": SYLLABLE_NGRAMS,
+    "sudachi-normalized": SYLLABLE_NGRAMS,
 }

@@ -77,7 +77,7 @@ def encode_corpus(
         counted, stats = count_text(
             read_corpus(corpus, config, progress), tokenizer, Path(folder), threads
         )
-        check_usable([stats])
+        check_usable([stats], config.tokenizer)
         least = 0
         if base is None or grow:
             least = min_count(counted.tokens) if min_count else config.min_count
@@ -99,7 +99,7 @@ def count_text(
 
     def prepare(block: str) -> tuple[HashedWords, int]:
         segmented = tokenizer.segment(block)
-        return hash_tokens(segmented), clause_bytes(segmented) if tokenizer.name == "unicode" else 0
+        return hash_tokens(segmented), clause_bytes(segmented, tokenizer.name)
 
     def add(prepared: tuple[HashedWords, int]) -> None:
         nonlocal all_bytes, in_clauses
@@ -112,10 +112,10 @@ def count_text(
     return counted, TextStats(all_bytes, in_clauses, counted.tokens, counted.long_tokens)
 
 
-def check_usable(part_stats: Iterable[TextStats]) -> None:
+def check_usable(part_stats: Iterable[TextStats], tokenizer: str) -> None:
     """Judge the corpus as a whole, from the statistics of all its parts."""
     whole = TextStats(*map(sum, zip(*part_stats, strict=True)))
-    check_segmented(whole.bytes, whole.clause_bytes)
+    check_segmented(whole.bytes, whole.clause_bytes, tokenizer)
     if whole.tokens == whole.long_tokens:
         raise no_words_error(whole.long_tokens)
 

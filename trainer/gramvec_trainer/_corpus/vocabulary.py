@@ -45,7 +45,7 @@ def no_words_error(long_tokens: int = 0) -> InputError:
     if long_tokens:
         return InputError(
             f"every token of the corpus is over {MAX_TOKEN_CHARACTERS} characters long; put "
-            "spaces between its words, or pass `tokenizer='sudachi'` for Japanese"
+            "spaces between its words, or pass `tokenizer='words'` for Chinese, Japanese or Thai"
         )
     return InputError("the corpus is empty: it holds no words; check the files or add text")
 

@@ -149,7 +149,7 @@ class DaskBackend:
         ]
         vocabulary = tasks.submit(0, choose_vocabulary, summed, config.min_count, old_words)
         _show(counted, "counting", progress)
-        check_usable(tasks.client.gather(part_stats))
+        check_usable(tasks.client.gather(part_stats), config.tokenizer)
         wait_for([vocabulary], lambda: True)
         chosen: Vocabulary = vocabulary.result()
         return chosen

@@ -35,7 +35,7 @@ def separate_words(text: str) -> str:
     words = " ".join([segment for segment in segments if segment.isalpha() or _is_kept(segment)])
     for sign, stand_in in _STAND_INS.items():
         words = words.replace(stand_in, sign)
-    return words
+    return words.replace(" \n", "\n").replace("\n ", "\n")
 
 
 def written_words(text: str) -> list[str]:

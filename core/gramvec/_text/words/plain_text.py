@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gramvec._base.arrays import Bytes, Ids
+from gramvec._native.intrinsics import as_array
 from gramvec._native.jit import bind, inline, kernel
 from gramvec._text.normalizing import read_character
 from gramvec._text.splitting import SEPARATORS
@@ -107,7 +108,7 @@ def _replacement(characters: _Characters, text: bytes, position: int) -> tuple[i
 
 @inline
 def _ends_chunk(copied: int) -> bool:
-    return copied == _SPACE_BYTE or copied == _NEWLINE_BYTE or copied == _END_OF_TEXT_BYTE  # noqa: SIM109
+    return copied == _SPACE_BYTE or copied == _NEWLINE_BYTE or copied == _END_OF_TEXT_BYTE
 
 
 @inline
@@ -131,12 +132,15 @@ def _mark_chunk(
 @kernel
 def _segment(characters: _Characters, text: bytes, output: Bytes) -> int:
     """Fill `output`, and return the number of bytes written."""
+    text_bytes = as_array(text)
     position = written = 0
     while position < len(text):
         # Unsigned, so that no time goes on wrapping negative indices around.
-        if copied := characters.copied[text[np.uint64(position)]]:
+        copied = characters.copied[text_bytes[np.uint64(position)]]
+        if copied:
             output[np.uint64(written)] = copied
-            position, written = position + 1, written + 1
+            position += 1
+            written += 1
             continue
         replacement, size = _replacement(characters, text, position)
         if not replacement:
@@ -145,5 +149,6 @@ def _segment(characters: _Characters, text: bytes, output: Bytes) -> int:
         position += size
         while replacement:
             output[written] = replacement & 0xFF
-            replacement, written = replacement >> 8, written + 1
+            replacement >>= 8
+            written += 1
     return written
