@@ -44,7 +44,16 @@ def syllable_words(count, seed=0):
 
 
 def write_random_model(
-    path, words, dim=16, minn=3, maxn=6, buckets=50_000, tokenizer="unicode", seed=0, force=False
+    path,
+    words,
+    dim=16,
+    minn=3,
+    maxn=6,
+    buckets=50_000,
+    tokenizer="unicode",
+    seed=0,
+    force=False,
+    as_written=False,
 ):
     """A model without training: random rows, and each word the mean of its own and its n-grams'."""
     random_rows = np.random.default_rng(seed)
@@ -63,7 +72,7 @@ def write_random_model(
         draft.write_table("vectors", dim, [vectors])
         draft.write_table("ngram_vectors", dim, [ngram_vectors])
         settings = Settings(dim=dim, minn=minn, maxn=maxn, buckets=buckets)
-        tokenizer_info = describe_tokenizer(get_tokenizer(tokenizer))
+        tokenizer_info = describe_tokenizer(get_tokenizer(tokenizer, as_written))
         draft.publish(Description(settings=settings, tokenizer=tokenizer_info, tokens=counts.sum()))
     return path
 

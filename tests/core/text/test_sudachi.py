@@ -74,3 +74,21 @@ def test_another_dictionary_version_gives_a_warning(tmp_path, monkeypatch):
     with pytest.warns(UserWarning, match=f"20990101.*pip install sudachidict-core=={trained}"):
         model = gramvec.load(path)
     assert model.lookup("京都").status == "known"
+
+
+def test_normal_forms_are_sudachis_own():
+    analysis = sudachipy.Dictionary().tokenizer().tokenize(SENTENCE)
+    forms = [word.normalized_form() for word in analysis if word.surface() not in "、。"]
+    assert get_tokenizer("sudachi-normalized").segment(SENTENCE).decode().split() == forms
+    assert {"ガイド", "JR", "訪ねる"} <= set(forms)
+
+
+def test_normal_forms_keep_lines_of_any_length():
+    text = "りんごを見た。" * 5000 + "\r\n\nリンゴ\n" + "ﷺ" * 5000
+    lines = get_tokenizer("sudachi-normalized").segment(text).decode().split("\n")
+    assert [line.split() for line in lines[:3]] == [
+        ["林檎", "を", "見る", "た"] * 5000,
+        [],
+        ["林檎"],
+    ]
+    assert lines[3]

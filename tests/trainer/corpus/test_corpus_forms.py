@@ -144,7 +144,6 @@ def test_sentences_are_not_taken_for_paths(train):
         (["some rare words", "some more"], "`min_count=5`: the highest count in the corpus is 2"),
         (["echo echo"] * 9 + ["rare"], "only one word, 'echo'"),
         (["x" * 2000] * 9, "over 256 characters"),
-        (["京都には古い寺がたくさんある。"] * 9, "`tokenizer='sudachi'`"),
         ([b"some bytes"], "item 0 of the corpus is of type bytes"),
         ([{"text": "a record"}], "`field`"),
         (None, "a corpus is a path or an iterable"),

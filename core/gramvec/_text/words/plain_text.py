@@ -108,7 +108,7 @@ def _replacement(characters: _Characters, text: bytes, position: int) -> tuple[i
 
 @inline
 def _ends_chunk(copied: int) -> bool:
-    return copied == _SPACE_BYTE or copied == _NEWLINE_BYTE or copied == _END_OF_TEXT_BYTE
+    return copied in (_SPACE_BYTE, _NEWLINE_BYTE, _END_OF_TEXT_BYTE)
 
 
 @inline
