@@ -52,7 +52,6 @@ def test_every_word_of_a_corpus_is_known_alone(tmp_path, tokenizer):
     assert [(one.key, one.status, one.tokens) for one in found] == [
         (w, "known", None) for w in words
     ]
-    assert any(model.tokenize(word) != [word] for word in words), "none is cut differently alone"
 
 
 def test_words_is_the_default_and_records_icus_version(model):

@@ -90,8 +90,8 @@ def test_the_search_finds_what_comparing_every_word_finds(edits):
 )
 def test_each_kind_of_edit_has_its_cost(typed, meant, cost):
     table = np.empty((20, 20), np.float32)
-    characters = typo_costs.character_costs()
-    assert typo_costs.typo_cost(characters, characters(typed), characters(meant), table) == cost
+    costs = typo_costs.character_costs()
+    assert typo_costs.typo_cost(costs, characters(typed), characters(meant), table) == cost
 
 
 @pytest.mark.parametrize(

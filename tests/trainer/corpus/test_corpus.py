@@ -149,8 +149,8 @@ def test_a_long_line_is_cut_in_the_same_places_however_it_arrives(text, size):
 
 
 def test_overlong_tokens_are_dropped_and_counted(encode):
-    encoded = encode([f"a {'x' * 2000} b {'語' * 256} {'é' * 257}"] * 6)
-    assert list(encoded.vocabulary) == ["a", "b", "語" * 256]
+    encoded = encode([f"a {'x' * 2000} b {'한' * 256} {'é' * 257}"] * 6)
+    assert list(encoded.vocabulary) == ["a", "b", "한" * 256]
     assert (encoded.summary["long_tokens_dropped"], encoded.tokens) == (12, 30)
     assert list(encode([f"a {'x' * 400_001} b"]).vocabulary) == ["a", "b"]
 

@@ -14,7 +14,7 @@ from gramvec import InputError
 from gramvec_trainer import TrainConfig
 from tests.helpers import run_gramvec, topic_lines
 
-LINES = [line.replace("café", "喫茶店") for line in topic_lines(300)]
+LINES = [line.replace("café", "кафе") for line in topic_lines(300)]
 TEXT = "\n".join(LINES) + "\n"
 SETTINGS = {"dim": 24, "epochs": 1, "sample": 0, "buckets": 5000, "threads": 1}
 
@@ -78,7 +78,7 @@ def test_python_iterables(train, assert_same_model, make):
     assert_same_model(train(make(LINES)))
 
 
-@pytest.mark.parametrize("tokenizer", ["unicode", "whitespace"])
+@pytest.mark.parametrize("tokenizer", ["words", "unicode", "whitespace"])
 def test_bom_crlf_blank_lines_and_no_final_newline(train, assert_same_model, tmp_path, tokenizer):
     path = write(tmp_path / "windows.txt", "\r\n\r\n".join(LINES), "utf-8-sig")
     assert_same_model(train(path, tokenizer=tokenizer))
