@@ -32,9 +32,9 @@ def initial_weights(layout: Layout, dim: int, seed: int) -> Floats:
     for start, stop in row_spans(layout.input_rows, dim):
         # A shared row stands for the mean of its terms, which varies less than one term.
         bounds = 1 / (dim * np.sqrt(layout.terms_in_row[start:stop, None], dtype=np.float32))
-        weights[start:stop, :dim] = (
-            2 * chance.random((stop - start, dim), np.float32) - 1
-        ) * bounds
+        values = chance.random((stop - start, dim), np.float32)
+        values -= 0.5
+        np.multiply(values, 2 * bounds, out=weights[start:stop, :dim])
     return weights
 
 
