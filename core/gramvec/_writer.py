@@ -4,11 +4,12 @@ import contextlib
 import functools
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
-from gramvec._base.atomic import explain_write_errors, scratch_beside
+from gramvec._base.atomic import explain_write_errors, flush, scratch_beside
 from gramvec._base.progress import Progress, silent
 from gramvec._base.resources import available_cpus
 from gramvec._query.invented_words import unknown_vectors
@@ -75,7 +76,7 @@ class ModelDraft(Draft):
         arrays = self.arrays()
         vocabulary = read_vocabulary(arrays)
         tables = read_tables(arrays, vocabulary, description.settings)
-        with explain_write_errors(self.target):
+        with explain_write_errors(self.target), _flushing(self.folder):
             index = build_index(
                 word_table(tables),
                 self.folder / INDEX_FILE,
@@ -106,3 +107,17 @@ class ModelDraft(Draft):
             spellings = build_spelling_index(read_vocabulary(arrays).strings)
             for name, array in spellings._asdict().items():
                 self.write_array(f"spelling_{name}", array)
+
+
+@contextlib.contextmanager
+def _flushing(folder: Path) -> Iterator[None]:
+    """Send a folder's files to the disk during the block, so that a commit need not wait."""
+    flusher = ThreadPoolExecutor(1)
+    try:
+        flushes = [flusher.submit(flush, path) for path in folder.iterdir()]
+        yield
+        # The system reports a failed write only once, so the commit would not learn of it.
+        for each in flushes:
+            each.result()
+    finally:
+        flusher.shutdown(cancel_futures=True)

@@ -1,5 +1,6 @@
 """Queries with exact answers, on which an index is tuned and measured."""
 
+import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -14,7 +15,8 @@ from gramvec._tables.rows import take
 # The rows are dealt into this many samples, so that no two share one.
 SAMPLES = 4
 _KNOWN_QUERIES = 300
-_SCANNED_AT_ONCE = 2048
+_SCANNED_AT_ONCE = 1024
+_COMPARED_AT_ONCE = 64
 
 # Given a sample's number and `SAMPLES`, makes likely queries that are not rows of the table.
 OutsideQueries = Callable[[int, int], Floats]
@@ -39,13 +41,18 @@ def draw_queries(
     if not len(ids) or len(table.norms) < 2:
         return {}
     shuffled = np.random.default_rng(sample).permutation(ids)
-    kinds = {
-        kind: _answered(table, take(table.vectors, chosen), chosen)
-        for kind, chosen in (("frequent", ids[:_KNOWN_QUERIES]), ("any", shuffled[:_KNOWN_QUERIES]))
-    }
+    own_ids = {"frequent": ids[:_KNOWN_QUERIES], "any": shuffled[:_KNOWN_QUERIES]}
+    vectors = [take(table.vectors, chosen) for chosen in own_ids.values()]
     if outside_queries and len(unknown := outside_queries(sample, SAMPLES)):
-        kinds["unknown"] = _answered(table, unknown, np.full(len(unknown), ABSENT))
-    return kinds
+        own_ids["unknown"] = np.full(len(unknown), ABSENT)
+        vectors.append(unknown)
+    # One scan of the table answers all kinds.
+    together = _answered(table, np.concatenate(vectors), np.concatenate([*own_ids.values()]))
+    bounds = itertools.pairwise(itertools.accumulate(map(len, vectors), initial=0))
+    return {
+        kind: Queries._make(field[start:stop] for field in together)
+        for kind, (start, stop) in zip(own_ids, bounds, strict=True)
+    }
 
 
 def _answered(table: VectorTable, vectors: Floats, own_ids: Longs) -> Queries:
@@ -63,14 +70,18 @@ def _keep_best(cosines: Floats, start: int, own_ids: Longs, best: Longs, scores:
     """Merge the cosines of the rows from `start` on into each query's sorted results."""
     last = best.shape[1] - 1
     for query in range(len(cosines)):
-        lowest = scores[query, last]
-        for column in range(cosines.shape[1]):
-            cosine = cosines[query, column]
-            if cosine > lowest and start + column != own_ids[query]:
-                place = last
-                while place > 0 and cosine > scores[query, place - 1]:
-                    best[query, place] = best[query, place - 1]
-                    scores[query, place] = scores[query, place - 1]
-                    place -= 1
-                best[query, place], scores[query, place] = start + column, cosine
-                lowest = scores[query, last]
+        for first in range(0, cosines.shape[1], _COMPARED_AT_ONCE):
+            some = cosines[query, first : first + _COMPARED_AT_ONCE]
+            # Few stretches hold a better result, and this loop finds that out without a branch.
+            lowest, any_better = scores[query, last], False
+            for column in range(len(some)):
+                any_better |= some[column] > lowest
+            for column in range(len(some) if any_better else 0):
+                row, cosine = start + first + column, some[column]
+                if cosine > scores[query, last] and row != own_ids[query]:
+                    place = last
+                    while place > 0 and cosine > scores[query, place - 1]:
+                        best[query, place] = best[query, place - 1]
+                        scores[query, place] = scores[query, place - 1]
+                        place -= 1
+                    best[query, place], scores[query, place] = row, cosine
