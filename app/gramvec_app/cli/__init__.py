@@ -8,6 +8,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from threading import current_thread, main_thread
 from typing import Annotated
 
 import typer
@@ -61,6 +62,12 @@ def _gramvec(
         raise typer.Exit
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())
+    elif context.invoked_subcommand != "serve" and current_thread() is main_thread():
+        # SIGTERM would end the process on the spot. This lets it clean up, as after Ctrl-C.
+        before = signal.signal(
+            signal.SIGTERM, lambda number, _: sys.exit(_KILLED_BY_SIGNAL + number)
+        )
+        context.call_on_close(lambda: signal.signal(signal.SIGTERM, before or signal.SIG_DFL))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
