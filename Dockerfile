@@ -16,6 +16,7 @@ RUN /opt/gramvec/bin/pip install --no-deps . && /opt/gramvec/bin/pip check
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/gramvec /opt/gramvec
+COPY deploy/roll-out.sh /opt/gramvec/
 # Compiled code suits one kind of CPU, so it is cached at run time and not built into the image.
 RUN install -d -m 1777 /cache && install -d -m 775 -o 10001 -g 0 /models
 ENV PATH=/opt/gramvec/bin:$PATH \

@@ -27,8 +27,10 @@ services:
   dask-worker:
     <<: *gramvec
     entrypoint: [dask]
+    # Left to itself, Dask gives a worker one core's share of the machine's memory.
     command: >-
       worker tcp://dask-scheduler:8786 --nthreads 1 --no-dashboard --dashboard-address 127.0.0.1:0
+      --memory-limit ${DASK_MEMORY:-4GiB}
     depends_on:
       dask-scheduler: {condition: service_healthy}
     deploy:

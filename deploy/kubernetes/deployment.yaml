@@ -80,7 +80,7 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           volumeMounts:
-            # A model is replaced by renaming its folder, which only a mount of its parent can see.
+            # /models/default is a link into /models/versions, so the mount must hold both.
             - {name: models, mountPath: /models, readOnly: true}
             - {name: cache, mountPath: /cache}
             - {name: tmp, mountPath: /tmp}

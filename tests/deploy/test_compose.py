@@ -50,3 +50,7 @@ def test_only_the_service_is_published_and_only_on_loopback(services):
 
 def test_every_root_is_read_only(services):
     assert all(service["read_only"] for service in services.values())
+
+
+def test_a_dask_workers_memory_does_not_depend_on_the_number_of_cores(services):
+    assert "4GiB" in str(services["dask-worker"]["command"]).partition("--memory-limit")[2]

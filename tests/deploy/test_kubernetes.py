@@ -1,5 +1,6 @@
 import pytest
 import yaml
+from dask.utils import parse_bytes
 from kubernetes_validate import validate
 
 from deploy.image import CHECKOUT, instructions
@@ -24,6 +25,15 @@ def pods(resources):
     }
     assert len(specs) == 5
     return {name: spec["template"] for name, spec in specs.items()}
+
+
+def containers(pod):
+    return [*pod["spec"].get("initContainers", []), *pod["spec"]["containers"]]
+
+
+def main_container(pod):
+    [container] = [each for each in containers(pod) if "args" in each]
+    return container
 
 
 def selected(pods, labels):
@@ -63,19 +73,19 @@ def test_only_dask_pods_reach_dask(resources, pods):
 
 def test_pods_run_as_the_image_user_on_a_read_only_root(pods):
     user = dict(instructions())["USER"].split(":")[0]
-    for pod in (each["spec"] for each in pods.values()):
-        assert pod["securityContext"]["runAsUser"] == int(user) != 0
-        assert pod["enableServiceLinks"] is False
-        [container] = pod["containers"]
-        assert container["securityContext"]["readOnlyRootFilesystem"]
-        assert {"/cache", "/tmp"} <= {mount["mountPath"] for mount in container["volumeMounts"]}
+    for pod in pods.values():
+        assert pod["spec"]["securityContext"]["runAsUser"] == int(user) != 0
+        assert pod["spec"]["enableServiceLinks"] is False
+        assert all(each["securityContext"]["readOnlyRootFilesystem"] for each in containers(pod))
+        mounts = main_container(pod)["volumeMounts"]
+        assert {"/cache", "/tmp"} <= {mount["mountPath"] for mount in mounts}
 
 
 def test_volumes_exist_and_only_jobs_write_models(resources, pods):
     writers = set()
     for name, pod in pods.items():
         volumes = {volume["name"]: volume for volume in pod["spec"]["volumes"]}
-        for mount in pod["spec"]["containers"][0]["volumeMounts"]:
+        for mount in (mount for each in containers(pod) for mount in each["volumeMounts"]):
             if claim := volumes[mount["name"]].get("persistentVolumeClaim"):
                 assert ("PersistentVolumeClaim", claim["claimName"]) in resources
                 if not mount.get("readOnly"):
@@ -85,7 +95,7 @@ def test_volumes_exist_and_only_jobs_write_models(resources, pods):
 
 def test_the_commands_are_ones_that_gramvec_takes(resources, pods):
     options = {
-        name: parse_gramvec(pods[name]["spec"]["containers"][0]["args"])
+        name: parse_gramvec(main_container(pods[name])["args"])
         for name in ("gramvec", "gramvec-train", "gramvec-dask-train")
     }
     for job in ("gramvec-train", "gramvec-dask-train"):
@@ -93,3 +103,19 @@ def test_the_commands_are_ones_that_gramvec_takes(resources, pods):
     assert options["gramvec-dask-train"]["scheduler"] == "tcp://gramvec-dask-scheduler:8786"
     workers = resources["Deployment", "gramvec-dask-worker"]["spec"]["replicas"]
     assert options["gramvec-dask-train"]["replicas"] == workers
+
+
+@pytest.mark.parametrize("job", ["gramvec-train", "gramvec-dask-train"])
+def test_a_job_trains_beside_the_served_model_and_then_rolls_it_out(pods, job):
+    training, rolling_out = containers(pods[job])
+    output = training["args"][training["args"].index("-o") + 1]
+    served = main_container(pods["gramvec"])["args"][-1]
+    assert output != served
+    assert rolling_out["command"] == ["sh", "/opt/gramvec/roll-out.sh", output, served]
+    assert ("COPY", "deploy/roll-out.sh /opt/gramvec/") in instructions()
+
+
+def test_a_dask_worker_may_use_all_of_its_pods_memory(pods):
+    worker = main_container(pods["gramvec-dask-worker"])
+    limit = worker["args"][worker["args"].index("--memory-limit") + 1]
+    assert parse_bytes(limit) == parse_bytes(worker["resources"]["limits"]["memory"])

@@ -5,6 +5,8 @@ metadata:
 spec:
   # The first tries may come before the scheduler and its workers are up.
   backoffLimit: 6
+  # A pod that is still saving its checkpoint holds the output, so its successor must wait.
+  podReplacementPolicy: Failed
   template:
     metadata:
       labels: {app.kubernetes.io/name: gramvec-dask, app.kubernetes.io/component: client}
@@ -21,12 +23,13 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       # Time to write a checkpoint.
       terminationGracePeriodSeconds: 120
-      containers:
+      # Training never writes over a folder that is being served.
+      initContainers:
         - name: train
           image: gramvec
           # One replica for each worker. Without the flag, workers that start late would stay idle.
           args:
-            [train, /corpus/text, -o, /models/default, --force, --resume,
+            [train, /corpus/text, -o, /models/next, --force, --resume,
              --scheduler, "tcp://gramvec-dask-scheduler:8786", --replicas, "4"]
           resources:
             requests: {cpu: "2", memory: 4Gi}
@@ -40,6 +43,19 @@ spec:
             - {name: models, mountPath: /models}
             - {name: cache, mountPath: /cache}
             - {name: tmp, mountPath: /tmp}
+      containers:
+        - name: roll-out
+          image: gramvec
+          command: [sh, /opt/gramvec/roll-out.sh, /models/next, /models/default]
+          resources:
+            requests: {cpu: 10m, memory: 16Mi}
+            limits: {memory: 64Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: models, mountPath: /models}
       volumes:
         - {name: corpus, persistentVolumeClaim: {claimName: gramvec-corpus}}
         - {name: models, persistentVolumeClaim: {claimName: gramvec-models}}

@@ -23,8 +23,9 @@ spec:
         - name: worker
           image: gramvec
           command: [dask]
+          # Left to itself, Dask divides the pod's memory by the node's cores.
           args:
-            [worker, "tcp://gramvec-dask-scheduler:8786", --nthreads, "1",
+            [worker, "tcp://gramvec-dask-scheduler:8786", --nthreads, "1", --memory-limit, 4GiB,
              --no-dashboard, --dashboard-address, "127.0.0.1:0"]
           resources:
             requests: {cpu: "1", memory: 4Gi}
