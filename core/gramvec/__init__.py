@@ -9,7 +9,7 @@ from gramvec._base.resources import available_cpus
 
 if TYPE_CHECKING:
     from gramvec._base.arrays import Floats, unit
-    from gramvec._base.textfiles import FilePath, read_texts
+    from gramvec._base.textfiles import EncodingErrors, FilePath
     from gramvec._evaluation.scoring import (
         AnalogyResult,
         AnalogyScore,
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         evaluate_misspellings,
         evaluate_pairs,
     )
+    from gramvec._formats.embedding import EmbeddingReport, embed_to_file
     from gramvec._formats.endings import ExportFormat
     from gramvec._formats.exporting import ExportReport, export_model
     from gramvec._formats.importing import ImportReport, import_model
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
         Pooling,
         Status,
     )
+    from gramvec._text.records.sources import Lines
+    from gramvec._text.records.texts import read_texts
     from gramvec._transform.alignment import AlignmentReport, MovedWord, align
     from gramvec._transform.compression import CompressionMethod, CompressionReport, compress
     from gramvec._transform.reindexing import reindex
@@ -47,7 +50,9 @@ __all__ = [
     "CompressionMethod",
     "CompressionReport",
     "Context",
+    "EmbeddingReport",
     "Embeddings",
+    "EncodingErrors",
     "ExportFormat",
     "ExportReport",
     "FilePath",
@@ -55,6 +60,7 @@ __all__ = [
     "GramvecError",
     "ImportReport",
     "InputError",
+    "Lines",
     "Lookup",
     "MisspellingResult",
     "Model",
@@ -72,6 +78,7 @@ __all__ = [
     "align",
     "available_cpus",
     "compress",
+    "embed_to_file",
     "evaluate_analogies",
     "evaluate_misspellings",
     "evaluate_pairs",
@@ -126,7 +133,10 @@ if not TYPE_CHECKING:
             "_formats.importing": ["ImportReport", "import_model"],
             "_transform.reindexing": ["reindex"],
             "_model": ["Model", "load"],
-            "_base.textfiles": ["FilePath", "read_texts"],
+            "_base.textfiles": ["EncodingErrors", "FilePath"],
+            "_text.records.sources": ["Lines"],
+            "_text.records.texts": ["read_texts"],
+            "_formats.embedding": ["EmbeddingReport", "embed_to_file"],
         },
     )
 

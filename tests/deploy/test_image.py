@@ -11,10 +11,11 @@ def pins():
     return dict(line.split("==") for line in lines if not line.startswith("#"))
 
 
-def test_pins_satisfy_the_project_with_japanese_and_dask():
+def test_pins_satisfy_the_project_with_its_extras():
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
-    for needed in map(Requirement, project["dependencies"] + extras["ja"] + extras["dask"]):
+    wanted = project["dependencies"] + extras["ja"] + extras["dask"] + extras["parquet"]
+    for needed in map(Requirement, wanted):
         assert pins()[canonicalize_name(needed.name)] in needed.specifier, needed
 
 

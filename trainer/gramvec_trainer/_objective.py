@@ -8,13 +8,14 @@ With q(c | w) the weighted share of c among the contexts of w, and M_w their tot
 """
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from gramvec import InputError, Model, ProgressEvent
+from gramvec import EncodingErrors, InputError, Model, ProgressEvent
 from gramvec._base.arrays import Ids, Longs, frozen, spans
 from gramvec._base.progress import Progress, silent
 from gramvec._base.resources import available_cpus
@@ -59,7 +60,8 @@ def evaluate_objective(
     corpus: Corpus,
     *,
     encoding: str = "utf-8",
-    field: str | None = None,
+    encoding_errors: EncodingErrors = "strict",
+    field: str | Sequence[str] | None = None,
     max_words: int | None = None,
     progress: Progress | None = None,
 ) -> ObjectiveResult:
@@ -69,7 +71,8 @@ def evaluate_objective(
         model: The model to score.
         corpus: As for `train`.
         encoding: The corpus's encoding.
-        field: The field of each record that holds its text.
+        encoding_errors: "replace" reads past bytes that do not fit the encoding.
+        field: The field of each record that holds its text, or several.
         max_words: Past this many distinct words (by default as many as take some seconds), a fixed
             sample of them is scored, each against all of its contexts.
         progress: Called with `gramvec.ProgressEvent`s.
@@ -85,7 +88,13 @@ def evaluate_objective(
     elif max_words < 1:
         raise InputError(f"max_words must be at least 1, not {max_words}")
     tokenizer = cast(TokenizerName, model._folder.manifest.tokenizer.name)
-    config = TrainConfig(tokenizer=tokenizer, encoding=encoding, field=field, min_count=1)
+    config = TrainConfig(
+        tokenizer=tokenizer,
+        encoding=encoding,
+        encoding_errors=encoding_errors,
+        field=field,
+        min_count=1,
+    )
     weights = offset_weights(settings.context_weight, settings.window or config.window)
 
     with tempfile.TemporaryDirectory(prefix="gramvec-") as scratch:

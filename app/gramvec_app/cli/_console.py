@@ -6,7 +6,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import orjson
 import typer
@@ -25,11 +25,13 @@ RepairOption = Annotated[
 EncodingOption = Annotated[
     str, typer.Option(metavar="NAME", help="The text's encoding, such as cp932 or utf-16.")
 ]
+EncodingErrorsOption = Annotated[
+    Literal["strict", "replace"],
+    typer.Option(help="Stop at a byte that is not text, or replace it."),
+]
 FieldOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="Read the corpus as JSON Lines, with the text in this field."
-    ),
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Read records, with text in this field (repeatable)."),
 ]
 
 # Checking more than this on every command would keep the user waiting.

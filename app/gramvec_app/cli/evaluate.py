@@ -11,6 +11,7 @@ import typer
 import gramvec
 import gramvec_trainer
 from gramvec_app.cli._console import (
+    EncodingErrorsOption,
     EncodingOption,
     FieldOption,
     JsonOption,
@@ -50,6 +51,7 @@ def evaluate(
         int, typer.Option(metavar="N", min=1, help="Answer analogies among the N most frequent.")
     ] = 30_000,
     encoding: EncodingOption = "utf-8",
+    encoding_errors: EncodingErrorsOption = "strict",
     field: FieldOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -82,7 +84,12 @@ def evaluate(
     if objective:
         with show_progress() as progress:
             report["objective"] = gramvec_trainer.evaluate_objective(
-                model, corpus_paths(objective), encoding=encoding, field=field, progress=progress
+                model,
+                corpus_paths(objective),
+                encoding=encoding,
+                encoding_errors=encoding_errors,
+                field=field,
+                progress=progress,
             )
     if as_json:
         print_json(report)

@@ -78,20 +78,23 @@ class _Explained(io.RawIOBase):
     def __init__(self, read: Callable[[int], bytes], name: str) -> None:
         self._read = read
         self._name = name
-        self._is_at_start = True
+        self._position = 0
 
     def readable(self) -> bool:
         return True
+
+    def tell(self) -> int:
+        return self._position
 
     def readinto(self, buffer: Any) -> int:
         room = min(len(buffer), CHUNK_BYTES)
         with explain_damage(self._name):
             chunk = more = self._read(room)
             # A slow pipe may cut a signature short. None has a line break before its end.
-            while self._is_at_start and more and len(chunk) < HEAD_BYTES and b"\n" not in chunk:
+            while not self._position and more and len(chunk) < HEAD_BYTES and b"\n" not in chunk:
                 more = self._read(room - len(chunk))
                 chunk += more
-        self._is_at_start = False
+        self._position += len(chunk)
         buffer[: len(chunk)] = chunk
         return len(chunk)
 

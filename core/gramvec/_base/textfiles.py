@@ -20,7 +20,6 @@ STANDARD_INPUT = "-"
 
 _MOST_NUL_SHARE = 0.02
 _MOST_REPLACED_SHARE = 0.2
-_MOST_LINES_AT_ONCE = 1024
 _NAME_ENCODING = "name its encoding with `encoding`, such as cp932 (Shift_JIS), utf-16 or cp1252"
 
 
@@ -58,33 +57,6 @@ def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
     """The lines of a text file without their ends, which are LF or CRLF and nothing else."""
     with open_binary(path) as stream:
         yield from split_lines(decode(read_chunks(stream), display_name(path), encoding))
-
-
-def read_texts(file: FilePath, *, encoding: str = "utf-8") -> Iterator[list[str]]:
-    """Read the lines of a text file in batches, for `Model.embed`.
-
-    A batch never waits for more input, so a program may send a line at a time through a pipe.
-
-    Args:
-        file: A file, compressed or not, or "-" for standard input.
-        encoding: The text's encoding.
-
-    Example:
-        for texts in gramvec.read_texts("titles.txt.gz"):
-            vectors = model.embed(texts)
-    """
-    unfinished: list[str] = []
-    with open_binary(file) as stream:
-        for piece in decode(read_chunks(stream), display_name(file), encoding):
-            finished, line_break, rest = piece.rpartition("\n")
-            if line_break:
-                lines = list(split_lines([*unfinished, finished, line_break]))
-                unfinished.clear()
-                for start in range(0, len(lines), _MOST_LINES_AT_ONCE):
-                    yield lines[start : start + _MOST_LINES_AT_ONCE]
-            unfinished.append(rest)
-    if last := list(split_lines(unfinished)):
-        yield last
 
 
 def read_chunks(stream: BinaryIO) -> Iterator[bytes]:
@@ -161,14 +133,18 @@ def _decoder(encoding: str, errors: EncodingErrors) -> codecs.IncrementalDecoder
 
 
 def split_lines(pieces: Iterable[str]) -> Iterator[str]:
+    return itertools.chain.from_iterable(line_batches(pieces))
+
+
+def line_batches(pieces: Iterable[str]) -> Iterator[list[str]]:
+    """Yield the lines that each piece completes, without their LF or CRLF."""
     unfinished: list[str] = []
     for piece in pieces:
         *lines, rest = piece.split("\n")
         if lines:
             lines[0] = "".join([*unfinished, lines[0]])
             unfinished.clear()
+            yield [line.removesuffix("\r") for line in lines]
         unfinished.append(rest)
-        for line in lines:
-            yield line.removesuffix("\r")
     if last := "".join(unfinished):
-        yield last.removesuffix("\r")
+        yield [last.removesuffix("\r")]

@@ -2,9 +2,13 @@
 
 import io
 import json
+import shutil
+import signal
 import sys
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from xopen import xopen
 
@@ -12,6 +16,7 @@ import gramvec
 import gramvec_trainer
 from gramvec import InputError
 from gramvec_trainer import TrainConfig
+from tests.archives import tar_of, zip_of
 from tests.helpers import run_gramvec, topic_lines
 
 LINES = [line.replace("café", "кафе") for line in topic_lines(300)]
@@ -97,7 +102,68 @@ def test_json_lines(train, assert_same_model, tmp_path):
     path = write(tmp_path / "corpus.jsonl.gz", "\r\n\n".join(map(json.dumps, records)))
     with pytest.raises(InputError, match="`field`"):
         train(path)
-    assert_same_model(train(path, field="text"))
+    with pytest.warns(match="no text in 1 of 301 records"):
+        assert_same_model(train(path, field="text"))
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet", "json"])
+def test_tables(train, assert_same_model, tmp_path, form):
+    frame = pd.DataFrame({"id": range(150), "title": LINES[::2], "body": LINES[1::2]})
+    path = tmp_path / f"corpus.{form}"
+    getattr(frame, f"to_{form}")(path, **({"orient": "records"} if form == "json" else {}))
+    with pytest.raises(InputError, match="`field` one of: 'id', 'title', 'body'"):
+        train(path)
+    assert_same_model(train(path, field=["title", "body"]))
+
+
+@pytest.mark.parametrize(
+    "make", [pd.Series, pl.Series, lambda lines: pd.DataFrame({"text": lines}), gramvec.Lines]
+)
+def test_columns(train, assert_same_model, make):
+    assert_same_model(train(make(LINES)))
+
+
+@pytest.mark.parametrize("archive", [zip_of, tar_of])
+def test_archives(train, assert_same_model, tmp_path, archive):
+    parts = {"1.txt": LINES[:100], "__MACOSX/1.txt": ["junk"] * 9, "more/2.txt": LINES[100:]}
+    path = tmp_path / "corpus"
+    path.write_bytes(archive({name: "\n".join(lines).encode() for name, lines in parts.items()}))
+    assert_same_model(train(path))
+
+
+def test_a_bad_byte(train, assert_same_model, tmp_path):
+    (path := tmp_path / "corpus.txt").write_bytes(TEXT.encode() + b"\xff\n")
+    with pytest.raises(InputError, match=r"line 301 of .*`encoding_errors='replace'`"):
+        train(path)
+    assert_same_model(train(path, encoding_errors="replace"))
+
+
+def test_a_run_that_writes_into_its_corpus_folder_resumes(assert_same_model, model_path, tmp_path):
+    write(tmp_path / "corpus.txt", TEXT)
+    shutil.copytree(model_path, tmp_path / "earlier model")
+    config = TrainConfig(**SETTINGS)
+
+    def stop(event):
+        if event.stage == "training":
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(gramvec_trainer.TrainingInterrupted):
+        gramvec_trainer.train(tmp_path, tmp_path / "model", config, progress=stop)
+    assert (tmp_path / "model.checkpoint").is_dir()
+    model = gramvec_trainer.train(tmp_path, tmp_path / "model", config, resume=True)
+    assert_same_model(model)
+    assert_same_model(gramvec_trainer.train(tmp_path, model.path, config, force=True))
+
+
+@pytest.mark.parametrize("inside", ["", "corpus.txt", "manifest.json"])
+def test_a_corpus_inside_the_output_is_not_replaced(model_path, tmp_path, inside):
+    model = shutil.copytree(model_path, tmp_path / "model")
+    if inside == "corpus.txt":
+        write(model / inside, TEXT)
+    before = {file.name: file.read_bytes() for file in model.iterdir()}
+    with pytest.raises(InputError):
+        gramvec_trainer.train(model / inside, model, TrainConfig(**SETTINGS), force=True)
+    assert {file.name: file.read_bytes() for file in model.iterdir()} == before
 
 
 def test_records(train, assert_same_model):
@@ -107,12 +173,11 @@ def test_records(train, assert_same_model):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ('{"body": "a"}', "has no field 'text'.*'body'"),
         ('{"text": 3}', "is not a string"),
         ('{"text": "cut of', "is not a JSON object"),
         ("[" * 100_000, "is not a JSON object"),
     ],
-    ids=["other field", "number", "cut off", "nested"],
+    ids=["number", "cut off", "nested"],
 )
 def test_a_bad_json_line_is_located(train, tmp_path, line, message):
     path = write(tmp_path / "corpus.jsonl", '{"text": "fine"}\n' + line)

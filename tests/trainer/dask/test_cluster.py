@@ -78,7 +78,9 @@ def test_parts_hold_each_line_once(tmp_path, encoding, readers):
     lines = ["東京 へ 行く", "x " * 90 + "y", "a", "表 b"] * 5
     path = tmp_path / "text"
     path.write_text("\n".join(lines), encoding=encoding)
-    runs = cut_files([RemoteFile(str(path), path.stat().st_size)], readers, encoding)
+    runs = cut_files(
+        [RemoteFile(str(path), path.stat().st_size)], readers, TrainConfig(encoding=encoding)
+    )
     config = TrainConfig(encoding=encoding)
     text = "".join(piece for parts in runs for piece in read_parts(parts, config))
     assert [line for line in text.split("\n") if line] == lines

@@ -1,13 +1,17 @@
 import dataclasses
+import json
 import os
+import shutil
 import zipfile
 
+import pandas as pd
 import pytest
 
 from benchmarks.dask_cluster import DaskCluster
 from gramvec import InputError
 from gramvec_trainer import TrainConfig, train
 from gramvec_trainer._dask.files import cut_files, list_files, read_parts
+from tests.archives import tar_of, zip_of
 from tests.helpers import topic_lines
 
 CONFIG = TrainConfig(dim=24, sample=0, buckets=20_000, epochs=2, replicas=8, rounds=6)
@@ -22,7 +26,7 @@ def cluster(tmp_path_factory):
 
 
 def lines_at(url):
-    [parts] = cut_files(list_files([url]), 1, "utf-8")
+    [parts] = cut_files(list_files([url]), 1, CONFIG)
     return "".join(read_parts(parts, CONFIG)).split()
 
 
@@ -39,6 +43,63 @@ def test_a_pattern_inside_an_archive_is_read(tmp_path):
         for name in ("b.txt", "a.txt", "c.md"):
             archive.writestr(name, name)
     assert lines_at(f"zip://*.txt::file://{tmp_path}/all.zip") == ["a.txt", "b.txt"]
+
+
+def test_models_under_a_url_are_not_read(tmp_path, model_path):
+    shutil.copytree(model_path, tmp_path / "corpus" / "model")
+    (tmp_path / "corpus" / "a.txt").write_text("text")
+    archive = shutil.make_archive(tmp_path / "all", "zip", tmp_path, "corpus")
+    assert lines_at(f"zip://corpus::file://{archive}") == ["text"]
+
+
+@pytest.mark.parametrize(
+    ("form", "is_cut"),
+    [
+        ("jsonl", True),
+        ("parquet", True),
+        ("json", False),
+        ("csv", False),
+        ("zip", False),
+        ("tar", False),
+    ],
+)
+def test_records_are_read_once_however_they_are_cut(tmp_path, form, is_cut):
+    texts = [f"first {number}\nsecond, line" for number in range(300)]
+    frame, path = pd.DataFrame({"id": range(300), "text": texts}), tmp_path / "corpus"
+    lines = frame.to_json(orient="records", lines=True).encode()
+    stored = {
+        "jsonl": lines,
+        "parquet": frame.to_parquet(row_group_size=70),
+        "json": frame.to_json(orient="records", indent=1).encode(),
+        "csv": frame.to_csv().encode(),
+        "zip": zip_of({"a": lines}),
+        "tar": tar_of({"a": lines}),
+    }
+    path.write_bytes(stored[form])
+    config = TrainConfig(field="text")
+    runs = cut_files(list_files([str(path)]), 7, config)
+    assert len(runs) == (7 if is_cut else 1)
+    read = "".join(piece for parts in runs for piece in read_parts(parts, config))
+    assert read == "\n".join(texts) + "\n"
+
+
+def test_what_is_amiss_with_records_reaches_the_user(cluster, tmp_path):
+    corpus, by_field = tmp_path / "wiki_00", {"field": "text"}
+    records = [{"index": 1}] * 9000 + [{"text": f"<p>{line}</p>"} for line in topic_lines(300)]
+    corpus.write_text("\n".join(map(json.dumps, records[::-1])))
+
+    def run(name, config=CONFIG, scheduler=cluster.client, **settings):
+        config = dataclasses.replace(config, **settings)
+        return train(corpus, tmp_path / name, config, scheduler=scheduler)
+
+    with pytest.raises(InputError, match="is JSON; give `field` one of: 'text'"):
+        run("refused")
+    with pytest.raises(InputError, match="no record has the field 'body'"):
+        run("refused", field="body")
+    with pytest.warns(match="no text in 9,000 of"), pytest.warns(match="holds markup"):
+        there = run("there", **by_field)
+    with pytest.warns(UserWarning):
+        assert there.fingerprint == run("here", LOCAL, None, **by_field).fingerprint
 
 
 def test_a_pipe_is_refused(tmp_path):

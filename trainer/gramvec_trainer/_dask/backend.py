@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import warnings
 from collections.abc import Sequence
 from secrets import token_hex
 from typing import Any
@@ -20,7 +21,7 @@ from gramvec_trainer._corpus.sources import Corpus
 from gramvec_trainer._corpus.vocabulary import choose_vocabulary
 from gramvec_trainer._dask import shards
 from gramvec_trainer._dask.engine import ClusterRounds
-from gramvec_trainer._dask.files import Part, corpus_urls, cut_files, list_files
+from gramvec_trainer._dask.files import Part, corpus_urls, cut_files, inspect_heads, list_files
 from gramvec_trainer._dask.members import wait_until_settled
 from gramvec_trainer._dask.rounds import Job
 from gramvec_trainer._dask.tasks import Tasks, wait_for
@@ -125,8 +126,10 @@ class DaskBackend:
                     f"the Dask workers {first_address} and {address} see different corpus files; "
                     "give them all the same copy"
                 )
-        cut = self._tasks.submit(0, cut_files, files, config.replicas, config.encoding)
+        cut = self._tasks.submit(0, cut_files, files, config.replicas, config)
         runs: list[list[Part]] = cut.result()
+        for warning in self._tasks.submit(0, inspect_heads, cut, config).result():
+            warnings.warn(warning, stacklevel=2)
         return runs
 
     def _count(

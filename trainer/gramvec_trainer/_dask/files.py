@@ -1,8 +1,10 @@
 """Corpus files as workers see them, through fsspec, and cutting them into parts to read."""
 
 import codecs
+import collections
 import contextlib
 import glob
+import itertools
 import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -12,11 +14,16 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from gramvec import InputError
-from gramvec._base.decompression import CHUNK_BYTES, unpacked
-from gramvec._base.textfiles import STANDARD_INPUT, read_chunks
+from gramvec._base.archives import Member, is_archive, members_of
+from gramvec._base.decompression import CHUNK_BYTES, HEAD_BYTES, compression_of
+from gramvec._base.textfiles import STANDARD_INPUT, decode
+from gramvec._text.records import sources
+from gramvec._text.records.json_records import is_json_lines, read_json_lines
+from gramvec._text.records.parquet import is_parquet, read_parquet
+from gramvec._text.records.reader import is_json
+from gramvec._text.records.texts import FILES_INSPECTED, TextReader, as_lines
 from gramvec_trainer._config.config import TrainConfig
-from gramvec_trainer._corpus.sources import Corpus, classify, read_text
-from gramvec_trainer._corpus.sources import list_files as list_local_files
+from gramvec_trainer._corpus.sources import Corpus, text_reader
 
 _LARGEST_PART = 256 << 20
 # In these a byte 0x0A is always a line break, and no state carries from line to line.
@@ -24,7 +31,7 @@ _LINE_SAFE_ENCODINGS = ("utf-8", "ascii", "cp", "iso8859", "shift_jis", "euc", "
 
 
 class Part(NamedTuple):
-    """The lines of a file that begin from byte `start` up to `stop`."""
+    """The lines of a file that begin from byte `start` up to `stop`, or that share of its rows."""
 
     url: str
     size: int
@@ -38,7 +45,7 @@ class RemoteFile(NamedTuple):
 
 
 def corpus_urls(corpus: Corpus) -> list[str]:
-    paths = [os.fspath(path) for path in classify(corpus)[0]]
+    paths = [os.fspath(path) for path in sources.classify(corpus, urls=True)[0]]
     if not paths or STANDARD_INPUT in paths:
         raise InputError(
             "with `scheduler` the workers read the corpus, so it must be paths or URLs that they "
@@ -76,24 +83,33 @@ def _names_and_sizes(url: str) -> Iterator[tuple[str, int | None]]:
     is_pattern = glob.has_magic(path) and not store.exists(path)
     if isinstance(store, LocalFileSystem) and not is_pattern:
         # fsspec would pass over linked folders, which training on one machine reads.
-        yield from ((os.fspath(file.path), file.size) for file in list_local_files([path]))
+        yield from ((os.fspath(file.path), file.size) for file in sources.list_files([path]))
     elif not is_pattern and (info := store.info(path))["type"] != "directory":
         yield url, info["size"]
     else:
         container = "".join(url.partition("::")[1:])  # As in zip://*.txt::s3://bucket/all.zip
-        for name in store.glob(path) if is_pattern else store.find(path):
+        for name in _without_models(store.glob(path) if is_pattern else store.find(path)):
             inside = PurePosixPath(name).parts[len(PurePosixPath(path).parts) - is_pattern :]
             if store.isfile(name) and not any(part.startswith(".") for part in inside):
                 yield store.unstrip_protocol(name) + container, store.size(name)
 
 
-def cut_files(files: list[RemoteFile], readers: int, encoding: str) -> list[list[Part]]:
-    """Runs of parts of about equal size, one for each task. Compressed files stay whole."""
+def _without_models(names: list[str]) -> list[str]:
+    """Leave out the files of gramvec's own models and checkpoints."""
+    folders = collections.defaultdict(set)
+    for path in map(PurePosixPath, names):
+        folders[path.parent].add(path.name)
+    own = {folder for folder, inside in folders.items() if sources.is_own_folder(inside)}
+    return [name for name in names if own.isdisjoint(PurePosixPath(name).parents)]
+
+
+def cut_files(files: list[RemoteFile], readers: int, config: TrainConfig) -> list[list[Part]]:
+    """Runs of parts of about equal size, one for each task. Some files stay whole."""
     share = min(_LARGEST_PART, sum(file.size for file in files) // readers + 1)
     tasks: list[list[Part]] = [[]]
     filled = 0
     for url, size in files:
-        step = share if size > share and _can_cut(url, encoding) else max(size, 1)
+        step = share if size > share and _can_cut(url, config) else max(size, 1)
         for start in range(0, size, step):
             if filled >= share:
                 tasks.append([])
@@ -103,26 +119,64 @@ def cut_files(files: list[RemoteFile], readers: int, encoding: str) -> list[list
     return tasks
 
 
-def _can_cut(url: str, encoding: str) -> bool:
-    """Tell whether a file can be read in parts: not compressed, and in a line-safe encoding."""
+def _can_cut(url: str, config: TrainConfig) -> bool:
+    """Tell Parquet, and unpacked lines of text or JSON, from what must be read from its start."""
     with _open(url) as stored:
-        head = stored.read(64)
-        stored.seek(0)
-        with unpacked(stored, url) as stream:
-            is_plain = stream.read(64) == head
-    is_line_safe = codecs.lookup(encoding).name.startswith(_LINE_SAFE_ENCODINGS)
-    return is_plain and is_line_safe and "\n".encode(encoding).endswith(b"\n")
+        head = stored.read(HEAD_BYTES)
+    if is_parquet(head):
+        return True
+    if compression_of(head) or is_archive(head):
+        return False
+    text = head.decode(config.encoding, "ignore").removeprefix("\ufeff")
+    if config.fields and not (is_json(text, url) and is_json_lines(text)):
+        return False
+    is_line_safe = codecs.lookup(config.encoding).name.startswith(_LINE_SAFE_ENCODINGS)
+    return is_line_safe and "\n".encode(config.encoding).endswith(b"\n")
+
+
+def inspect_heads(runs: list[list[Part]], config: TrainConfig) -> list[str]:
+    """Judge the corpus by the starts of its files, and return the warnings for the user.
+
+    It reads on while a field has not been met, since only the lack of it everywhere is an error.
+    """
+    warnings: list[str] = []
+    reader = text_reader(config, warnings.append)
+    starts = (part for parts in runs for part in parts if part.start == 0)
+    for number, (url, size, _, stop) in enumerate(starts):
+        # A file that stays whole is checked for errors again when it is read.
+        if number < FILES_INSPECTED or stop < size or reader.fields.unseen:
+            with _open(url) as stored, contextlib.closing(members_of(stored, url)) as members:
+                for _piece in (piece for member in members for piece in reader.pieces(member)):
+                    if not reader.fields.unseen:
+                        break
+    reader.fields.check_fields()
+    return [*warnings, *filter(None, [reader.fields.gaps("the first ")])]
 
 
 def read_parts(parts: list[Part], config: TrainConfig) -> Iterator[str]:
-    for url, size, start, stop in parts:
-        with _open(url) as stored:
-            if (start, stop) == (0, size):
-                with unpacked(stored, url) as stream:
-                    yield from read_text(read_chunks(stream), url, config)
+    # No user would see a warning here. `inspect_heads` gives them.
+    reader = text_reader(config, lambda _: None)
+    for part in parts:
+        with _open(part.url) as stored:
+            if (part.start, part.stop) == (0, part.size):
+                for member in members_of(stored, part.url):
+                    yield from reader.pieces(member)
             else:
-                name = f"{url} after byte {start:,}" if start else url
-                yield from read_text(_lines_between(stored, start, stop), name, config)
+                yield from _read_part(stored, part, reader)
+
+
+def _read_part(stored: Any, part: Part, reader: TextReader) -> Iterator[str]:
+    url, size, start, stop = part
+    reading = reader.reading
+    if is_parquet(stored.read(HEAD_BYTES)):
+        records = read_parquet(Member(url, url, stored, stored), reading, (start, stop, size))
+    else:
+        name = f"{url} after byte {start:,}" if start else url
+        pieces = decode(_lines_between(stored, start, stop), name, reading.encoding, reading.errors)
+        if not reading.fields:
+            return itertools.chain(pieces, ["\n"])
+        records = read_json_lines(pieces, name)
+    return map(as_lines, reader.record_texts(records, url))
 
 
 def _lines_between(stored: Any, start: int, stop: int) -> Iterator[bytes]:
