@@ -61,7 +61,7 @@ def members_of(stored: IO[bytes], name: str) -> Generator[Member, None, None]:
         with explain_damage(name):
             is_plain_file = compression_of(stored.read(8)) is None
             stored.seek(0)
-    with unpacked(stored, name) as stream:
+    with unpacked(stored, name, may_be_pipe=not is_plain_file) as stream:
         yield from _expand(Member(name, name, stream, stored if is_plain_file else None), 0)
 
 

@@ -32,9 +32,9 @@ def compression_of(head: bytes) -> str | None:
 
 
 @contextlib.contextmanager
-def unpacked(raw: IO[bytes], name: str) -> Iterator[BinaryIO]:
+def unpacked(raw: IO[bytes], name: str, may_be_pipe: bool = True) -> Iterator[BinaryIO]:
     """Undo compression, if the content shows any. `raw` stays open, and `head_of` works."""
-    stream = _buffered(getattr(raw, "read1", raw.read), name)
+    stream = _buffered(getattr(raw, "read1", raw.read) if may_be_pipe else raw.read, name)
     compression = compression_of(head_of(stream))
     if compression is None:
         yield stream

@@ -86,7 +86,7 @@ def test_records_are_read_once_however_they_are_cut(tmp_path, form, is_cut):
 def test_what_is_amiss_with_records_reaches_the_user(cluster, tmp_path):
     corpus, by_field = tmp_path / "wiki_00", {"field": "text"}
     records = [{"index": 1}] * 9000 + [{"text": f"<p>{line}</p>"} for line in topic_lines(300)]
-    corpus.write_text("\n".join(map(json.dumps, records[::-1])))
+    corpus.write_text("".join(json.dumps(record) + "\n" for record in records[::-1]))
 
     def run(name, config=CONFIG, scheduler=cluster.client, **settings):
         config = dataclasses.replace(config, **settings)
