@@ -1,0 +1,31 @@
+"""Reading text eight bytes at a time."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from gramvec._base.arrays import Bytes
+from gramvec._native.jit import inline, intrinsic
+
+
+@intrinsic
+def _load_eight(typing: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(builder.inttoptr(arguments[0], ir.IntType(64).as_pointer()), align=1)
+
+    return types.uint64(types.int64), generate
+
+
+@inline
+def eight_bytes(text: Bytes, start: int, end: int) -> np.uint64:
+    """Read up to eight bytes from the start of `text[start:end]`, which is not empty."""
+    size = min(end - start, 8)
+    if start + 8 <= len(text):
+        loaded: np.uint64 = _load_eight(np.int64(text.ctypes.data) + start)
+        return loaded << np.uint64(64 - 8 * size)
+    gathered = np.uint64(0)
+    for position in range(start, start + size):
+        gathered = gathered >> np.uint64(8) | np.uint64(text[position]) << np.uint64(56)
+    return gathered
