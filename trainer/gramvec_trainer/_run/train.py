@@ -21,6 +21,7 @@ from gramvec_trainer._config.inherited import with_inherited
 from gramvec_trainer._corpus.sources import Corpus
 from gramvec_trainer._engines.monitor import on_stop_signals
 from gramvec_trainer._run.checkpoints import Checkpoint, State
+from gramvec_trainer._run.rehearsal import rehearsing
 from gramvec_trainer._run.run import Run
 
 if TYPE_CHECKING:
@@ -73,6 +74,7 @@ def train(
                 resumed.run.base_model = base.manifest.fingerprint
         threads = config.threads or available_cpus()
         draft = ModelDraft(scratch, target, MODEL, force)
+        stack.enter_context(rehearsing(scratch, threads))
         backend: Backend
         if scheduler is None:
             backend = LocalBackend(scratch, threads)
