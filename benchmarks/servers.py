@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import psutil
+
 HOST = "127.0.0.1"
 _PATIENCE = 300
 
@@ -56,6 +58,12 @@ def running(*arguments: object) -> Iterator[Server]:
 
 def serving(*arguments: object) -> contextlib.AbstractContextManager[Server]:
     return running("gramvec_app", "serve", *arguments)
+
+
+def private_megabytes(process: psutil.Process) -> float:
+    """Resident memory that no file backs, which is what another worker would add."""
+    memory = process.memory_info()
+    return float(memory.rss - memory.shared) / 1e6
 
 
 def _is_ready(server: Server) -> bool:

@@ -1,4 +1,4 @@
-"""The service under strain: mixed load with model swaps, a killed worker, memory and start-up.
+"""The service under strain: model swaps under load, a killed worker, start-up, worst clients.
 
 python -m benchmarks.soak MODEL [--large MODEL] [--quick]
 """
@@ -25,8 +25,9 @@ import orjson
 import psutil
 
 import gramvec
+from benchmarks import worst_clients
 from benchmarks.report import environment, table
-from benchmarks.servers import Server, serving
+from benchmarks.servers import Server, private_megabytes, serving
 from benchmarks.words import known_words, typos
 
 WORKERS = 2
@@ -124,7 +125,7 @@ def measure(model_path: Path, large_path: Path | None = None, quick: bool = Fals
             rows += _kill_a_worker(server, load)
     for path in filter(None, (model_path, large_path)):
         rows += _start_and_size(path, quick)
-    return rows
+    return rows + worst_clients.measure(model_path, 5 if quick else worst_clients.SECONDS)
 
 
 def render(rows: Rows) -> str:
@@ -139,7 +140,7 @@ def _swap_under_load(
         for target in itertools.islice(itertools.cycle(targets), swaps):
             _repoint(link, target)
             time.sleep(SECONDS_BETWEEN_SWAPS)
-            memory.append(sum(map(_private_megabytes, _workers(server))))
+            memory.append(sum(map(private_megabytes, _workers(server))))
     swapped = _metric(server, 'gramvec_model_reloads_total{model="live",outcome="swapped"')
     fifths = ", ".join(f"{part.mean():.0f}" for part in np.array_split(np.array(memory), 5))
     return [
@@ -177,7 +178,7 @@ def _start_and_size(path: Path, quick: bool) -> Rows:
         _wait_for_workers(server)
         with Load(server, [model]).applied():
             time.sleep(2 if quick else 10)
-        memory = max(map(_private_megabytes, _workers(server)))
+        memory = max(map(private_megabytes, _workers(server)))
     size = f"{len(model.words):,} words × {model.dim}"
     return [
         (
@@ -196,12 +197,6 @@ def _repoint(link: Path, target: Path) -> None:
 def _workers(server: Server) -> list[psutil.Process]:
     children = psutil.Process(server.pid).children()
     return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
-
-
-def _private_megabytes(process: psutil.Process) -> float:
-    """Resident memory that no file backs, which is what another worker would add."""
-    memory = process.memory_info()
-    return float(memory.rss - memory.shared) / 1e6
 
 
 def _metric(server: Server, prefix: str) -> float:

@@ -3,9 +3,11 @@
 If HOLD_START names a file, no model opens until that file exists.
 """
 
+import gc
 import os
 import sys
 import time
+import weakref
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +21,7 @@ from gramvec_app.api.transport.context import Context
 from gramvec_app.cli import main
 
 router = APIRouter()
-started_jobs, ended_jobs = [], []
+started_jobs, ended_jobs, refused_orders = [], [], []
 
 
 class Order(BaseModel):
@@ -43,6 +45,20 @@ async def get_shelf(name: str, k: int = 1, tag: Annotated[list[str], Query()] = 
 @router.post("/v1/shelves/{name}/orders", status_code=201, response_model=Receipt)
 def place_order(name: str, order: Order):
     return {"count": len(order.words), "not in the schema": name}
+
+
+@router.post("/v1/refusals")
+def refuse_order(order: Order, context: Context):
+    refused_orders.append(weakref.ref(order))
+    while order.note == "slowly":
+        context.check()
+        time.sleep(0.01)
+    raise HTTPException(409)
+
+
+@router.get("/v1/refusals")
+async def count_refused_orders_in_memory():
+    return sum(order() is not None for order in refused_orders)
 
 
 @router.put("/v1/upload")
@@ -89,4 +105,5 @@ if hold := os.environ.get("HOLD_START"):
     models.open_for_serving = lambda path: block(hold) or open_at_once(path)
 
 if __name__ == "__main__":
+    gc.set_threshold(0)  # so that what only a collection would free shows
     sys.exit(main())

@@ -3,20 +3,21 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from gramvec_app.api.schemas.openapi import describe_api
+from gramvec_app.api.transport.encoding import to_json
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/openapi.json")
 async def get_document(request: Request) -> Response:
-    api = request.app
-    if api.openapi_schema is None:
-        api.openapi_schema = await run_in_threadpool(describe_api, api.routes, api.state.settings)
-    return JSONResponse(api.openapi_schema)
+    state = request.app.state
+    if not hasattr(state, "document"):
+        document = await run_in_threadpool(describe_api, request.app.routes, state.settings)
+        state.document = to_json(document)
+    return Response(state.document, media_type="application/json")
 
 
 @router.get("/docs")

@@ -46,6 +46,10 @@ def describe_api(routes: Sequence[BaseRoute], settings: Settings) -> _Json:
     for path, operations in document["paths"].items():
         for operation in operations.values():
             _list_refusals(path, operation)
+            for parameter in operation.get("parameters", ()):
+                # Swagger UI fills its form in from here, and not from the schema.
+                if examples := parameter["schema"].get("examples"):
+                    parameter["example"] = examples[0]
             if _offer_model(operation, schemas, next(iter(settings.models))):
                 operation["responses"]["200"]["headers"] = {FINGERPRINT_HEADER: _FINGERPRINT}
             if settings.api_key and path not in OPEN_ROUTES:

@@ -26,9 +26,14 @@ class Refusals:
 
     def explain(self, error: BaseException, path: str, route: str, request_id: bytes) -> ApiError:
         """Make the refusal for an error, and log the error if it is a bug."""
+        refusal = self._explain(error, path, route, request_id)
+        # Its frames hold the parsed body and the error itself, until some later collection.
+        error.__traceback__ = error.__context__ = error.__cause__ = None
+        return refusal
+
+    def _explain(self, error: BaseException, path: str, route: str, request_id: bytes) -> ApiError:
         if isinstance(error, ApiError):
-            # A copy, because the traceback holds the request's data.
-            return ApiError(error.status, error.code, str(error), error.param, error.headers)
+            return error
         if isinstance(error, gramvec.QueryError):
             return ApiError(400, "invalid_request", str(error), error.param)
         if isinstance(error, RequestValidationError):

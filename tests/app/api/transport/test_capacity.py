@@ -153,7 +153,7 @@ SLOW_WORD = "ﷺ" * 1000
     [
         ("embeddings", {"input": [SLOW_WORD * 100] * 100}),
         ("vectors", {"words": [SLOW_WORD] * 10_000}),
-        ("vectors", {"words": ["goverment"] * 500_000, "repair": True}),
+        ("vectors", {"words": ["goverment"] * 1_000_000, "repair": True}),
         ("neighbors", {"queries": [{"text": SLOW_WORD * 100}] * 100}),
         ("neighbors", {"queries": [{"positive": ["goverment"] * 1_000_000}], "repair": True}),
         ("neighbors", {"queries": [{"word": "a"}], "among": [SLOW_WORD] * 10_000}),
@@ -175,6 +175,13 @@ def test_work_that_cannot_be_stopped_is_refused_in_time_and_keeps_its_place(hurr
     finally:
         (tmp_path / "go").touch()
     wait_until(lambda: heavy_requests(hurried) == 0)
+
+
+@pytest.mark.parametrize(("note", "status"), [("", 409), ("slowly", 400)])
+def test_the_body_of_a_refused_request_is_freed_without_a_collection(hurried, note, status):
+    reply = hurried.client.post("/v1/refusals", json={"words": ["a"] * 5000, "note": note})
+    assert reply.status_code == status
+    wait_until(lambda: hurried.client.get("/v1/refusals").json() == 0, 10)
 
 
 def test_requests_that_outlast_a_shutdown_get_an_error_in_json(model_path):
