@@ -1,7 +1,11 @@
+import dataclasses
+import re
+from pathlib import Path
+
 import pytest
 
 import gramvec
-from gramvec_app.api.settings import name_models
+from gramvec_app.api.settings import Limits, Settings, flag_of, name_models
 
 
 def test_models_are_named_after_their_folders_or_by_hand(tmp_path):
@@ -15,3 +19,16 @@ def test_models_are_named_after_their_folders_or_by_hand(tmp_path):
     }
     with pytest.raises(gramvec.InputError, match="NAME=PATH"):
         name_models(["a/en", "b/en"])
+
+
+def test_the_docs_give_each_setting_with_its_default_and_help():
+    page = (Path(__file__).parents[3] / "docs/operations.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(--\S+)` \| (\S+) \| (.+) \|$", page, re.MULTILINE)
+    documented = {flag: (default.replace(",", ""), text) for flag, default, text in rows}
+    words = {"None": "none", "True": "on"}
+    declared = {}
+    for field in (*dataclasses.fields(Settings), *dataclasses.fields(Limits)):
+        if field.metadata:
+            default = str(field.default).removesuffix(".0")
+            declared[flag_of(field.name)] = words.get(default, default), field.metadata["help"]
+    assert documented == declared

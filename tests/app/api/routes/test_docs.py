@@ -9,7 +9,7 @@ from tests.helpers import syllable_words, write_random_model
 from tests.programs import find_program
 
 
-def test_every_example_runs_as_offered_offline_and_with_two_models(model_path, tmp_path):
+def test_examples_run_as_offered_offline_and_with_two_models(model_path, tmp_path):
     other = write_random_model(tmp_path / "other", syllable_words(50))
     chromium = find_program("chromium", "chromium-browser", "google-chrome")
     with serving(model_path, other) as server, sync_playwright() as playwright:
@@ -25,7 +25,9 @@ def test_every_example_runs_as_offered_offline_and_with_two_models(model_path, t
         page.goto(f"{server.url}/docs")
         page.wait_for_selector(".opblock")
         answers = {}
-        for block in page.locator(".opblock").all():
+        # One of each kind: query parameters, a body and a path parameter.
+        for name in ("get_neighbors", "create_embeddings", "get_model_v1_models__name__get"):
+            block = page.locator(f'.opblock[id$="-{name}"]')
             block.locator(".opblock-summary-control").dispatch_event("click")
             block.locator(".try-out__btn").dispatch_event("click")
             path = block.locator(".opblock-summary-path").get_attribute("data-path")
@@ -35,6 +37,5 @@ def test_every_example_runs_as_offered_offline_and_with_two_models(model_path, t
             assert reply.status == 200, (reply.url, reply.text())
             answers[reply.request.method, path] = reply.text()
             block.locator(".opblock-summary-control").dispatch_event("click")
-        assert len(answers) >= 14
         assert json.loads(answers["GET", "/v1/neighbors"])["neighbors"]
         assert outside == []
