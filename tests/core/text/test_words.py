@@ -10,7 +10,7 @@ from gramvec._text import memo
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec._text.words.boundaries import separate_words
 from gramvec._text.words.folding import fold
-from gramvec._text.words.plain_text import split_plain
+from gramvec._text.words.plain_text import segment_plain
 from tests.core.text.samples import AWKWARD_TEXTS, SENTENCES
 
 WORDS = get_tokenizer("words")
@@ -108,7 +108,7 @@ def test_a_token_is_its_own_key(text):
 
 
 def test_the_kernel_agrees_with_icu_on_every_character_that_it_takes():
-    taken = [c for c in map(chr, range(0x2100)) if len(split_plain(c.encode())) == 1 and c.strip()]
+    taken = [c for c in map(chr, range(0x2100)) if not segment_plain(c.encode())[1] and c.strip()]
     assert {*"aZ9éßЖω’—."} <= set(taken)
     shapes = [
         "@",
@@ -126,7 +126,7 @@ def test_the_kernel_agrees_with_icu_on_every_character_that_it_takes():
         "a@@a",
     ]
     chunks = [shape.replace("@", character) for character in taken for shape in shapes]
-    marks = "a1'’.,:;-(\"…"
+    marks = "a1'’.,:;-(\"…_+"
     chunks += map("".join, itertools.product(marks, repeat=4))
     text = "\n".join(chunks).replace("\0", " ")
     assert lines_of(WORDS.segment(text).decode()) == lines_of(separate_words(fold(text)))
@@ -134,7 +134,7 @@ def test_the_kernel_agrees_with_icu_on_every_character_that_it_takes():
 
 def test_ordinary_prose_needs_no_icu():
     prose = "“It’s 3.5 km,” said Zoë (a well-known guide) — isn't it? Да, 1,000 раз…"
-    assert len(split_plain(prose.encode())) == 1
+    assert not segment_plain(prose.encode())[1]
 
 
 @given(st.lists(AWKWARD_TEXTS, max_size=5))

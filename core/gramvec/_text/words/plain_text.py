@@ -1,7 +1,7 @@
 """A kernel for plain text: Latin, Greek and Cyrillic letters, digits and common punctuation.
 
 There a boundary depends only on the characters on either side, so the kernel gets ICU's result at
-the speed of a copy. It marks every other chunk (a run between white space) for ICU itself.
+the speed of a copy. It sets every other chunk (a run between white space) aside for ICU itself.
 """
 
 import functools
@@ -19,40 +19,45 @@ from gramvec._text.normalizing import read_character
 from gramvec._text.splitting import SEPARATORS
 from gramvec._text.words.folding import TURKISH_LETTERS, fold
 
-# Bytes that UTF-8 never holds.
-END_OF_TEXT, _MARK = b"\xfe", b"\xff"
-_END_OF_TEXT_BYTE, _MARK_BYTE = END_OF_TEXT[0], _MARK[0]
+END_OF_TEXT = b"\xfe"  # which UTF-8 never holds
+_END_OF_TEXT_BYTE = END_OF_TEXT[0]
+_PERCENT_BYTE, _B_BYTE = b"%b"
 # Punctuation leaves a tab, so that the start of its chunk can still be found in the output.
 _GAP_BYTE, _SPACE_BYTE, _NEWLINE_BYTE = b"\t \n"
 
 # What a character is, as bits. One with none of them needs ICU.
-_LETTER, _DIGIT, _PUNCTUATION, _JOINS_LETTERS, _JOINS_DIGITS, _MAY_LEAD = 1, 2, 4, 8, 16, 32
+_LETTER, _DIGIT, _PUNCTUATION = 1, 2, 4
+_JOINS_LETTERS, _JOINS_DIGITS, _JOINS_ALL, _MAY_LEAD, _MAY_END = 8, 16, 32, 64, 128
 _PUNCTUATION_KINDS = {
     '!"$%&()*/<=>?@[\\]^`{|}~¡¿«»°£§‐‑–—―“”„•…\u00a0': 0,
     "'‘’.": _JOINS_LETTERS | _JOINS_DIGITS,
     ":": _JOINS_LETTERS,
     ",;": _JOINS_DIGITS,
+    "_": _JOINS_ALL,
     ".-": _MAY_LEAD,
+    "+#": _MAY_END,
 }
 _ALPHABETS = (range(0x41, 0x2B0), range(0x386, 0x530), range(0x1E00, 0x1F00))
 _TABLE_SIZE = 0x2030
 
 
 class _Characters(NamedTuple):
-    copied: Bytes  # by byte: an ASCII letter, digit or separator folded, or else 0
+    copied: Bytes  # by byte: what it always becomes, or else 0
     kinds: Bytes  # by code point
     folded: Ids  # by code point: UTF-8, with the first byte lowest
 
 
-def split_plain(text: bytes) -> list[bytes]:
-    """Segment UTF-8. The parts are in turn segmented text and a chunk that needs ICU."""
-    output = np.empty(2 * len(text) + 2, np.uint8)
-    return output[: _bound_kernel()(text, output)].tobytes().split(_MARK)
+def segment_plain(text: bytes) -> tuple[bytes, list[bytes]]:
+    """Segment UTF-8, but for the chunks that need ICU. Those are listed, and `%b` stands for each."""
+    output, aside = np.empty(2 * len(text), np.uint8), np.empty(len(text) + 1, np.uint8)
+    written, set_aside = _bound_kernel()(text, output, aside)
+    return output[:written].tobytes(), aside[:set_aside].tobytes().split() if set_aside else []
 
 
 @functools.cache
-def _bound_kernel() -> Callable[[bytes, Bytes], int]:
-    return bind(_segment, _describe_characters(), example=(b"", np.empty(0, np.uint8)))
+def _bound_kernel() -> Callable[[bytes, Bytes, Bytes], tuple[int, int]]:
+    buffer = np.empty(0, np.uint8)
+    return bind(_segment, _describe_characters(), example=(b"", buffer, buffer))
 
 
 def _describe_characters() -> _Characters:
@@ -74,6 +79,8 @@ def _describe_characters() -> _Characters:
         for mark in marks:
             kinds[ord(mark)] |= _PUNCTUATION | kind
             folded[ord(mark)] = ord(fold(mark)) if kind else 0
+            if mark.isascii() and not kind:
+                copied[ord(mark)] = _GAP_BYTE
     return _Characters(copied, kinds, folded)
 
 
@@ -97,13 +104,27 @@ def _replacement(characters: _Characters, text: bytes, position: int) -> tuple[i
         return characters.folded[point] if kind else 0, size
     before = _kind_at(characters, text, position - 1)
     after = _kind_at(characters, text, position + size)
-    if (kind & _JOINS_LETTERS and before & after & _LETTER) or (
-        kind & _JOINS_DIGITS and before & after & _DIGIT
-    ):
+    follows_word, precedes_word = before & (_LETTER | _DIGIT), after & (_LETTER | _DIGIT)
+    if kind & _JOINS_ALL:
+        return characters.folded[point] if follows_word and precedes_word else 0, size
+    shared = before & after
+    if (kind & _JOINS_LETTERS and shared & _LETTER) or (kind & _JOINS_DIGITS and shared & _DIGIT):
         return characters.folded[point], size
-    if kind & _MAY_LEAD and after & (_LETTER | _DIGIT) and not before & (_LETTER | _DIGIT):
+    may_lead = kind & _MAY_LEAD and precedes_word and not follows_word
+    if may_lead or (kind & _MAY_END and before & _LETTER):
         return 0, size
     return _GAP_BYTE, size
+
+
+@inline
+def _copy_run(copied: Bytes, text: Bytes, output: Bytes) -> int:
+    """Copy bytes up to the first that depends on its neighbours, and count them."""
+    for position in range(len(text)):
+        byte = copied[text[position]]
+        if not byte:
+            return position
+        output[position] = byte
+    return len(text)
 
 
 @inline
@@ -112,43 +133,45 @@ def _ends_chunk(copied: int) -> bool:
 
 
 @inline
-def _mark_chunk(
-    characters: _Characters, text: bytes, position: int, output: Bytes, written: int
-) -> tuple[int, int]:
-    """Take back what was written of the chunk at `position`, and copy it between two marks."""
-    while position and not _ends_chunk(characters.copied[text[position - 1]]):
-        position -= 1
+def _chunk_around(characters: _Characters, text: bytes, position: int) -> tuple[int, int]:
+    start = end = position
+    while start and not _ends_chunk(characters.copied[text[start - 1]]):
+        start -= 1
+    while end < len(text) and not _ends_chunk(characters.copied[text[end]]):
+        end += 1
+    return start, end
+
+
+@inline
+def _leave_placeholder(output: Bytes, written: int) -> int:
+    """Put `%b` in place of what was written of the present chunk."""
     while written and not _ends_chunk(output[written - 1]):
         written -= 1
-    output[written] = _MARK_BYTE
-    while position < len(text) and not _ends_chunk(characters.copied[text[position]]):
-        written += 1
-        output[written] = text[position]
-        position += 1
-    output[written + 1] = _MARK_BYTE
-    return position, written + 2
+    output[written], output[written + 1] = _PERCENT_BYTE, _B_BYTE
+    return written + 2
 
 
 @kernel
-def _segment(characters: _Characters, text: bytes, output: Bytes) -> int:
-    """Fill `output`, and return the number of bytes written."""
-    text_bytes = as_array(text)
-    position = written = 0
-    while position < len(text):
-        # Unsigned, so that no time goes on wrapping negative indices around.
-        copied = characters.copied[text_bytes[np.uint64(position)]]
-        if copied:
-            output[np.uint64(written)] = copied
-            position += 1
-            written += 1
-            continue
+def _segment(characters: _Characters, text: bytes, output: Bytes, aside: Bytes) -> tuple[int, int]:
+    """Fill `output` and `aside`, and return the number of bytes in each."""
+    position = written = set_aside = 0
+    while True:
+        copied = _copy_run(characters.copied, as_array(text)[position:], output[written:])
+        position, written = position + copied, written + copied
+        if position == len(text):
+            break
         replacement, size = _replacement(characters, text, position)
         if not replacement:
-            position, written = _mark_chunk(characters, text, position, output, written)
+            written = _leave_placeholder(output, written)
+            start, position = _chunk_around(characters, text, position)
+            for index in range(start, position):
+                aside[set_aside + index - start] = text[index]
+            set_aside += position - start + 1
+            aside[set_aside - 1] = _SPACE_BYTE
             continue
         position += size
         while replacement:
             output[written] = replacement & 0xFF
             replacement >>= 8
             written += 1
-    return written
+    return written, set_aside

@@ -8,7 +8,7 @@ import icu4py
 from gramvec._text.memo import ChunkMemo
 from gramvec._text.words.boundaries import separate_words, written_words
 from gramvec._text.words.folding import fold
-from gramvec._text.words.plain_text import END_OF_TEXT, split_plain
+from gramvec._text.words.plain_text import END_OF_TEXT, segment_plain
 
 
 class WordsTokenizer:
@@ -43,10 +43,8 @@ class WordsTokenizer:
         return self._segment(joined).split(END_OF_TEXT) if texts else []
 
     def _segment(self, text: bytes) -> bytes:
-        parts = split_plain(text)
-        if len(parts) > 1:
-            parts[1::2] = self._memo.segment(parts[1::2])
-        return b"".join(parts)
+        segmented, chunks = segment_plain(text)
+        return segmented % tuple(self._memo.segment(chunks)) if chunks else segmented
 
 
 def _segment_chunks(chunks: Iterable[bytes]) -> list[bytes]:
