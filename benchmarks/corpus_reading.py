@@ -21,7 +21,8 @@ _LINE_TOKENS = 1000
 
 def measure_speed(corpus: Path) -> str:
     rows = []
-    for config in (TrainConfig(tokenizer="whitespace"), TrainConfig(tokenizer="unicode")):
+    for tokenizer in ("whitespace", "unicode", "words"):
+        config = TrainConfig(tokenizer=tokenizer)
         _encode(["load the kérnels"] * 5, config)
         started = time.perf_counter()
         tokens = _encode(corpus, config).tokens

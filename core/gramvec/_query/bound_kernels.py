@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import ABSENT, Floats, Ids
+from gramvec._base.arrays import ABSENT, Floats, Ids, frozen
 from gramvec._native.jit import bind
 from gramvec._tables.composing import (
     STRETCH_BYTES,
@@ -15,13 +15,16 @@ from gramvec._tables.composing import (
     compose_unknown_keys,
     copy_known,
     copy_known_keys,
+    pool_texts,
 )
 from gramvec._tables.strings import Strings, pack
 from gramvec._tables.subwords import Hashes
 
+EQUAL_WEIGHTS = frozen(np.empty(0, np.float32))
+
 
 class BoundKernels:
-    """Copies the vectors of known keys, and composes those of unknown ones.
+    """Copies the vectors of known keys, composes those of unknown ones, and pools texts.
 
     Closures hold this and not the resolver, where a cycle would keep the files mapped.
     """
@@ -46,6 +49,11 @@ class BoundKernels:
     def compose_unknown_keys(self) -> Callable[[Strings, Ids, Floats, NDArray[np.float64]], None]:
         example = (pack([]), np.empty(0, np.int32), np.empty((0, 0), np.float32), np.empty(0))
         return bind(compose_unknown_keys, self._tables, example=example)
+
+    @cached_property
+    def pool_texts(self) -> Callable[[Strings, Floats, Floats], int]:
+        example = (pack([]), EQUAL_WEIGHTS, np.empty((0, 0), np.float32))
+        return bind(pool_texts, self._tables, example=example)
 
     @cached_property
     def _compose_short_key(self) -> Callable[[bytes, Hashes, Floats], float]:

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from gramvec._base.arrays import ABSENT, Floats, Ids, frozen
 from gramvec._base.errors import QueryError
-from gramvec._query.bound_kernels import BoundKernels
+from gramvec._query.bound_kernels import EQUAL_WEIGHTS, BoundKernels
 from gramvec._query.describing import compose_with_shares
-from gramvec._query.texts import EQUAL_WEIGHTS, TextPooler
+from gramvec._query.texts import TextPooler
 from gramvec._results import Composition, Embeddings, Lookup, Pooling, Status
 from gramvec._store.model_folder import ModelFolder
-from gramvec._tables.composing import pool_texts
 from gramvec._tables.strings import Strings, pack, pack_words
 from gramvec._text.queries import QueryTokenizer
 from gramvec._text.splitting import split_tokens
@@ -53,7 +52,7 @@ class Resolver:
         self.tokenizer = query_tokenizer(tokenizer, kernels.is_known)
         self._normalizes = tokenizer.normalizer != "none"
         self._reads_texts = isinstance(self.tokenizer, QueryTokenizer)
-        composer = TextPooler(folder.tables, kernels) if self._reads_texts else kernels
+        composer = TextPooler(kernels) if self._reads_texts else kernels
         self._compose = composer.compose
 
     @cached_property
@@ -165,7 +164,7 @@ class Resolver:
             raise _not_text(param, error) from None
         vectors = np.zeros((len(segmented), self._dim), np.float32)
         weights = self._sif_weights if pooling == "sif" else EQUAL_WEIGHTS
-        return Embeddings(vectors, pool_texts(self._tables, pack(segmented), weights, vectors))
+        return Embeddings(vectors, self._kernels.pool_texts(pack(segmented), weights, vectors))
 
     def tokenize(self, text: str) -> list[str]:
         """Split a text into the keys that `embed` pools."""

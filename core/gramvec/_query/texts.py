@@ -5,13 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from gramvec._base.arrays import ABSENT, Floats, frozen, unit
-from gramvec._query.bound_kernels import BoundKernels
+from gramvec._base.arrays import ABSENT, Floats, unit
+from gramvec._query.bound_kernels import EQUAL_WEIGHTS, BoundKernels
 from gramvec._results import Lookup
-from gramvec._tables.composing import Tables, pool_texts
 from gramvec._tables.strings import pack
 
-EQUAL_WEIGHTS = frozen(np.empty(0, np.float32))
 _SPACE = ord(" ")
 # Repair takes its time for each token, and a query may be as long as a book.
 _MOST_REPAIRED_TOKENS = 32
@@ -20,8 +18,8 @@ _MOST_REPAIRED_TOKENS = 32
 class TextPooler:
     """Gives a text the vector that `embed` does. Its key is its tokens, with spaces between."""
 
-    def __init__(self, tables: Tables, kernels: BoundKernels) -> None:
-        self._tables, self._kernels = tables, kernels
+    def __init__(self, kernels: BoundKernels) -> None:
+        self._kernels = kernels
 
     def compose(self, key: bytes, vector: Floats) -> float:
         """Fill `vector` for an unknown key, whether a word's or a text's; return its coverage."""
@@ -30,7 +28,7 @@ class TextPooler:
         tokens = key.split(b" ")
         coverages = {token: self._coverage(token, vector) for token in set(tokens)}
         vector[:] = 0
-        pool_texts(self._tables, pack([key]), EQUAL_WEIGHTS, vector[None])
+        self._kernels.pool_texts(pack([key]), EQUAL_WEIGHTS, vector[None])
         return sum(map(coverages.__getitem__, tokens)) / len(tokens)
 
     def _coverage(self, token: bytes, scratch: Floats) -> float:
