@@ -48,7 +48,7 @@ class _Characters(NamedTuple):
 
 
 def segment_plain(text: bytes) -> tuple[bytes, list[bytes]]:
-    """Segment UTF-8, but for the chunks that need ICU. Those are listed, and `%b` stands for each."""
+    """Segment UTF-8, and list the chunks that need ICU. `%b` stands in the place of each."""
     output, aside = np.empty(2 * len(text), np.uint8), np.empty(len(text) + 1, np.uint8)
     written, set_aside = _bound_kernel()(text, output, aside)
     return output[:written].tobytes(), aside[:set_aside].tobytes().split() if set_aside else []
