@@ -24,6 +24,7 @@ _MOST_FLAT_VALUES = 500_000
 _LONGEST_LIST = 500
 _MOST_LISTS = 4096
 _SAMPLES_PER_LIST = 48
+_SAMPLES_PER_CODE = 128
 _CLUSTERING_PASSES = 6
 # Below this dimension a code for each pair of values is too coarse, so each value gets its own.
 _FEWEST_PAIRED_VALUES = 32
@@ -87,6 +88,7 @@ def _fill(index_type: str, table: VectorTable, progress: Progress) -> Any:
 def _train(index: Any, table: VectorTable) -> None:
     index.cp.niter, index.cp.min_points_per_centroid = _CLUSTERING_PASSES, 1
     index.pq.cp.niter = 2 * _CLUSTERING_PASSES
+    index.pq.cp.max_points_per_centroid = _SAMPLES_PER_CODE
     shuffled = np.random.default_rng(0).permutation(np.flatnonzero(table.norms))
     sample = np.sort(shuffled[: _SAMPLES_PER_LIST * index.nlist])
     index.train(pad(unit(take(table.vectors, sample))))
