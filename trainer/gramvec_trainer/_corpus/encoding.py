@@ -109,6 +109,7 @@ def count_text(
         in_clauses += block_in_clauses
 
     process_blocks(text_blocks(pieces, tokenizer), threads, prepare, add)
+    counted.flush()
     return counted, TextStats(all_bytes, in_clauses, counted.tokens, counted.long_tokens)
 
 

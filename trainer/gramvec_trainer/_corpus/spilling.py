@@ -25,6 +25,8 @@ SEGMENT_TEXT_BYTES = 32 << 20
 PARTITIONS = 256
 
 _READ_BYTES = 1 << 22
+# Each NumPy call or write makes the counting thread queue for the GIL, so blocks share them.
+_BLOCKS_PER_WRITE = 8
 
 
 class CountedText:
@@ -38,13 +40,22 @@ class CountedText:
         self._counter = WordCounter()
         self._spilled = 0
         self._last_id = LINE_BREAK
+        self._unwritten: list[Ids] = []
 
     def add(self, tokens: HashedWords) -> None:
         """Add a block that ends between tokens. Its last line goes on in the next block."""
         if len(self._counter) >= SEGMENT_WORDS or self._counter.text_bytes >= SEGMENT_TEXT_BYTES:
             self._spill()
-        if not len(ids := self._counter.add_tokens(tokens)):
+        if len(ids := self._counter.add_tokens(tokens)):
+            self._unwritten.append(ids)
+        if len(self._unwritten) >= _BLOCKS_PER_WRITE:
+            self.flush()
+
+    def flush(self) -> None:
+        """Write the waiting ids and add them to the totals. Call this after the last block."""
+        if not self._unwritten:
             return
+        ids, self._unwritten = np.concatenate(self._unwritten), []
         is_token = np.append(self._last_id, ids) != LINE_BREAK
         self.tokens += int(np.count_nonzero(is_token[1:]))
         self.lines += int(np.count_nonzero(is_token[1:] > is_token[:-1]))
@@ -84,6 +95,7 @@ class CountedText:
         return next(_load_counts(self._path("words", segment))).words
 
     def _spill(self) -> None:
+        self.flush()
         counted, self._counter = self._counter.counts(), WordCounter()
         numbers = counted.partition_numbers(PARTITIONS).astype(np.uint8)
         ends = np.cumsum(np.bincount(numbers, minlength=PARTITIONS))
