@@ -73,9 +73,12 @@ def no_header(lines: Sequence[str], fields: Sequence[str], name: str) -> InputEr
     """Say which of `fields` the file lacks, and which it has."""
     columns = likely_columns(lines) or [line.strip() for line in lines if line.strip()][:1]
     missing = next((field for field in fields if field not in columns), fields[0])
-    return no_such_field(
-        f"{name} has no field {missing!r} in what looks like its header row", columns
-    )
+    problem = f"{name} has no field {missing!r} in what looks like its header row"
+    for row in itertools.chain.from_iterable(_cuttings(lines, _SEPARATORS)):
+        if set(fields) <= set(row.cells):
+            problem += f" (if line {row.end} is the header, delete the rows above it)"
+            break
+    return no_such_field(problem, columns)
 
 
 def likely_columns(lines: Sequence[str], least_share: float = 0.6) -> list[str]:

@@ -49,8 +49,12 @@ def parse_record(text: str, unit: str, number: int, source: str) -> Record:
     except ValueError:
         try:  # Python's writer, unlike the standard, allows NaN and half of a surrogate pair.
             value = json.loads(text)
-        except (ValueError, RecursionError):
-            value = None
+        except (ValueError, RecursionError) as error:
+            place = Record({}, unit, number, source).place
+            cause = getattr(error, "msg", "a value is too long or too deeply nested")
+            raise InputError(
+                f"{place} is not a JSON object ({cause.removesuffix(' at')}); correct it"
+            ) from None
     return as_record(value, unit, number, source)
 
 

@@ -19,6 +19,7 @@ _MARKUP = re.compile(
 )
 _LEAST_MARKUP = 5
 _MOST_CHARACTERS_TO_A_TAG = 1000
+_COLUMN_NAME = re.compile(r"(?![\d.-]+$)\S{1,40}( \S{1,20}){0,3}(?<![.!?。])")
 # Cells, as opposed to clauses: no space follows the separator.
 _HEADER_SHAPE = re.compile(r"[^\t,;|]{0,40}([\t,;|](?! )[^\t,;|]{0,40})+")
 
@@ -28,11 +29,10 @@ def records_in(head: str, name: str, path: str) -> str | None:
     head = head[:_HEAD_CHARACTERS]
     if json_records.has_json_name(path) or _is_json(head):
         return f"{name} is JSON; {choose_field(_json_fields(head))}"
-    if has_table_name(path) and (columns := likely_columns(_whole_lines(head))):
-        return (
-            f"{name} is a table; {choose_field(columns)} (if it has no header row, add one, or "
-            "rename it to .txt to read whole lines)"
-        )
+    columns = likely_columns(_whole_lines(head)) if has_table_name(path) else []
+    # A file without a header has no field to name, so `table_in` only warns of it.
+    if columns and all(map(_COLUMN_NAME.fullmatch, columns)):
+        return f"{name} is a table; {choose_field(columns)} (or, for whole lines, rename it .txt)"
     return None
 
 
@@ -40,7 +40,7 @@ def table_in(head: str, name: str, path: str) -> str | None:
     """Say so if a file that starts with `head` may be a table."""
     lines = _whole_lines(head[:_HEAD_CHARACTERS])
     if has_table_name(path):
-        columns = lines[:1]
+        columns = likely_columns(lines) or lines[:1]
     elif len(set(lines)) >= _LEAST_TABLE_LINES and _HEADER_SHAPE.fullmatch(lines[0]):
         columns = likely_columns(lines, least_share=0.95)
     else:

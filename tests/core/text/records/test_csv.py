@@ -86,6 +86,7 @@ def test_a_cell_may_be_a_long_document(read):
     [
         ("Title\n\nid;body\n1;a\n2;b\n", "no field 'text' .*one of: 'id', 'body'$"),
         ("id,kind,body\n1,text,a\n2,image,b\n", "no field 'text' .*one of: 'id', 'kind', 'body'$"),
+        ("Sales, 2024\nid,text\n1,a\n", "if line 2 is the header, delete the rows above it"),
         ("text,id,text\na,1,b\n", "several columns named 'text'"),
         ("text\nid,text\n1,a\n", "line 1 or line 2 of .* could be its header"),
         ('id,text\n1,"a\nb"\n2,good, cheap\n', "line 4 of .* has 3 cells, and the header 2"),

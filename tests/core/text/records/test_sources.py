@@ -135,7 +135,10 @@ def test_prose_passes_quietly(tmp_path, text):
         assert texts(tmp_path / "a.txt") == text.splitlines()
 
 
-def test_a_csv_file_of_bare_lines_is_still_read(tmp_path):
-    (tmp_path / "a.csv").write_text("green tea\ncoffee\n")
+@pytest.mark.parametrize(
+    "text", ["green tea\ncoffee\n", "1\tgreen tea\n2\tcoffee\n", "Go on.\tWeiter.\nNo.\tNein.\n"]
+)
+def test_a_table_without_a_header_is_still_read_as_lines(tmp_path, text):
+    (tmp_path / "a.tsv").write_text(text)
     with pytest.warns(match="read as plain text"):
-        assert texts(tmp_path / "a.csv") == ["green tea", "coffee"]
+        assert texts(tmp_path / "a.tsv") == text.splitlines()
