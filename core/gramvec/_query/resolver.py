@@ -16,6 +16,7 @@ from gramvec._results import Composition, Embeddings, Lookup, Pooling, Status
 from gramvec._store.model_folder import ModelFolder
 from gramvec._tables.strings import Strings, pack, pack_words
 from gramvec._text.queries import QueryTokenizer
+from gramvec._text.records.arguments import not_strings, string_list
 from gramvec._text.splitting import split_tokens
 from gramvec._text.tokenizers import query_tokenizer, tokenizer_of_model
 
@@ -128,7 +129,7 @@ class Resolver:
         return Lookup(token, token, status_of(word_id, coverage), coverage, vector)
 
     def lookups(self, words: Iterable[str], param: str = "words") -> list[Lookup]:
-        words = _listed(words, param)
+        words = string_list(words, param)
         keys, ids, vectors, coverages = self.resolve_all(words, param)
         rows = zip(words, keys, ids.tolist(), coverages.tolist(), vectors, strict=True)
         found = [
@@ -158,10 +159,11 @@ class Resolver:
         """Pool each text's word vectors."""
         if pooling not in get_args(Pooling):
             raise QueryError(f"pooling must be 'mean' or 'sif', not {pooling!r}", "pooling")
+        texts = string_list(texts, param)
         try:
-            segmented = self.tokenizer.segment_all(_listed(texts, param))
+            segmented = self.tokenizer.segment_all(texts)
         except (AttributeError, TypeError, UnicodeError) as error:
-            raise _not_text(param, error) from None
+            raise not_strings(texts, param) or _not_text(param, error) from None
         vectors = np.zeros((len(segmented), self._dim), np.float32)
         weights = self._sif_weights if pooling == "sif" else EQUAL_WEIGHTS
         return Embeddings(vectors, self._kernels.pool_texts(pack(segmented), weights, vectors))
@@ -174,21 +176,13 @@ class Resolver:
             raise _not_text("text", error) from None
 
     def _keys(self, words: Iterable[str], param: str) -> tuple[list[str], Strings]:
+        keys = words = string_list(words, param)
         try:
-            keys = _listed(words, param)
             if self._normalizes:
                 keys = list(map(self.tokenizer.key, keys))
             return keys, pack_words(keys)
         except (AttributeError, TypeError, UnicodeError) as error:
-            raise _not_text(param, error) from None
-
-
-def _listed(strings: Iterable[str], param: str) -> list[str]:
-    if isinstance(strings, str):
-        raise QueryError(f"{param} must be a list of strings, not one string", param)
-    if not isinstance(strings, Iterable):
-        raise QueryError(f"{param} must be a list of strings", param)
-    return strings if isinstance(strings, list) else list(strings)
+            raise not_strings(words, param) or _not_text(param, error) from None
 
 
 def _not_text(param: str, error: Exception) -> QueryError:

@@ -4,10 +4,12 @@ import itertools
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gramvec._base.errors import InputError
-from gramvec._base.textfiles import EncodingErrors
+
+if TYPE_CHECKING:  # Every query imports this module, and needs no decompressor.
+    from gramvec._base.textfiles import EncodingErrors
 
 ROWS_AT_ONCE = 1024
 # A quote that is never closed would otherwise take the rest of a file into memory.
@@ -48,7 +50,7 @@ class Reading:
 
     fields: tuple[str, ...] = ()
     encoding: str = "utf-8"
-    errors: EncodingErrors = "strict"
+    errors: "EncodingErrors" = "strict"
     all_columns: bool = False
     row_by_row: bool = False
     warn: Callable[[str], None] = warn
