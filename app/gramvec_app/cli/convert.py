@@ -35,13 +35,20 @@ def import_(
         Path,
         typer.Argument(
             metavar="FILE",
-            help="A fastText .bin, .ftz or .vec, word2vec or GloVe file, compressed or not; "
-            "- for standard input.",
+            help="A fastText .bin, .ftz or .vec, word2vec or GloVe file, compressed or not, "
+            "or a ZIP or tar archive of one; - for standard input.",
         ),
     ],
     output: OutputOption,
     max_words: Annotated[
         int | None, typer.Option(metavar="N", help="Keep only the N most frequent words.")
+    ] = None,
+    encoding: Annotated[
+        str, typer.Option(metavar="NAME", help="The encoding of the words, such as gbk or cp932.")
+    ] = "utf-8",
+    member: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The file to read, if an archive holds several."),
     ] = None,
     force: ForceOption = False,
     as_json: JsonOption = False,
@@ -49,18 +56,25 @@ def import_(
     """Convert a fastText, word2vec or GloVe file into a model folder."""
     with show_progress() as progress:
         report = gramvec.import_model(
-            file, output, max_words=max_words, force=force, progress=progress
+            file,
+            output,
+            max_words=max_words,
+            encoding=encoding,
+            member=member,
+            force=force,
+            progress=progress,
         )
     if as_json:
         print_json(report)
         return
-    lines = [f"Imported {_describe(report)} from {_FORMAT_NAMES[report.format]} into {output}."]
+    origin = _FORMAT_NAMES[report.format] + (f" ({report.member})" if report.member else "")
+    lines = [f"Imported {_describe(report)} from {origin} into {output}."]
     if not report.has_ngrams:
         lines.append("The file has no n-grams, so unknown words will be `empty`.")
     if report.escaped_keys:
         lines.append(
-            f"Words that are not valid UTF-8, kept with escapes as in caf\\xe9: "
-            f"{report.escaped_keys:,}."
+            f"Words that are not valid {encoding}, kept with escapes as in caf\\xe9 (if the file "
+            f"has another encoding, such as gbk, name it with --encoding): {report.escaped_keys:,}."
         )
     if report.skipped_keys:
         lines.append(f"Empty or repeated words, left out: {report.skipped_keys:,}.")

@@ -1,7 +1,6 @@
-"""Recognising a file by its content, and making a model folder of it."""
+"""Making a model folder of a fastText, word2vec or GloVe file."""
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,38 +8,28 @@ import numpy as np
 
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, silent
-from gramvec._formats.conversion import Conversion
+from gramvec._base.textfiles import decode, display_name
+from gramvec._formats.conversion import Conversion, Converted
 from gramvec._formats.fasttext_header import is_fasttext
 from gramvec._formats.fasttext_reader import FastTextReader
 from gramvec._formats.keys import Keys
-from gramvec._formats.source import Source, open_source
+from gramvec._formats.recognising import near_miss, open_source
 from gramvec._formats.vectors_reader import convert_vectors
 from gramvec._store.manifest import Description
 from gramvec._store.model_folder import read_vocabulary
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec._writer import describe_tokenizer, draft_model
 
-_SIGNATURE_BYTES = 512
-_NEAR_MISSES = {
-    rb"PK\x03\x04": "a ZIP archive; unpack it, and import the .bin, .vec or .txt file inside",
-    rb".{257}ustar[\0 ]": "a tar archive; unpack it, and import the .bin, .vec or .txt file inside",
-    rb"\x80[\x02-\x05]": (
-        "a Python pickle, as from gensim's save(), and loading one can run any code; in gensim, "
-        "write it with save_facebook_model() or save_word2vec_format(), and import that"
-    ),
-    rb"\xff\xfe|\xfe\xff": "UTF-16 text; save it as UTF-8",
-    rb"version https://git-lfs": "a Git LFS pointer; fetch the real file with `git lfs pull`",
-}
-
 
 @dataclass(frozen=True)
 class ImportReport:
-    """What `import_model` read.
+    r"""What `import_model` read.
 
     `format` is fasttext, ftz, vec, word2vec or glove.
 
-    Without n-grams, unknown words are `empty`. `escaped_keys` were not valid UTF-8, and now spell
-    such bytes as in `caf\xe9`. `skipped_keys` were empty, or repeated an earlier word.
+    Without n-grams, unknown words are `empty`. `escaped_keys` were not valid in the `encoding`, and
+    now spell such bytes as in `caf\xe9`. `skipped_keys` were empty, or repeated an earlier word.
+    `member` is the file that was read, if it came from an archive.
     """
 
     format: str
@@ -50,6 +39,7 @@ class ImportReport:
     has_contexts: bool
     escaped_keys: int
     skipped_keys: int
+    member: str | None = None
 
 
 def import_model(
@@ -57,15 +47,19 @@ def import_model(
     output: str | os.PathLike[str],
     *,
     max_words: int | None = None,
+    encoding: str = "utf-8",
+    member: str | None = None,
     force: bool = False,
     progress: Progress | None = None,
 ) -> ImportReport:
     """Convert a fastText, word2vec or GloVe file into a model folder.
 
     Args:
-        file: The file, compressed or not, or "-" for standard input.
+        file: The file, compressed or not, a ZIP or tar archive of it, or "-" for standard input.
         output: The folder to write.
         max_words: Keep only this many of the most frequent words.
+        encoding: The encoding of the file's words.
+        member: The file to read, if an archive holds several with vectors.
         force: Replace a model at `output`.
         progress: Called with `ProgressEvent`s.
 
@@ -77,51 +71,54 @@ def import_model(
     path, progress = Path(file), progress or silent
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a fastText, word2vec or GloVe file")
+    list(decode([], display_name(path), encoding))  # Refuses an unknown encoding.
     # The draft refuses values that are not finite, so NumPy need not warn of them.
     with draft_model(output, force) as draft, np.errstate(over="ignore", invalid="ignore"):
-        with open_source(path) as source:
-            report, description = _convert(
-                Conversion(source, Keys(max_words), draft, progress), max_words
-            )
+        with open_source(path, member) as source:
+            # In an encoding such as UTF-16, not only the words differ from UTF-8.
+            if is_wide := b"0 \n".decode(encoding, "replace") != "0 \n":
+                source.recode(encoding)
+            keys = Keys(max_words, "utf-8" if is_wide else encoding)
+            conversion = Conversion(source, keys, draft, progress)
+            converted = _convert(conversion, max_words)
+        report = _report(conversion, converted)
+        step = {
+            "step": "import",
+            "file": Path(display_name(path)).name,
+            "member": report.member,
+            "format": report.format,
+            "encoding": encoding,
+            "max_words": max_words and int(max_words),
+            "escaped_keys": report.escaped_keys,
+            "skipped_keys": report.skipped_keys,
+        }
+        description = Description(
+            settings=converted.settings,
+            tokenizer=describe_tokenizer(get_tokenizer("whitespace")),
+            tokens=converted.tokens,
+            history=[step],
+        )
         draft.publish(description, progress)
     return report
 
 
-def _convert(conversion: Conversion, max_words: int | None) -> tuple[ImportReport, Description]:
-    source, keys = conversion.source, conversion.keys
-    if is_fasttext(source):
-        converted = FastTextReader(conversion).convert()
-    else:
-        _refuse_near_misses(source)
-        converted = convert_vectors(conversion, max_words)
+def _convert(conversion: Conversion, max_words: int | None) -> Converted:
+    if is_fasttext(conversion.source):
+        return FastTextReader(conversion).convert()
+    if explanation := near_miss(conversion.source):
+        raise InputError(explanation)
+    return convert_vectors(conversion, max_words)
+
+
+def _report(conversion: Conversion, converted: Converted) -> ImportReport:
     arrays = conversion.draft.arrays()
-    report = ImportReport(
+    return ImportReport(
         format=converted.format,
         words=len(read_vocabulary(arrays)),
         dim=converted.settings.dim,
         has_ngrams=converted.settings.maxn > 0,
         has_contexts="context_vectors" in arrays,
-        escaped_keys=keys.escaped,
-        skipped_keys=keys.skipped,
+        escaped_keys=conversion.keys.escaped,
+        skipped_keys=conversion.keys.skipped,
+        member=conversion.source.member,
     )
-    step = {
-        "step": "import",
-        "file": Path(source.name).name,
-        "format": report.format,
-        "max_words": max_words and int(max_words),
-        "escaped_keys": report.escaped_keys,
-        "skipped_keys": report.skipped_keys,
-    }
-    return report, Description(
-        settings=converted.settings,
-        tokenizer=describe_tokenizer(get_tokenizer("whitespace")),
-        tokens=converted.tokens,
-        history=[step],
-    )
-
-
-def _refuse_near_misses(source: Source) -> None:
-    head = source.peek(_SIGNATURE_BYTES)
-    for signature, explanation in _NEAR_MISSES.items():
-        if re.match(signature, head, re.DOTALL):
-            raise InputError(f"{source.name} is {explanation}")

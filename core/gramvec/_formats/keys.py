@@ -6,10 +6,11 @@ from collections.abc import Iterable
 class Keys:
     """Collects up to `most` keys. Of equal words the first is kept, as gensim does."""
 
-    def __init__(self, most: int | None) -> None:
+    def __init__(self, most: int | None, encoding: str) -> None:
         self.escaped = 0
         self.skipped = 0
         self._most = most
+        self._encoding = encoding
         self._kept: dict[bytes, None] = {}
 
     @property
@@ -22,14 +23,21 @@ class Keys:
         for position, word in enumerate(words):
             if self.is_full:
                 break
-            key = word if word.isascii() else word.decode(errors="backslashreplace").encode()
+            key, is_escaped = self._key_of(word)
             if not key or key in self._kept:
                 self.skipped += 1
                 continue
             self._kept[key] = None
-            self.escaped += key != word
+            self.escaped += is_escaped
             positions.append(position)
         return positions
 
     def listed(self) -> list[bytes]:
         return list(self._kept)
+
+    def _key_of(self, word: bytes) -> tuple[bytes, bool]:
+        try:
+            return word.decode(self._encoding).encode(), False
+        except UnicodeError:
+            escaped = word.decode(self._encoding, "backslashreplace")
+            return escaped.encode(errors="backslashreplace"), True

@@ -1,32 +1,43 @@
 """Reading a file of unknown origin from front to back, without trusting the sizes it states."""
 
-import contextlib
+import functools
+import itertools
+import os
 import struct
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, Any
 
+from gramvec._base.archives import Member
 from gramvec._base.errors import InputError
-from gramvec._base.textfiles import STANDARD_INPUT, display_name, open_binary
+from gramvec._base.textfiles import decode
 
 MAX_DIM = 100_000
 MAX_KEY_BYTES = 1 << 20
 
 _CHUNK = 1 << 20
-_SIGNATURE_BYTES = 16
 
 
 class Source:
-    """Memory grows only with the bytes that really arrive. `part` names a place in errors."""
+    """A file's unpacked bytes. Memory grows only with those that really arrive.
 
-    def __init__(self, path: Path, stream: IO[bytes]) -> None:
-        self.name = display_name(path)
+    `member` is the file's path in its archive, if it has one. `part` names a place in errors.
+    """
+
+    def __init__(self, file: Member) -> None:
+        self.name = file.name
+        self.member = None if file.path == file.name else file.path
         self.kind = "file"
-        self._stream = stream
+        self._chunks: Iterator[bytes] = iter(functools.partial(file.stream.read, _CHUNK), b"")
         self._buffer = b""
         self._at = 0
         self._delivered = 0
-        self._size = self._plain_size(path)
+        self._size = None if file.stored is None else _size_of(file.stored)
+
+    def recode(self, encoding: str) -> None:
+        """Deliver the rest of a text file as UTF-8."""
+        rest = itertools.chain([self._buffer[self._at :]], self._chunks)
+        self._chunks = map(str.encode, filter(None, decode(rest, self.name, encoding)))
+        self._buffer, self._at, self._size = b"", 0, None
 
     def peek(self, count: int) -> bytes:
         """Up to `count` bytes, which stay unread."""
@@ -91,23 +102,16 @@ class Source:
         missing = count - (len(self._buffer) - self._at)
         if missing > 0:
             chunks = [self._buffer[self._at :]]
-            while missing > 0 and (chunk := self._stream.read(_CHUNK)):
+            while missing > 0 and (chunk := next(self._chunks, b"")):
                 chunks.append(chunk)
                 missing -= len(chunk)
                 self._delivered += len(chunk)
             self._buffer, self._at = b"".join(chunks), 0
         return missing <= 0
 
-    def _plain_size(self, path: Path) -> int | None:
-        """None for a pipe, and for a compressed file, which starts unlike its contents."""
-        if str(path) == STANDARD_INPUT or not path.is_file():
-            return None
-        with path.open("rb") as stored:
-            is_plain = stored.read(_SIGNATURE_BYTES) == self.peek(_SIGNATURE_BYTES)
-        return path.stat().st_size if is_plain else None
 
-
-@contextlib.contextmanager
-def open_source(path: Path) -> Iterator[Source]:
-    with open_binary(path) as stream:
-        yield Source(path, stream)
+def _size_of(stored: IO[bytes]) -> int:
+    position = stored.tell()
+    size = stored.seek(0, os.SEEK_END)
+    stored.seek(position)
+    return size

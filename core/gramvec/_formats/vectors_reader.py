@@ -49,6 +49,15 @@ def convert_vectors(conversion: Conversion, most_words: int | None) -> Converted
     return Converted(format_name, Settings(dim=dim))
 
 
+def starts_like_vectors(source: Source) -> bool:
+    """Tell a file of vectors from a README, a licence or a list of words and counts."""
+    # Without NULs and a byte order mark, UTF-16 looks enough like UTF-8.
+    head = source.peek(MAX_LINE_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+    lines = re.split(rb"\n\s*", head.strip(), maxsplit=2)[:2]
+    has_header = len(lines) == 2 and _SIZES.fullmatch(lines[0]) is not None
+    return has_header or all(count_values(line) > 1 for line in lines)
+
+
 def _recognise(source: Source, most_words: int | None) -> tuple[str, int, int | None, Blocks]:
     """Return the format, the dimension, the number of words if it is stated, and the body."""
     if source.peek(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:

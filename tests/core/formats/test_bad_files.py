@@ -1,9 +1,7 @@
 import gzip
-import io
 import pickle
 import struct
 import tracemalloc
-import zipfile
 
 import numpy as np
 import pytest
@@ -11,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gramvec
+from tests.archives import tar_of, zip_of
 from tests.core.formats.samples import fasttext_bytes, import_bytes
 
 BIN = fasttext_bytes([(b"one", 3), ("二".encode(), 2), (b"three", 1)])
@@ -22,12 +21,6 @@ INPUT_SHAPE = BIN.index(struct.pack("<2q", 10, 3))
 def patched(content, offset, layout, *values):
     replacement = struct.pack(layout, *values)
     return content[:offset] + replacement + content[offset + len(replacement) :]
-
-
-def zipped(content):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("vectors.txt", content)
-    return buffer.getvalue()
 
 
 REFUSALS = {
@@ -64,7 +57,12 @@ REFUSALS = {
     "beyond float32": (GLOVE + b"four 1e60 1\n", "line 4 .* '1e60'"),
     "endless line": (GLOVE + b"a" * 5_000_000, "a line is longer than"),
     "corpus": (b"the quick brown fox\n", "gramvec train"),
-    "zip": (zipped(GLOVE), "ZIP archive"),
+    "empty zip": (zip_of({}), "holds no fastText, word2vec or GloVe file, but nothing"),
+    "zip of a corpus": (zip_of({"a.txt": b"the quick fox\n"}), "GloVe file, but 'a.txt'"),
+    "cut zip": (zip_of({"v.txt": GLOVE})[:-30], "cut off"),
+    "cut tar": (tar_of({"v.txt": GLOVE, "README": b"a" * 900})[:1600], "cut off"),
+    "bad line in a tar": (tar_of({"v.txt": GLOVE + b"four 5\n"}), "line 4 of v.txt in"),
+    "pickle in a tar": (tar_of({"LICENSE": b"MIT", "v.kv": pickle.dumps(1)}), "v.kv in .* pickle"),
     "pickle": (pickle.dumps({"vectors": 1}), "save_word2vec_format"),
     "utf-16": (GLOVE.decode().encode("utf-16"), "UTF-16"),
 }

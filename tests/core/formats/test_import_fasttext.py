@@ -129,6 +129,15 @@ def test_words_that_are_not_utf8_are_escaped_and_keep_their_vectors(tmp_path):
     np.testing.assert_allclose(model.vectors(model.words), expected, atol=1e-5)
 
 
+def test_words_in_another_encoding_keep_the_vectors_of_their_bytes(tmp_path):
+    words = ["中文", "天气预报"]
+    path = tmp_path / "gbk.bin"
+    path.write_bytes(fasttext_bytes([(word.encode("gbk"), 5) for word in words]))
+    _, model, peer = import_beside_fasttext(path, tmp_path, encoding="gbk")
+    expected = [peer_vector(peer, word.encode("gbk")) for word in words]
+    np.testing.assert_allclose(model.vectors(words), expected, atol=1e-5)
+
+
 def test_a_repeated_key_leaves_the_other_rows_aligned(tmp_path):
     entries = [(rb"a\xe9", 9), (b"a\xe9", 8), (b"last", 7)]
     (path := tmp_path / "twice.bin").write_bytes(fasttext_bytes(entries))

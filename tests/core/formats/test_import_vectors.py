@@ -104,6 +104,32 @@ def test_max_words_keeps_the_first(content, tmp_path):
     np.testing.assert_array_equal(model.vectors(model.words), ROWS[:4])
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "cp932", "iso2022_jp", "utf-16", "utf-32-be"])
+@pytest.mark.parametrize("header", ["3 2\n", ""])
+def test_text_in_another_encoding(encoding, header, tmp_path):
+    text = f"{header}中文 1 2\n表 3 4\nplain 5 6\n"
+    report, model = import_bytes(text.encode(encoding), tmp_path, encoding=encoding)
+    assert (list(model.words), report.escaped_keys) == (["中文", "表", "plain"], 0)
+    assert model.vector("表").tolist() == [3, 4]
+
+
+def test_binary_in_another_encoding_gives_gensims_words(tmp_path):
+    words = ["中文".encode("gbk"), "天气".encode("gbk"), b"cut\xd6"]
+    content = b"3 3\n" + b"".join(w + b" " + r.tobytes() for w, r in zip(words, ROWS, strict=False))
+    report, model = import_bytes(content, tmp_path, encoding="gbk")
+    peer = KeyedVectors.load_word2vec_format(
+        tmp_path / "download", binary=True, encoding="gbk", unicode_errors="backslashreplace"
+    )
+    assert (list(model.words), report.escaped_keys) == (peer.index_to_key, 1)
+    assert_same_vectors(model, peer, ["中文", "天气"])
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "base64"])
+def test_an_unknown_encoding_is_refused(encoding, tmp_path):
+    with pytest.raises(gramvec.InputError, match=f"`encoding` '{encoding}' is unknown"):
+        import_bytes(VEC, tmp_path, encoding=encoding)
+
+
 def test_max_words_does_not_read_the_rest(tmp_path):
     report, _ = import_bytes(b"2000000 3\n" + GLOVE + b"cut of", tmp_path, max_words=9)
     assert report.words == 9
