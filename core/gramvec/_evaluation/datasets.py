@@ -1,20 +1,16 @@
-"""Reading evaluation sets: word pairs, analogy questions and misspellings."""
+"""Reading evaluation sets, as they are published or as a spreadsheet saves them."""
 
 import csv
 import math
 import re
-import statistics
-import unicodedata
 import warnings
 from typing import NamedTuple
 
 from gramvec._base.errors import InputError
 from gramvec._base.textfiles import FilePath, read_lines
 
-_DELIMITERS = ("\t", "->", ";", ",", "|")
+_SEPARATORS = ("\t", "->", ";", ",", "|")
 _MOST_TITLE_LINES = 5
-_SECTION = re.compile(r'"?:(?:"?[\s,;|]|\w[^\s,;|]*[\s,;|"]*$)')
-_SCORE_HEADING = "score|sim|similarity|relatedness|rating|gold|(human|mean|simlex).*"
 
 
 class Item(NamedTuple):
@@ -24,167 +20,161 @@ class Item(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """What a line holds. `headings` has a pattern for each word's column name in a header."""
+    """What a line holds. `headings` has a pattern for the name of each column, the score last."""
 
     expected: str
     headings: tuple[str, ...]
     has_score: bool = False
     has_sections: bool = False
 
-    @property
-    def width(self) -> int:
-        return len(self.headings) + self.has_score
 
+_WORDS = ("(word|w|term)[1a]|a", "(word|w|term)[2b]|b", "(word|w)[3c]|c", "(word|w)[4d]|d")
+_SCORE = "score|sim|similarity|relatedness|rating|gold|(human|mean|simlex).*"
 
-def _numbered_headings(count: int) -> tuple[str, ...]:
-    names = zip("1234"[:count], "abcd", strict=False)
-    return tuple(f"(word|w|term)[{digit}{letter}]|{letter}" for digit, letter in names)
-
-
-PAIRS = Layout("two words and a score", _numbered_headings(2), has_score=True)
-ANALOGIES = Layout("four words, or `: section`", _numbered_headings(4), has_sections=True)
+PAIRS = Layout("two words and a score", (*_WORDS[:2], _SCORE), has_score=True)
+ANALOGIES = Layout("four words, or `: section`", _WORDS, has_sections=True)
 MISSPELLINGS = Layout(
     "a misspelling and its correction",
     ("wrong|typo|error|incorrect|misspel.*", "right|correct.*|intended"),
 )
 
 
-class _Line(NamedTuple):
-    number: int
-    text: str
-    section: str
+class _Row(NamedTuple):
+    place: str
+    excerpt: str
+    cells: list[str]
 
 
 def read_items(path: FilePath, layout: Layout, encoding: str) -> list[Item]:
-    """Read a set's items.
-
-    Every line is an item, a comment or a header; or else it is reported.
-    """
-    lines = _content_lines(path, layout, encoding)
-    delimiter = _choose_delimiter(lines, layout)
-    rows = [_split(line.text, delimiter) for line in lines]
-    # A longer line than usual has a separator inside a field, and would be misread.
-    usual_length = max(statistics.multimode(map(len, rows)), default=0)
+    """Read a set's items. Only a title and a header may stand above them."""
+    separator, rows = _read_rows(path, len(layout.headings), encoding)
     items: list[Item] = []
-    titles: list[_Line] = []
-    header: list[str] | None = None
-    columns: list[int] | None = None
-    for line, fields in zip(lines, rows, strict=True):
-        if fields == header:
-            continue
-        if not items and not header and (columns := _named_columns(fields, layout)):
-            header = fields
-        elif len(fields) <= max(usual_length, len(header or ())) and (
-            item := _parse(fields, columns, layout, line.section)
-        ):
+    titles: list[_Row] = []
+    header: _Row | None = None
+    columns, section = [], ""
+    for row in rows:
+        is_at_top = not (items or header or section)
+        if layout.has_sections and (name := _section_name(row.cells)):
+            section = name
+        elif not (items or header) and (columns := _named_columns(row, layout)):
+            header = row
+        elif item := _parse(_chosen_cells(row, header, columns), layout, section):
+            if layout.has_score and separator == "," and not header:
+                _refuse_decimal_comma(row)
             items.append(item)
-        elif not (items or header or line.section) and len(titles) < _MOST_TITLE_LINES:
-            titles.append(line)
+        elif is_at_top and len(titles) < _MOST_TITLE_LINES:
+            titles.append(row)
         else:
-            raise _malformed(path, line if items or header or line.section else titles[0], layout)
+            raise _malformed(titles[0] if is_at_top else row, layout)
     if not items and titles:
-        raise _malformed(path, titles[0], layout)
+        raise _malformed(titles[0], layout)
     if not items:
         raise InputError(f"{path} has nothing to evaluate; each line needs {layout.expected}")
-    for line in titles:
-        warnings.warn(
-            f"{path}, line {line.number}: skipped {_excerpt(line)} as a heading, since it is not "
-            f"{layout.expected}",
-            stacklevel=4,
-        )
+    for row in titles:
+        _warn(row, f"skipped {row.excerpt} as a heading, since it is not {layout.expected}")
     return items
 
 
-def _content_lines(path: FilePath, layout: Layout, encoding: str) -> list[_Line]:
-    lines, section = [], ""
+def _read_rows(path: FilePath, width: int, encoding: str) -> tuple[str, list[_Row]]:
+    """Return the file's one separator, and the rows that are neither empty nor comments."""
     # Spreadsheets on a Mac may end lines with CR alone.
     texts = (text for line in read_lines(path, encoding) for text in line.split("\r"))
-    for number, text in enumerate(texts, 1):
-        bare = text.strip()
-        if layout.has_sections and _SECTION.match(bare):
-            section = bare.strip('":,;| \t')
-        elif bare.strip('",;| \t') and not bare.startswith(("#", '"# ')):
-            lines.append(_Line(number, text, section))
-    return lines
+    lines = {
+        number: text
+        for number, text in enumerate(texts, 1)
+        if text.strip('",;| \t') and not text.lstrip().startswith(("#", '"# '))
+    }
+
+    def fits_half_the_lines(separator: str) -> bool:
+        return 2 * sum(text.count(separator) >= width - 1 for text in lines.values()) >= len(lines)
+
+    separator = next(filter(fits_half_the_lines, _SEPARATORS), " ")
+    return separator, [
+        _Row(f"{path}, line {number}", repr(text[:60]), _split(text, separator))
+        for number, text in lines.items()
+    ]
 
 
-def _choose_delimiter(lines: list[_Line], layout: Layout) -> str:
-    """The first that gives enough fields on half of the lines."""
-    for delimiter in _DELIMITERS:
-        fitting = sum(line.text.count(delimiter) >= layout.width - 1 for line in lines)
-        if 2 * fitting >= len(lines):
-            return delimiter
-    return " "
-
-
-def _split(text: str, delimiter: str) -> list[str]:
-    if delimiter == "->":
-        text, delimiter = text.replace("->", "\t"), "\t"
-    if delimiter == " " or delimiter not in text:
-        text, delimiter = re.sub("[\t\u3000]", " ", text).strip(), " "
+def _split(text: str, separator: str) -> list[str]:
+    if separator == "->":
+        text, separator = text.replace("->", "\t"), "\t"
+    elif separator == " ":
+        text = " ".join(text.split())
     try:
-        cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
+        # Published sets with tabs know no quoting, so there this quote is text.
+        cells = text.split("\t")
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return [cell.strip() for cell in cells]
+
+
+def _section_name(cells: list[str]) -> str | None:
+    found = re.fullmatch(r": (.+)|:(\w\S*)", " ".join(cells).strip())
+    return found and (found[1] or found[2])
+
+
+def _named_columns(row: _Row, layout: Layout) -> list[int]:
+    """Find the columns to read, if `row` is a header that names those of the words."""
+    names = [re.sub(r"[\W_]", "", cell.lower()) for cell in row.cells]
+    found = [
+        [at for at, name in enumerate(names) if re.fullmatch(heading, name)]
+        for heading in layout.headings
+    ]
+    if not all(found[:-1] if layout.has_score else found):
         return []
-    fields = [cell.strip() for cell in cells]
-    while fields and not fields[-1]:
-        fields.pop()
-    return fields
+    if not found[-1]:
+        found[-1] = list(range(max(found[0] + found[1]) + 1, len(names)))
+        if not found[-1] or _number(row.cells[found[-1][0]]) is not None:
+            return []
+    for first, *others in found:
+        if others:
+            _warn(row, f"reading the column {row.cells[first]!r}, not {row.cells[others[0]]!r}")
+    return [places[0] for places in found]
 
 
-def _named_columns(fields: list[str], layout: Layout) -> list[int] | None:
-    """Where the words and the score are, if `fields` is a header that names the words."""
-    names = [re.sub(r"[\W_]", "", field.lower()) for field in fields]
+def _chosen_cells(row: _Row, header: _Row | None, columns: list[int]) -> list[str]:
+    if header is None:
+        return row.cells[next((at for at, cell in enumerate(row.cells) if cell), 0) :]
+    # A row that is wider than its header has a separator inside a cell.
+    fits = max(columns) < len(row.cells) <= len(header.cells)
+    return [row.cells[column] for column in columns] if fits else []
 
-    def find(pattern: str) -> int | None:
-        return next((at for at, name in enumerate(names) if re.fullmatch(pattern, name)), None)
 
-    columns = [column for column in map(find, layout.headings) if column is not None]
-    if len(columns) < len(layout.headings):
+def _parse(cells: list[str], layout: Layout, section: str) -> Item | None:
+    width = len(layout.headings)
+    if len(cells) < width or not all(cells[:width]):
         return None
     if not layout.has_score:
-        return columns
-    if (score := find(_SCORE_HEADING)) is not None:
-        return [*columns, score]
-    following = max(columns) + 1
-    is_named = following < len(fields) and _number(fields[following]) is None
-    return [*columns, following] if is_named else None
-
-
-def _parse(
-    fields: list[str], columns: list[int] | None, layout: Layout, section: str
-) -> Item | None:
-    if columns:
-        fields = [fields[column] for column in columns if column < len(fields)]
-    else:
-        fields = fields[next((at for at, field in enumerate(fields) if field), 0) :]
-    count = len(layout.headings)
-    words = tuple(fields[:count])
-    if len(fields) < layout.width or not all(words):
-        return None
-    if not layout.has_score:
-        return Item(words, section=section) if len(fields) == count else None
+        return Item(tuple(cells), section=section) if len(cells) == width else None
     # Published sets often list each rater's score after the mean.
-    score = _number(fields[count])
-    return None if score is None else Item(words, score)
+    score = _number(cells[2])
+    return None if score is None else Item((cells[0], cells[1]), score)
 
 
-def _number(field: str) -> float | None:
+def _number(cell: str) -> float | None:
     try:
-        number = float(
-            unicodedata.normalize("NFKC", field).replace(",", ".").replace("\u2212", "-")
-        )
+        number = float(cell.replace(",", "."))
     except ValueError:
         return None
     return number if math.isfinite(number) else None
 
 
-def _malformed(path: FilePath, line: _Line, layout: Layout) -> InputError:
+def _refuse_decimal_comma(row: _Row) -> None:
+    if re.fullmatch(r"-?\d+,\d+", ",".join(row.cells[2:])):
+        raise InputError(
+            f"{row.place}: expected {PAIRS.expected}, but {row.excerpt} has two scores or a "
+            "decimal comma; write the score with a point, or add a header that names the columns"
+        )
+
+
+def _malformed(row: _Row, layout: Layout) -> InputError:
     return InputError(
-        f"{path}, line {line.number}: expected {layout.expected}, but found {_excerpt(line)}; "
+        f"{row.place}: expected {layout.expected}, but found {row.excerpt}; "
         "correct the line, or start it with # to leave it out"
     )
 
 
-def _excerpt(line: _Line) -> str:
-    return repr(line.text if len(line.text) <= 60 else line.text[:60] + "…")
+def _warn(row: _Row, message: str) -> None:
+    warnings.warn(f"{row.place}: {message}", stacklevel=2)

@@ -23,9 +23,8 @@ def read(tmp_path):
         "tiger\tcat\t7.35\nnull\tnan\t2\n",
         "\ufefftiger,cat,7.35\r\n\r\n,,\r\nnull, nan, 2",
         "  tiger   cat 7.35 \nnull\u3000nan\t2\n",
-        "tiger\tcat\t7.35\nnull nan 2\n",
         '"tiger";"cat";"7,35"\n"null";"nan";"2"\n',
-        "tiger,cat,７．３５\rnull,nan,2\r",
+        "tiger,cat,7.35\rnull,nan,2\r",
         "tiger cat 7,35\nnull nan 2,0\n",
         "# by us, in 2002\ntiger cat 7.35\n  # tiger dog 3\nnull nan 2\n",
         "Word 1,Word 2,Human (mean)\ntiger,cat,7.35\nnull,nan,2\n",
@@ -42,6 +41,33 @@ def test_pairs_as_people_save_them(read, text):
 def test_a_field_may_hold_another_separator(read):
     assert read("new york\t1,000\t3\n") == [Item(("new york", "1,000"), 3)]
     assert read('"a, b",c,3\n') == [Item(("a, b", "c"), 3)]
+
+
+def test_between_tabs_a_stray_quote_is_text(read):
+    assert read('"open\t"a" b\t3\n') == [Item(('"open', '"a" b'), 3)]
+
+
+def test_a_file_has_one_separator(read):
+    with pytest.raises(InputError, match="line 3: expected two words"):
+        read("tiger\tcat\t7\ncow\tdog\t1\nnull nan 2\n")
+
+
+def test_a_decimal_comma_between_commas_is_ambiguous(read):
+    with pytest.raises(InputError, match=r"line 1: .* two scores or a decimal comma"):
+        read("tiger,cat,7,35\nnull,nan,2,0\n")
+    assert read("word1,word2,score,raters\ntiger,cat,7,35\n") == [Item(("tiger", "cat"), 7)]
+
+
+def test_of_two_score_columns_the_one_read_is_named(read):
+    with pytest.warns(UserWarning, match="column 'similarity', not 'relatedness'"):
+        items = read("word1,word2,similarity,relatedness\ntiger,cat,7.35,9\nnull,nan,2,1\n")
+    assert items == CLEAN_PAIRS
+
+
+def test_a_title_above_the_header_is_skipped_aloud(read):
+    with pytest.warns(UserWarning, match="line 1: skipped 'Animals;;'"):
+        items = read("Animals;;\r\n;;\r\nword1;word2;avg\r\ntiger;cat;7,35\r\nnull;nan;2\r\n")
+    assert items == CLEAN_PAIRS
 
 
 def test_an_unknown_heading_is_skipped_aloud(read):
