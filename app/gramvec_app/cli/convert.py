@@ -1,5 +1,6 @@
 """`import`, `export`, `align` and `reindex`: commands that turn one model into another."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,7 @@ from gramvec_app.cli._console import (
     show_progress,
 )
 from gramvec_app.cli.info import summarize
+from gramvec_trainer import TokenizerName
 
 _FORMAT_NAMES = {
     "fasttext": "fastText .bin",
@@ -28,6 +30,8 @@ _FORMAT_NAMES = {
     "glove": "GloVe text",
     "tsv": "Embedding Projector",
 }
+_KANA = re.compile("[ぁ-ヿ]")
+_WORDS_SAMPLED = 2000
 
 
 def import_(
@@ -43,6 +47,10 @@ def import_(
     max_words: Annotated[
         int | None, typer.Option(metavar="N", help="Keep only the N most frequent words.")
     ] = None,
+    tokenizer: Annotated[
+        TokenizerName,
+        typer.Option(help="Splits queries. A token is looked up as written, then folded."),
+    ] = "whitespace",
     encoding: Annotated[
         str, typer.Option(metavar="NAME", help="The encoding of the words, such as gbk or cp932.")
     ] = "utf-8",
@@ -59,6 +67,7 @@ def import_(
             file,
             output,
             max_words=max_words,
+            tokenizer=tokenizer,
             encoding=encoding,
             member=member,
             force=force,
@@ -78,7 +87,22 @@ def import_(
         )
     if report.skipped_keys:
         lines.append(f"Empty or repeated words, left out: {report.skipped_keys:,}.")
+    if tokenizer == "whitespace":
+        lines.append(_suggest_tokenizer(output))
     print_lines(lines)
+
+
+def _suggest_tokenizer(model: Path) -> str:
+    words = gramvec.load(model).words[:_WORDS_SAMPLED]
+    if 10 * sum(bool(_KANA.search(word)) for word in words) > len(words):
+        return (
+            "Texts are split only at spaces. For Japanese as it is written, import with "
+            "--tokenizer sudachi, or --tokenizer sudachi-normalized for normal forms as in chiVe."
+        )
+    return (
+        "Texts are split only at spaces, and keep their capitals and punctuation. For text as "
+        "people write it, import with --tokenizer words."
+    )
 
 
 def export(
@@ -107,10 +131,11 @@ def export(
     loaded = gramvec.load(model)
     with show_progress() as progress:
         report = gramvec.export_model(loaded, output, format_, force=force, progress=progress)
-    if (tokenizer := loaded.info()["tokenizer"]["name"]) != "whitespace":
+    tokenizer = loaded.info()["tokenizer"]["name"]
+    if tokenizer != "whitespace" and not report.metadata_file:
         print_note(
-            f"note: other tools will not normalise queries as the {tokenizer} tokeniser does, so "
-            "pass them words in the form that the model keeps (NFKC, lower case)"
+            f"note: other tools will not normalise or split queries as the {tokenizer} tokeniser "
+            "does, so pass them the model's keys, which `Model.tokenize` gives for a text"
         )
     if as_json:
         print_json(report)

@@ -47,6 +47,7 @@ def import_model(
     output: str | os.PathLike[str],
     *,
     max_words: int | None = None,
+    tokenizer: str = "whitespace",
     encoding: str = "utf-8",
     member: str | None = None,
     force: bool = False,
@@ -58,6 +59,7 @@ def import_model(
         file: The file, compressed or not, a ZIP or tar archive of it, or "-" for standard input.
         output: The folder to write.
         max_words: Keep only this many of the most frequent words.
+        tokenizer: What splits and folds queries. A token is looked up as written, then folded.
         encoding: The encoding of the file's words.
         member: The file to read, if an archive holds several with vectors.
         force: Replace a model at `output`.
@@ -71,6 +73,7 @@ def import_model(
     path, progress = Path(file), progress or silent
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a fastText, word2vec or GloVe file")
+    tokenizer_info = describe_tokenizer(get_tokenizer(tokenizer, as_written=True))
     list(decode([], display_name(path), encoding))  # Refuses an unknown encoding.
     # The draft refuses values that are not finite, so NumPy need not warn of them.
     with draft_model(output, force) as draft, np.errstate(over="ignore", invalid="ignore"):
@@ -94,7 +97,7 @@ def import_model(
         }
         description = Description(
             settings=converted.settings,
-            tokenizer=describe_tokenizer(get_tokenizer("whitespace")),
+            tokenizer=tokenizer_info,
             tokens=converted.tokens,
             history=[step],
         )

@@ -5,15 +5,21 @@ from typing import Any, get_args
 
 from gramvec import InputError
 from gramvec._store.model_folder import ModelFolder
+from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer._config.choices import Loss, ModelKind
 
 # These learn the same scores, so one may take over from another.
 _LOG_PROBABILITY_LOSSES = {"softmax", "sampled-softmax", "nce"}
+_WORDS_CHECKED = 2000
+# A folded vocabulary may still hold a few markers such as <UNK>.
+_MOST_UNFOLDED_SHARE = 0.05
 
 
 def with_inherited(path: str | os.PathLike[str], given: dict[str, Any]) -> dict[str, Any]:
     """Add to `given` the settings that shape the model at `path`, and refuse a conflict."""
-    manifest = ModelFolder(path).manifest
+    folder = ModelFolder(path)
+    _check_keys_are_folded(folder)
+    manifest = folder.manifest
     settings = manifest.settings
     fixed: dict[str, Any] = {"dim": settings.dim, "maxn": settings.maxn}
     fixed |= {"tokenizer": manifest.tokenizer.name, "whole_words": settings.whole_words}
@@ -30,3 +36,19 @@ def with_inherited(path: str | os.PathLike[str], given: dict[str, Any]) -> dict[
                 "leave it out with `from_model`"
             )
     return given | fixed
+
+
+def _check_keys_are_folded(folder: ModelFolder) -> None:
+    """Refuse an imported model whose queries would find `Paris` while training moved `paris`."""
+    recorded = folder.manifest.tokenizer
+    tokenizer = get_tokenizer(recorded.name)
+    if recorded.normalizer == tokenizer.normalizer:
+        return
+    words = folder.vocabulary[:_WORDS_CHECKED]
+    unfolded = [word for word in words if any(a != b for a, b in tokenizer.spellings(word))]
+    if len(unfolded) > _MOST_UNFOLDED_SHARE * len(words):
+        raise InputError(
+            f"training folds the corpus, so it would never reach words of {folder.path} such as "
+            f"{unfolded[0]!r}; import the model without `tokenizer`, and train it on text that is "
+            "split into its words"
+        )

@@ -175,13 +175,17 @@ class Run:
             **self.backend.summary(),
         }
         history = []
+        tokenizer = describe_tokenizer(get_tokenizer(self.config.tokenizer))
         if base:
+            # An imported model's words stay reachable as they are written.
+            normalizer = base.manifest.tokenizer.normalizer
+            tokenizer = tokenizer.model_copy(update={"normalizer": normalizer})
             added = len(self._vocabulary) - len(base.vocabulary)
             step = {"step": "continue", "from": base.manifest.fingerprint, "new_words": added}
             history = [*base.manifest.history, step]
         return Description(
             settings=stored_settings(self.config),
-            tokenizer=describe_tokenizer(get_tokenizer(self.config.tokenizer)),
+            tokenizer=tokenizer,
             tokens=self._tokens,
             training=training,
             history=history,
