@@ -20,7 +20,9 @@ def topic_corpus(tmp_path_factory):
 def model_path(tmp_path_factory, topic_corpus):
     """A trained model of the 80 words in `TOPIC_WORDS`. Tests must not change it."""
     path = tmp_path_factory.mktemp("models") / "topics"
-    config = gramvec_trainer.TrainConfig(dim=24, sample=0, buckets=20_000, threads=1)
+    config = gramvec_trainer.TrainConfig(
+        recipe="fasttext", dim=24, sample=0, buckets=20_000, threads=1
+    )
     gramvec_trainer.train(topic_corpus, path, config)
     return path
 

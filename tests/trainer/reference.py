@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, log_softmax, softmax
 
 from gramvec._losses.huffman import ROOT, build_tree
-from gramvec._losses.sampling import offset_weights
+from gramvec._losses.sampling import keep_probabilities, offset_weights
 from gramvec._tables.subwords import list_buckets
 
 
@@ -21,6 +21,18 @@ class Reference:
         ]
         self.inputs, self.contexts = unshared(weights, layout, config.dim)
         self.tree = build_tree(self.counts)
+        self.input_rates, self.context_rates = self._rates()
+
+    def _rates(self):
+        if self.config.recipe == "fasttext":
+            return np.ones(len(self.inputs)), np.ones(len(self.contexts))
+        kept = self.counts * keep_probabilities(self.counts, self.counts.sum(), self.config.sample)
+        inputs, contexts = np.full(len(self.inputs), 1e-9), np.full(len(kept), 1e-9)
+        for word, count in enumerate(kept):
+            np.add.at(inputs, self.terms[word], count)
+            contexts[self.targets(word, [])[0] if self.config.loss == "hs" else word] += count
+        typical = np.exp(kept @ np.log(kept) / kept.sum())
+        return (np.clip((uses / typical) ** -0.35, 1 / 8, 8) for uses in (inputs, contexts))
 
     def vector(self, word):
         return self.inputs[self.terms[word]].mean(axis=0)
@@ -76,7 +88,8 @@ class Reference:
                     vectors[position] += steps[index % len(steps)]
             if (leaving := centre - reach) >= 0:
                 gradient = vectors[leaving] - on_entry[leaving]
-                np.add.at(self.inputs, self.terms[draws.words[leaving]], gradient)
+                terms = self.terms[draws.words[leaving]]
+                np.add.at(self.inputs, terms, self.input_rates[terms, None] * gradient)
 
     def _step(self, inputs, word, noise, rate):
         rows, labels, offsets = self.targets(word, noise)
@@ -87,7 +100,7 @@ class Reference:
         for start in range(0, len(rows), 6):
             some, some_errors = rows[start : start + 6], errors[:, start : start + 6]
             change = some_errors @ self.contexts[some]
-            np.add.at(self.contexts, some, some_errors.T @ moved)
+            np.add.at(self.contexts, some, self.context_rates[some, None] * (some_errors.T @ moved))
             moved += change
         return moved - inputs
 

@@ -8,6 +8,7 @@ from gramvec_trainer._config.choices import (
     EncodingErrors,
     Loss,
     ModelKind,
+    Recipe,
     TokenizerName,
 )
 from gramvec_trainer._config.config import TrainConfig
@@ -25,6 +26,7 @@ __all__ = [
     "Loss",
     "ModelKind",
     "ObjectiveResult",
+    "Recipe",
     "TokenizerName",
     "TrainConfig",
     "TrainingDiverged",

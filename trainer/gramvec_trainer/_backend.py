@@ -1,5 +1,6 @@
 """Where a run takes place: it reads the corpus there, and starts an engine on it."""
 
+import functools
 import math
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -11,10 +12,11 @@ from gramvec_trainer._config.config import TrainConfig
 from gramvec_trainer._corpus.encoding import encode_corpus
 from gramvec_trainer._corpus.sources import Corpus
 from gramvec_trainer._engines.hogwild import Hogwild
-from gramvec_trainer._engines.learner import TrainingPlan
+from gramvec_trainer._engines.plan import TrainingPlan
 from gramvec_trainer._engines.protocol import Engine
 from gramvec_trainer._engines.replicas import DEFAULT_REPLICAS, LocalReplicas
 from gramvec_trainer._engines.schedule import IdFile
+from gramvec_trainer._recipe.settings import min_count_for
 from gramvec_trainer._table.layout import Layout
 from gramvec_trainer._table.limits import check_memory
 from gramvec_trainer._table.weights import initial_weights
@@ -71,7 +73,10 @@ class LocalBackend:
     def read(
         self, corpus: Corpus, config: TrainConfig, base: Vocabulary | None, progress: Progress
     ) -> CorpusInfo:
-        encoded = encode_corpus(corpus, config, self._scratch, self._threads, progress, base)
+        rule = functools.partial(min_count_for, config)
+        encoded = encode_corpus(
+            corpus, config, self._scratch, self._threads, progress, base, min_count=rule
+        )
         self._ids = IdFile(encoded.ids_path, 0, encoded.length)
         return CorpusInfo(
             encoded.vocabulary,

@@ -16,6 +16,7 @@ from gramvec_app.cli._console import (
     print_table,
 )
 
+_DERIVED = ("epochs", "lr", "decay", "sample", "min_count")
 _FREQUENT_WORDS = 15
 _LOSSES_AT_EACH_END = 50
 
@@ -64,6 +65,8 @@ def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
         share = f", {kept / tokens:.1%} of those read kept" if kept else ""
         yield "corpus", f"{manifest['tokens']:,} tokens{share}"
     yield "most frequent", " ".join(model.words[:_FREQUENT_WORDS])
+    if "recipe" in (settings := manifest["settings"]):
+        yield "recipe", f"{settings['recipe']}: {_listing({n: settings[n] for n in _DERIVED})}"
     losses = training.pop("epoch_losses", [])
     if training:
         yield "training", _listing({**training, "replicas": manifest["settings"].get("replicas")})

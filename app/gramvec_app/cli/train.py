@@ -23,6 +23,7 @@ from gramvec_trainer import (
     EncodingErrors,
     Loss,
     ModelKind,
+    Recipe,
     TokenizerName,
     TrainConfig,
 )
@@ -32,6 +33,11 @@ _DEFAULT: Any = TrainConfig()
 
 def _number(help_text: str, metavar: str = "N") -> Any:
     return typer.Option(help=help_text, metavar=metavar)
+
+
+def _derived(help_text: str, name: str, metavar: str = "N") -> Any:
+    default = f"[default: to suit the corpus; {getattr(_DEFAULT, name):g} with --recipe fasttext]"
+    return typer.Option(help=f"{help_text}  {default}", metavar=metavar, show_default=False)
 
 
 def train(
@@ -44,18 +50,25 @@ def train(
         ),
     ],
     output: OutputOption,
+    recipe: Annotated[
+        Recipe,
+        typer.Option(help="balanced suits itself to the corpus; fasttext trains as fastText."),
+    ] = _DEFAULT.recipe,
     model: Annotated[
         ModelKind, typer.Option(help="Predict contexts from a word, or a word from its contexts.")
     ] = _DEFAULT.model,
     loss: Annotated[Loss, typer.Option(help="How the softmax is approximated.")] = _DEFAULT.loss,
     dim: Annotated[int, _number("Values in a vector.")] = _DEFAULT.dim,
     window: Annotated[int, _number("Context words on each side.")] = _DEFAULT.window,
-    epochs: Annotated[int, _number("Passes over the corpus.")] = _DEFAULT.epochs,
-    lr: Annotated[float, _number("The learning rate at the start.", "RATE")] = _DEFAULT.lr,
+    epochs: Annotated[int, _derived("Passes over the corpus.", "epochs")] = _DEFAULT.epochs,
+    lr: Annotated[float, _derived("The learning rate at the start.", "lr", "RATE")] = _DEFAULT.lr,
+    decay: Annotated[
+        float, _derived("Weights shrink by e^-D over the run.", "decay", "D")
+    ] = _DEFAULT.decay,
     negatives: Annotated[int, _number("Noise words for each pair.")] = _DEFAULT.negatives,
-    min_count: Annotated[int, _number("Leave out rarer words.")] = _DEFAULT.min_count,
+    min_count: Annotated[int, _derived("Leave out rarer words.", "min_count")] = _DEFAULT.min_count,
     sample: Annotated[
-        float, _number("Thin out words more frequent than this; 0 keeps all.", "SHARE")
+        float, _derived("Thin out words more frequent than this; 0 keeps all.", "sample", "SHARE")
     ] = _DEFAULT.sample,
     minn: Annotated[
         int | None, _number("The shortest n-gram.  [default: 3, or to suit the script]")

@@ -9,7 +9,7 @@ from gramvec_trainer import TrainConfig
 from tests.app.in_process import run
 
 # Those of the `model` fixture.
-SETTINGS = ["--dim", 24, "--sample", 0, "--buckets", 20_000, "--threads", 1]
+SETTINGS = ["--recipe", "fasttext", "--dim", 24, "--sample", 0, "--buckets", 20_000, "--threads", 1]
 
 
 def test_every_setting_is_a_flag_with_the_same_default():

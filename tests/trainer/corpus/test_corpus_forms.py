@@ -206,7 +206,7 @@ def test_sentences_are_not_taken_for_paths(train):
     [
         ([], "empty"),
         (["", "?! ..."], "empty"),
-        (["some rare words", "some more"], "`min_count=5`: the highest count in the corpus is 2"),
+        (["some rare words", "and more"], "`min_count=2`: the highest count in the corpus is 1"),
         (["echo echo"] * 9 + ["rare"], "only one word, 'echo'"),
         (["x" * 2000] * 9, "over 256 characters"),
         ([b"some bytes"], "item 0 of the corpus is of type bytes"),

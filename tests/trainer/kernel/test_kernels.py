@@ -12,8 +12,9 @@ from gramvec._tables.subwords import Subwords
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec_trainer import TrainConfig
 from gramvec_trainer._engines.deltas import apply_deltas, merge_deltas, take_deltas
-from gramvec_trainer._engines.learner import Learner, TrainingPlan
-from gramvec_trainer._engines.schedule import Schedule
+from gramvec_trainer._engines.learner import Learner
+from gramvec_trainer._engines.plan import TrainingPlan
+from gramvec_trainer._engines.schedule import IdFile, Schedule
 from gramvec_trainer._kernel.draws import draw, make_draws, make_sampling_tables
 from gramvec_trainer._kernel.simd import HAS_AVX512
 from gramvec_trainer._table.layout import make_layout
@@ -37,10 +38,12 @@ class Trial:
         self.layout = make_layout(VOCABULARY, SUBWORDS, config.whole_words)
         self.weights = initial_weights(self.layout, config.dim, seed=0)
         shape = (len(self.weights), config.dim)
-        self.weights[:, : config.dim] = np.random.default_rng(1).normal(
-            0, 2 / config.dim**0.5, shape
-        )
-        self.reference = Reference(config, VOCABULARY, SUBWORDS, self.layout, self.weights)
+        # The reference holds the decayed weights themselves. Three quarters of the rate are spent.
+        self.scale = np.exp(-0.75 * config.decay)
+        values = np.random.default_rng(1).normal(0, 2 / config.dim**0.5, shape)
+        self.weights[:, : config.dim] = values / self.scale
+        decayed = self.scale * self.weights
+        self.reference = Reference(config, VOCABULARY, SUBWORDS, self.layout, decayed)
 
         plan = TrainingPlan.prepare(config, self.layout, VOCABULARY.counts, int(COUNTS.sum()))
         ids = frozen(np.array(ids, np.int32))
@@ -50,7 +53,7 @@ class Trial:
         self.stats = Learner(plan, self.weights).run(schedule, 0)
 
     def trained(self):
-        return unshared(self.weights, self.layout, self.dim)
+        return unshared(self.scale * self.weights, self.layout, self.dim)
 
 
 def some_ids(length=150):
@@ -61,10 +64,14 @@ def some_ids(length=150):
     "settings",
     [
         *({"model": model, "loss": loss} for model in ("skipgram", "cbow") for loss in LOSSES),
+        {"recipe": "fasttext"},
+        {"recipe": "fasttext", "model": "cbow", "loss": "hs"},
+        {"decay": 4},
+        {"decay": 30, "loss": "sampled-softmax"},
         {"negatives": 1},
         {"negatives": 14, "loss": "sampled-softmax"},
         {"window": 1},
-        {"window": 16, "context_weight": "uniform"},
+        {"window": 16, "context_weight": "uniform", "recipe": "fasttext"},
         {"context_weight": "harmonic", "sample": 0.02},
         {"context_weight": {-1: 0.5, 2: 2.0, 3: 1.0}},
         {"context_weight": {-3: 1.0, 1: 0.2}, "model": "cbow"},
@@ -103,7 +110,8 @@ def test_the_narrow_kernel_of_other_cpus_does_too():
 def test_a_step_follows_the_numerical_gradient(model, loss):
     # The middle word is predicted from one neighbour, and the last has no line to share.
     offset = 1 if model == "cbow" else -1
-    trial = Trial([6, 11, -1, 3], model=model, loss=loss, lr=0.004, context_weight={offset: 1})
+    settings = {"recipe": "fasttext", "model": model, "loss": loss, "lr": 0.004}
+    trial = Trial([6, 11, -1, 3], **settings, context_weight={offset: 1})
     reference = trial.reference
 
     def total_loss():
@@ -170,6 +178,16 @@ def test_a_step_of_several_chunks_keeps_them_apart():
     assert sorted(np.concatenate([ids[ids >= 0] for ids in steps])) == list(range(1000))
     assert np.flatnonzero(steps[0] < 0).tolist() == list(range(10, 87, 11))
     assert np.ptp(steps[0]) > 500
+
+
+@given(st.lists(st.integers(-1, 70_000), min_size=3, max_size=200), st.integers(1, 20))
+def test_a_file_is_read_as_an_array_is(tmp_path_factory, values, chunk_size):
+    ids, path = np.array(values, np.int32), tmp_path_factory.getbasetemp() / "ids"
+    ids.tofile(path)
+    sources = ids[1:-1], IdFile(path, 1, len(ids) - 1)
+    array, file = (Schedule(each, chunk_size, 1, 0, chunks_per_step=3) for each in sources)
+    for step in range(array.steps):
+        np.testing.assert_array_equal(file.read(step), array.read(step))
 
 
 def test_short_lines_are_never_cut():

@@ -10,7 +10,7 @@ from gramvec_trainer import TrainConfig, TrainingDiverged, train
 from gramvec_trainer._table import limits
 from tests.helpers import TOPIC_WORDS, run_gramvec, syllable_words, topic_lines
 
-CONFIG = TrainConfig(dim=24, sample=0, buckets=20_000, threads=1)
+CONFIG = TrainConfig(dim=24, epochs=5, sample=0, buckets=20_000, threads=1)
 
 
 def configured(**changes):
@@ -91,10 +91,11 @@ def test_whole_words_for_all_is_word2vec(topic_corpus, tmp_path):
     assert whole.lookup("governmen").status == plain.lookup("governmen").status == "empty"
 
 
-def test_the_seed_decides_the_vectors(topic_corpus, model, tmp_path):
-    flags = ["--dim", 24, "--sample", 0, "--buckets", 20_000, "--threads", 1]
+def test_the_seed_decides_the_vectors(topic_corpus, tmp_path):
+    flags = ["--dim", 24, "--epochs", 5, "--sample", 0, "--buckets", 20_000, "--threads", 1]
     environment = {**os.environ, "PYTHONHASHSEED": "123"}
     run_gramvec("train", topic_corpus, "-o", tmp_path / "same", *flags, env=environment)
+    model = train(topic_corpus, tmp_path / "a", CONFIG)
     assert gramvec.load(tmp_path / "same").fingerprint == model.fingerprint
     assert train(topic_corpus, tmp_path / "b", configured(seed=1)).fingerprint != model.fingerprint
 
@@ -108,9 +109,10 @@ def test_deterministic_runs_agree_at_any_thread_count(topic_corpus, tmp_path):
     assert fingerprint(replicas=2) != fingerprint()
 
 
-def test_more_replicas_than_words_still_train(tmp_path):
-    config = configured(deterministic=True, replicas=16, min_count=1)
-    assert list(train(["a b c", "a b"], tmp_path / "m", config).words) == ["a", "b", "c"]
+def test_replicas_without_a_pair_of_words_do_no_harm(tmp_path):
+    config = configured(deterministic=True, replicas=4, min_count=1)
+    with pytest.warns(UserWarning, match="barely moved"):
+        assert list(train(["a b c", "a b"], tmp_path / "m", config).words) == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize("changes", [{}, {"loss": "softmax"}, {"deterministic": True}], ids=str)
@@ -152,6 +154,9 @@ def test_an_existing_model_needs_force_and_is_checked_first(topic_corpus, tmp_pa
         ({"epochs": 2.5}, "`epochs` must be"),
         ({"lr": float("nan")}, "`lr` must be"),
         ({"lr": 0}, "`lr` must be"),
+        ({"decay": -1}, "`decay` must be"),
+        ({"decay": 31}, "`decay` must be at most 30"),
+        ({"recipe": "best"}, "`recipe` must be one of"),
         ({"loss": "ova"}, "`loss` must be one of"),
         ({"minn": 5, "maxn": 4}, "`minn=5` is above `maxn=4`"),
         ({"buckets": 0}, "`maxn=0`"),

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+Recipe = Literal["balanced", "fasttext"]
 ModelKind = Literal["skipgram", "cbow"]
 Loss = Literal["ns", "hs", "nce", "sampled-softmax", "softmax"]
 ContextWeight = Literal["linear", "uniform", "harmonic"]

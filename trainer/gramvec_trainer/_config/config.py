@@ -17,15 +17,19 @@ from gramvec_trainer._config.choices import (
     EncodingErrors,
     Loss,
     ModelKind,
+    Recipe,
     TokenizerName,
 )
 from gramvec_trainer._config.defaults import default, is_given
 
 MAX_WINDOW = 1000
+# The table grows by e^decay, and the squares of its values must fit in float32.
+_MOST_DECAY = 30
 # These say how to read and where to run. They change neither what is computed nor the model.
 RUNNING_SETTINGS = ("threads", "checkpoint_seconds", "encoding", "encoding_errors", "field")
 
 _CHOICES = {
+    "recipe": Recipe,
     "model": ModelKind,
     "loss": Loss,
     "tokenizer": TokenizerName,
@@ -53,6 +57,10 @@ _OPTIONAL = {"minn", "maxn", "threads", "replicas", "rounds"}
 class TrainConfig:
     """The settings of a training run. Each field is a flag of `gramvec train`.
 
+    With the `balanced` recipe, whichever of `epochs`, `lr`, `decay`, `sample` and `min_count` are
+    not passed follow from the size of the corpus. They read as fastText's defaults here, and the
+    trained model's `info()["settings"]` has what was chosen.
+
     `context_weight` may also map offsets to weights, as in `{-1: 0.5, 1: 1, 2: 1}`; `window` is
     then unused. `minn` and `maxn` default to what suits the script, and `threads` to the CPU
     quota. `field` names the field, or several, that hold the text of a corpus of records. `rounds`
@@ -62,12 +70,14 @@ class TrainConfig:
         TrainConfig(model="cbow", dim=300, min_count=2)
     """
 
+    recipe: Recipe = default("balanced")
     model: ModelKind = default("skipgram")
     loss: Loss = default("ns")
     dim: int = default(100)
     window: int = default(5)
     epochs: int = default(5)
     lr: float = default(0.05)
+    decay: float = default(0.0)
     negatives: int = default(5)
     min_count: int = default(5)
     sample: float = default(1e-4)
@@ -94,11 +104,13 @@ class TrainConfig:
             value = getattr(self, name)
             if is_given(value) or (value is None and name not in _OPTIONAL):
                 object.__setattr__(self, name, _whole_number(name, value, least, most))
-        for name in ("lr", "sample", "checkpoint_seconds"):
+        for name in ("lr", "decay", "sample", "checkpoint_seconds"):
             if is_given(value := getattr(self, name)) or value is None:
                 object.__setattr__(self, name, _amount(f"`{name}`", value))
         if self.lr == 0:
             raise InputError("`lr` must be above 0")
+        if self.decay > _MOST_DECAY:
+            raise InputError(f"`decay` must be at most {_MOST_DECAY}, not {self.decay:g}")
         if isinstance(self.context_weight, Mapping):
             object.__setattr__(self, "context_weight", _offset_weights(self.context_weight))
         else:

@@ -25,7 +25,8 @@ from gramvec_trainer._dask.files import Part, corpus_urls, cut_files, inspect_he
 from gramvec_trainer._dask.members import wait_until_settled
 from gramvec_trainer._dask.rounds import Job
 from gramvec_trainer._dask.tasks import Tasks, wait_for
-from gramvec_trainer._engines.learner import TrainingPlan
+from gramvec_trainer._engines.plan import TrainingPlan
+from gramvec_trainer._recipe.settings import min_count_for
 from gramvec_trainer._table.layout import Layout
 from gramvec_trainer._table.limits import check_memory
 
@@ -146,13 +147,15 @@ class DaskBackend:
             for number, parts in enumerate(runs)
         ]
         *dealt, part_stats = tasks.regroup(counted, partitions + 1)
+        _show(counted, "counting", progress)
+        stats = tasks.client.gather(part_stats)
+        check_usable(stats, config.tokenizer)
+        min_count = min_count_for(config, sum(each.tokens for each in stats))
         summed = [
-            tasks.submit(number, shards.sum_partition, pieces, config.min_count, old_words)
+            tasks.submit(number, shards.sum_partition, pieces, min_count, old_words)
             for number, pieces in enumerate(dealt)
         ]
-        vocabulary = tasks.submit(0, choose_vocabulary, summed, config.min_count, old_words)
-        _show(counted, "counting", progress)
-        check_usable(tasks.client.gather(part_stats), config.tokenizer)
+        vocabulary = tasks.submit(0, choose_vocabulary, summed, min_count, old_words)
         wait_for([vocabulary], lambda: True)
         chosen: Vocabulary = vocabulary.result()
         return chosen

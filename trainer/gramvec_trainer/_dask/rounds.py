@@ -19,7 +19,8 @@ from distributed import get_worker
 from gramvec._base.arrays import Floats, Ids
 from gramvec_trainer._dask.internals import cancellation_probe
 from gramvec_trainer._engines.deltas import Deltas, apply_deltas, merge_deltas
-from gramvec_trainer._engines.learner import StepStats, TrainingPlan
+from gramvec_trainer._engines.learner import StepStats
+from gramvec_trainer._engines.plan import TrainingPlan
 from gramvec_trainer._engines.replicas import Round, WorkingCopy
 from gramvec_trainer._kernel.simd import aligned_copy
 from gramvec_trainer._table.layout import Layout

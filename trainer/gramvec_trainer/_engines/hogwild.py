@@ -4,8 +4,9 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from gramvec._base.arrays import Floats
-from gramvec_trainer._engines.learner import Learner, TrainingPlan
+from gramvec_trainer._engines.learner import Learner
 from gramvec_trainer._engines.monitor import Monitor
+from gramvec_trainer._engines.plan import TrainingPlan
 from gramvec_trainer._engines.schedule import IdSource
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from gramvec._base.arrays import Floats
 from gramvec_trainer._engines.deltas import Deltas, apply_deltas, merge_deltas, take_deltas
-from gramvec_trainer._engines.learner import Learner, StepStats, TrainingPlan
+from gramvec_trainer._engines.learner import Learner, StepStats
 from gramvec_trainer._engines.monitor import Monitor
+from gramvec_trainer._engines.plan import TrainingPlan
 from gramvec_trainer._engines.schedule import IdFile, Schedule
 from gramvec_trainer._kernel.simd import aligned_copy
 

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TypeAlias
 
 import numpy as np
 import xxhash
@@ -13,14 +13,7 @@ import xxhash
 from gramvec._base.arrays import Ids
 from gramvec_trainer._corpus.counting import LINE_BREAK
 
-_BREAK = np.array([LINE_BREAK], np.int32)
-
-
-class IdSource(Protocol):
-    """Word ids and negative line breaks: an array, or an `IdFile`."""
-
-    def __len__(self) -> int: ...
-    def __getitem__(self, span: slice, /) -> Ids: ...
+_BREAK = LINE_BREAK.to_bytes(4, "little", signed=True)
 
 
 @dataclass(frozen=True)
@@ -34,18 +27,24 @@ class IdFile:
     def __len__(self) -> int:
         return self.stop - self.start
 
-    def __getitem__(self, span: slice) -> Ids:
-        start, stop, _ = span.indices(len(self))
-        descriptor = os.open(self.path, os.O_RDONLY)
+    def read(self, starts: list[int], size: int) -> list[bytes]:
+        """Read `size` ids from each start, or as many as are left."""
+        length, descriptor = len(self), os.open(self.path, os.O_RDONLY)
         try:
-            data = os.pread(descriptor, 4 * (stop - start), 4 * (self.start + start))
+            return [
+                os.pread(descriptor, 4 * min(size, length - start), 4 * (self.start + start))
+                for start in starts
+            ]
         finally:
             os.close(descriptor)
-        return np.frombuffer(data, np.int32)
 
     def split(self, parts: int) -> list["IdFile"]:
         cuts = [self.start + len(self) * part // parts for part in range(parts + 1)]
         return [IdFile(self.path, cuts[part], cuts[part + 1]) for part in range(parts)]
+
+
+# Word ids and negative line breaks.
+IdSource: TypeAlias = Ids | IdFile
 
 
 @dataclass(frozen=True)
@@ -78,17 +77,19 @@ class Schedule:
         """The step's chunks, with a line break between them."""
         epoch, place = divmod(step, self.steps // self.epochs)
         first, shift = place * self.chunks_per_step, self.seed_of(-1 - epoch)
-        parts = []
-        for turn in range(first, min(first + self.chunks_per_step, self.chunks)):
-            parts += [self._chunk((shift + turn * self._stride) % self.chunks), _BREAK]
-        return np.concatenate(parts[:-1])
-
-    def _chunk(self, chunk: int) -> Ids:
-        """Cut at line breaks, unless a line is longer than a chunk."""
-        start = chunk * self.chunk_size
-        ids = self.ids[start : start + 2 * self.chunk_size]
-        own, following = ids[: self.chunk_size], ids[self.chunk_size :]
-        return ids[_first_break(own) if chunk else 0 : len(own) + _first_break(following)]
+        turns = range(first, min(first + self.chunks_per_step, self.chunks))
+        size = self.chunk_size
+        starts = [(shift + turn * self._stride) % self.chunks * size for turn in turns]
+        if isinstance(self.ids, IdFile):
+            spans = self.ids.read(starts, 2 * size)
+        else:
+            spans = [self.ids[start : start + 2 * size].tobytes() for start in starts]
+        # A chunk is cut at line breaks, unless a line is longer than a chunk.
+        parts = [
+            span[_first_break(span, 0, size) if start else 0 : _first_break(span, size, size)]
+            for start, span in zip(starts, spans, strict=True)
+        ]
+        return np.frombuffer(_BREAK.join(parts), np.int32)
 
     @cached_property
     def _stride(self) -> int:
@@ -99,7 +100,9 @@ class Schedule:
         return stride
 
 
-def _first_break(ids: Ids) -> int:
-    """Find the first line break, which is the lowest value, or return 0 if there is none."""
-    lowest = int(ids.argmin()) if len(ids) else 0
-    return lowest if len(ids) and ids[lowest] < 0 else 0
+def _first_break(ids: bytes, start: int, size: int) -> int:
+    """Find the byte at which the first line break among `size` ids begins, or else the first id.
+
+    An id's last byte is below 128, so a search cannot match between two ids.
+    """
+    return max(ids.find(_BREAK, 4 * start, 4 * (start + size)), 4 * start)

@@ -5,6 +5,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from gramvec._base.arrays import Floats, Ids
 from gramvec._native.jit import inline
 from gramvec_trainer._kernel.prefetch import FetchQueue, fetch_next
@@ -65,12 +67,13 @@ def score_tile(
     slots: Ids,
     weights: Floats,
     ids: Ids,
+    scale: Lanes,
     offsets: Lanes,
     scores: Row,
     queue: FetchQueue,
     blocks: int,
 ) -> None:
-    """Lane t of scores[i] becomes vectors[slots[i]] · weights[ids[t]], plus its offset."""
+    """Lane t of scores[i] becomes scale × vectors[slots[i]] · weights[ids[t]] + offsets[t]."""
     targets = registers(row_of(weights, 0), TILE)
     _point_at(targets, weights, ids)
     # Two inputs at a time share each load of a target. An odd last one is scored twice.
@@ -85,8 +88,8 @@ def score_tile(
             # Otherwise LLVM finishes one sum at a time, and each step waits for the last.
             keep_order()
         fetch_next(queue, blocks)
-        scores[first] = lane_totals(sums, TILE) + offsets
-        scores[second] = lane_totals(other_sums, TILE) + offsets
+        scores[first] = lane_totals(sums, TILE) * scale + offsets
+        scores[second] = lane_totals(other_sums, TILE) * scale + offsets
 
 
 @inline
@@ -95,13 +98,20 @@ def update_tile(
     slots: Ids,
     weights: Floats,
     ids: Ids,
+    rates: Floats,
     steps: Floats,
     queue: FetchQueue,
     blocks: int,
 ) -> None:
-    """For each input i and target t, add steps[i, t] times the old value of each to the other."""
+    """For each input i and target t, add steps[i, t] times the old value of each to the other.
+
+    A target's change is multiplied by its row's rate.
+    """
     targets = registers(row_of(weights, 0), TILE)
     _point_at(targets, weights, ids)
+    own_rates = registers(splat(0), TILE)
+    for target in range(TILE):
+        own_rates[target] = splat(rates[np.uint32(ids[target])])
     for block in range(blocks):
         fetch_next(queue, blocks)
         values, changes = registers(splat(0), TILE), registers(splat(0), TILE)
@@ -117,4 +127,4 @@ def update_tile(
             vector[block] = new
         # Added in memory, so that a target drawn twice gets both changes.
         for target in range(TILE):
-            targets[target][block] += changes[target]
+            targets[target][block] += changes[target] * own_rates[target]

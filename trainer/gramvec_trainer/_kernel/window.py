@@ -24,13 +24,20 @@ from gramvec_trainer._kernel.row_ops import (
     score_tile,
     update_tile,
 )
-from gramvec_trainer._kernel.simd import LANES, aligned_zeros, lanes_at, row_of
+from gramvec_trainer._kernel.simd import LANES, aligned_zeros, lanes_at, row_of, splat
 from gramvec_trainer._kernel.targets import BUFFERS, Objective, Targets, list_targets, make_targets
 from gramvec_trainer._kernel.word_rows import WordRows, compose, spread
 
 _POSITIONS_PER_LOSS = 128
 # Rows are requested this many positions before they are needed. It is below `BUFFERS`.
 _LEAD = 2
+
+
+class Rates(NamedTuple):
+    """What each row's steps are multiplied by."""
+
+    rows: Floats
+    entries: Floats  # the same for each entry of `WordRows`, so that a word's lie together
 
 
 class Network(NamedTuple):
@@ -40,6 +47,7 @@ class Network(NamedTuple):
     input_weights: Floats  # for the places from -reach to reach around the predicted word
     word_rows: WordRows
     objective: Objective
+    rates: Rates
 
 
 class Window(NamedTuple):
@@ -84,26 +92,31 @@ def _first_target(window: Window, position: int) -> int:
 
 @inline
 def _request_targets(
-    weights: Floats, objective: Objective, window: Window, draws: Draws, position: int
+    weights: Floats, network: Network, window: Window, draws: Draws, position: int
 ) -> None:
-    start, targets = _first_target(window, position), window.targets
+    start, targets, objective = _first_target(window, position), window.targets, network.objective
     tiles = list_targets(objective, draws.words[position], draws.noise[position], targets, start)
     window.tiles[position % BUFFERS] = tiles
     request(window.queue, weights, targets.rows[start : start + tiles * TILE])
+    for place in range(start, start + tiles * TILE):
+        prefetch_item(network.rates.rows, targets.rows[place])
 
 
 @inline
-def _request_word(weights: Floats, word_rows: WordRows, window: Window, upcoming: Ids) -> None:
-    word = upcoming[0]
+def _request_word(weights: Floats, network: Network, window: Window, upcoming: Ids) -> None:
+    word, word_rows = upcoming[0], network.word_rows
     request(
         window.queue, weights, word_rows.rows[word_rows.starts[word] : word_rows.starts[word + 1]]
     )
     # Finding a word's rows takes two cache misses of its own, so those start earlier still.
     if len(upcoming) > 2:
         prefetch_item(word_rows.starts, upcoming[2])
-        for entry in (0, 16, 32):
-            prefetch_item(word_rows.rows, word_rows.starts[upcoming[1]] + entry)
-            prefetch_item(word_rows.shares, word_rows.starts[upcoming[1]] + entry)
+        prefetch_item(word_rows.terms, upcoming[2])
+        first, last = word_rows.starts[upcoming[1]], word_rows.starts[upcoming[1] + 1] - 1
+        for entry in (first, (first + last) >> 1, last):
+            prefetch_item(word_rows.rows, entry)
+            prefetch_item(word_rows.shares, entry)
+            prefetch_item(network.rates.entries, entry)
 
 
 @inline
@@ -118,11 +131,11 @@ def _enter(
 
 @inline
 def _leave(
-    weights: Floats, word_rows: WordRows, window: Window, word: int, slot: int, blocks: int
+    weights: Floats, network: Network, window: Window, word: int, slot: int, blocks: int
 ) -> None:
     gradient = row_of(window.on_entry, slot)
     change_since(gradient, row_of(window.vectors, slot), blocks)
-    spread(weights, word_rows, word, gradient, window.queue, blocks)
+    spread(weights, network.word_rows, network.rates.entries, word, gradient, window.queue, blocks)
 
 
 @inline
@@ -161,11 +174,13 @@ def _empty_bag(window: Window, inputs: int, blocks: int) -> None:
 @inline
 def _learn(
     weights: Floats,
+    rates: Floats,
     softmax: bool,
     window: Window,
     slots: Ids,
     centre: int,
     rate: float,
+    scale: float,
     blocks: int,
 ) -> None:
     """One gradient step for every pair of an input and a target."""
@@ -174,14 +189,15 @@ def _learn(
     for tile in range(tiles):
         first = start + tile * TILE
         ids, offsets = targets.rows[first:], lanes_at(targets.offsets, first)
-        score_tile(vectors, slots, weights, ids, offsets, row_of(scores, tile), queue, blocks)
+        into = row_of(scores, tile)
+        score_tile(vectors, slots, weights, ids, splat(scale), offsets, into, queue, blocks)
     if softmax:
         softmax_steps(scores, targets.labels[start:], tiles, len(slots), rate)
     else:
         sigmoid_steps(scores, targets.labels[start:], tiles, len(slots), rate)
     for tile in range(tiles):
         ids = targets.rows[start + tile * TILE :]
-        update_tile(vectors, slots, weights, ids, scores[tile], queue, blocks)
+        update_tile(vectors, slots, weights, ids, rates, scores[tile], queue, blocks)
 
 
 @kernel
@@ -193,16 +209,20 @@ def train_chunk(
     draws: Draws,
     count: int,
     rate: float,
+    scale: float,
 ) -> tuple[float, int]:
-    """Train on the first `count` draws. Return a sample of predictions' loss, and their number."""
+    """Train on the first `count` draws. Return a sample of predictions' loss, and their number.
+
+    Every score is multiplied by `scale`, which is how weights decay without being touched.
+    """
     reach, word_rows, words = len(network.input_weights) // 2, network.word_rows, draws.words
     softmax, loss, predictions = network.objective.softmax, 0.0, 0
     for centre in range(-reach - _LEAD, count + reach):
         entering, leaving = centre + reach, centre - reach
         if 0 <= centre + _LEAD < count:
-            _request_targets(weights, network.objective, window, draws, centre + _LEAD)
+            _request_targets(weights, network, window, draws, centre + _LEAD)
         if entering + _LEAD < count:
-            _request_word(weights, word_rows, window, words[entering + _LEAD : count])
+            _request_word(weights, network, window, words[entering + _LEAD : count])
         catch_up(window.queue, blocks)
 
         if 0 <= entering < count:
@@ -213,7 +233,7 @@ def train_chunk(
             slots = window.bag if network.cbow else window.inputs[:inputs]
             if network.cbow:
                 _fill_bag(window, inputs, blocks)
-            _learn(weights, softmax, window, slots, centre, rate, blocks)
+            _learn(weights, network.rates.rows, softmax, window, slots, centre, rate, scale, blocks)
             if network.cbow:
                 _empty_bag(window, inputs, blocks)
             if centre % _POSITIONS_PER_LOSS == 0:
@@ -223,5 +243,5 @@ def train_chunk(
                 predictions += len(slots)
 
         if leaving >= 0:
-            _leave(weights, word_rows, window, words[leaving], _slot(window, leaving), blocks)
+            _leave(weights, network, window, words[leaving], _slot(window, leaving), blocks)
     return loss, predictions

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gramvec._base.arrays import Floats, Ids, Longs
 from gramvec._native.jit import inline, kernel
 from gramvec_trainer._kernel.prefetch import FetchQueue, fetch_next
-from gramvec_trainer._kernel.row_ops import add, add_scaled, copy
+from gramvec_trainer._kernel.row_ops import add_scaled, copy
 from gramvec_trainer._kernel.simd import Row, registers, row_of, splat
 
 
@@ -28,14 +28,20 @@ def compose(weights: Floats, word_rows: WordRows, word: int, vector: Row, blocks
 
 @inline
 def spread(
-    weights: Floats, word_rows: WordRows, word: int, gradient: Row, queue: FetchQueue, blocks: int
+    weights: Floats,
+    word_rows: WordRows,
+    rates: Floats,
+    word: int,
+    gradient: Row,
+    queue: FetchQueue,
+    blocks: int,
 ) -> None:
-    """Add a gradient to each of a word's terms, undivided as in fastText."""
+    """Add a gradient to each of a word's terms, undivided as in fastText, at its row's rate."""
     held = registers(splat(0), blocks)
     copy(held, gradient, blocks)
     for entry in range(word_rows.starts[word], word_rows.starts[word + 1]):
         fetch_next(queue, blocks)
-        add(row_of(weights, word_rows.rows[entry]), held, blocks)
+        add_scaled(row_of(weights, word_rows.rows[entry]), held, rates[entry], blocks)
 
 
 @kernel

@@ -17,8 +17,9 @@ from gramvec._store.replacing import FINDER_NOTES, check_only_holds, entry_names
 from gramvec_trainer._config.config import RUNNING_SETTINGS, TrainConfig, given_settings
 from gramvec_trainer._kernel.simd import aligned_zeros
 
-# Raised when an older release would resume a checkpoint wrongly.
-_FORMAT_VERSION = 1
+# Raised when an older release would resume a checkpoint wrongly. Version 2 has recipes and decay.
+_FORMAT_VERSION = 2
+_AS_IN_VERSION_1 = {"recipe": "fasttext", "decay": 0.0}
 _STATE, _WEIGHTS = "checkpoint.json", "weights.f32"
 
 
@@ -32,7 +33,8 @@ class RunIdentity(BaseModel):
 
     def fill_in(self, config: TrainConfig) -> TrainConfig:
         """Give the settings that `config` leaves open this run's values, whatever the defaults."""
-        open_names = vars(config).keys() - given_settings(config).keys()
+        names = {field.name for field in dataclasses.fields(config)}
+        open_names = names - given_settings(config).keys()
         saved = {name: self.settings[name] for name in open_names & self.settings.keys()}
         if isinstance(weights := saved.get("context_weight"), dict):
             saved["context_weight"] = {int(offset): weight for offset, weight in weights.items()}
@@ -88,6 +90,7 @@ class Checkpoint:
             raise _refusal(
                 self.path, f"was saved by gramvec {state.run.version}", "upgrade gramvec"
             )
+        state.run.settings = _AS_IN_VERSION_1 | state.run.settings
         return state
 
     def weights(self, state: State) -> Floats:

@@ -22,11 +22,13 @@ from gramvec_trainer._config.config import TrainConfig
 from gramvec_trainer._config.errors import TrainingInterrupted
 from gramvec_trainer._corpus.scripts import with_ngram_lengths
 from gramvec_trainer._corpus.sources import Corpus
-from gramvec_trainer._engines.learner import TrainingPlan
 from gramvec_trainer._engines.monitor import EpochLosses, Monitor, on_stop_signals
+from gramvec_trainer._engines.plan import TrainingPlan
 from gramvec_trainer._engines.replicas import default_rounds
+from gramvec_trainer._recipe.outcome import check_learnt, judge_vectors
+from gramvec_trainer._recipe.settings import with_derived
 from gramvec_trainer._run.checkpoints import Checkpoint, RunIdentity, State, comparable_settings
-from gramvec_trainer._table.continuing import inherit_weights
+from gramvec_trainer._table.continuing import inherit_weights, trained_rows
 from gramvec_trainer._table.layout import make_layout
 from gramvec_trainer._table.limits import check_pairs, check_softmax
 from gramvec_trainer._table.publishing import stored_settings, subwords_of, write_tables
@@ -59,6 +61,8 @@ class Run:
         )
         check_pairs(self._reading.words, self._reading.pairs)
         self.config = with_ngram_lengths(self.config, self._reading.vocabulary)
+        earlier_tokens = base.manifest.tokens if base else None
+        self.config = with_derived(self.config, self._reading.tokens, earlier_tokens)
         if self.config.replicas and not self.config.rounds:
             rounds = default_rounds(self._reading.words, self.config.replicas)
             self.config = dataclasses.replace(self.config, rounds=rounds)
@@ -67,7 +71,7 @@ class Run:
         # Words imported without counts may not occur in this corpus either.
         found = self._reading.vocabulary
         self._vocabulary = Vocabulary(found.table, frozen(np.maximum(found.counts, 1)))
-        self._tokens = self._reading.tokens + (base.manifest.tokens if base else 0)
+        self._tokens = self._reading.tokens + (earlier_tokens or 0)
         check_softmax(self.config, len(self._vocabulary))
         self.progress(ProgressEvent("preparing"))
         inherited = base.tables.ngram_index.buckets() if base else None
@@ -78,9 +82,11 @@ class Run:
 
     def learn(self) -> None:
         config, resumed = self.config, self.resumed
-        plan = TrainingPlan.prepare(config, self._layout, self._vocabulary.counts, self._tokens)
+        vocabulary, layout = self._vocabulary, self._layout
+        trained = trained_rows(self.base, vocabulary, layout) if self.base else None
+        plan = TrainingPlan.prepare(config, layout, vocabulary.counts, self._tokens, trained)
         position = resumed.position if resumed else 0
-        engine = self.backend.start(plan, self._layout, self._starting_weights(), position)
+        engine = self.backend.start(plan, layout, self._starting_weights(), position)
         total = self._reading.words * config.epochs
         done = round(total * engine.share_done)
         self._losses = EpochLosses(config.epochs, resumed.losses if resumed else ())
@@ -102,17 +108,29 @@ class Run:
                     raise self._interruption(engine.share_done, monitor.signal_number)
                 if engine.position == engine.end:
                     break
-        self._loss = monitor.loss
+        self._loss, self._scale = monitor.loss, plan.scale(share_left=0)
+        self._judge()
 
     def publish(self, draft: ModelDraft) -> None:
         try:
             self.progress(ProgressEvent("saving"))
-            write_tables(draft, self.config, self._vocabulary, self._layout, self._weights)
+            write_tables(
+                draft, self.config, self._vocabulary, self._layout, self._weights, self._scale
+            )
             del self._weights  # Indexing needs the memory.
             draft.publish(self._description(), self.progress, self.threads)
         except TrainingInterrupted as stop:
             raise self._interruption(1, stop.signal_number) from None
         self.checkpoint.remove()
+
+    def _judge(self) -> None:
+        outcome = self.config, self._layout, self._weights, self._scale
+        try:
+            check_learnt(*outcome)
+        except InputError:
+            self.checkpoint.remove()
+            raise
+        self._mean_cosine = judge_vectors(*outcome, is_continued=self.base is not None)
 
     def _settle_replicas(self) -> None:
         if not self.config.replicas and (default := self.backend.default_replicas(self.config)):
@@ -169,6 +187,7 @@ class Run:
             "words_per_second": round(reading.words * self.config.epochs / (self._seconds or 1)),
             "loss": None if self._loss is None else round(self._loss, 4),
             "epoch_losses": self._losses.means(),
+            "mean_cosine": round(self._mean_cosine, 3),
             "tokens": reading.tokens,
             "kept_tokens": reading.words,
             **reading.summary,

@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gramvec._base.arrays import Floats, Ids, Longs
 from gramvec._store.model_folder import ModelFolder
@@ -39,6 +40,15 @@ def inherit_weights(
             f"{base.path} {lack}, so the output layer is learnt afresh and vectors may move more",
             stacklevel=2,
         )
+
+
+def trained_rows(base: ModelFolder, vocabulary: Vocabulary, layout: Layout) -> NDArray[np.bool_]:
+    """Mark the rows that belong to the words and n-grams of `base`."""
+    ids, is_trained = vocabulary.find(base.vocabulary.strings), np.zeros(layout.all_rows, np.bool_)
+    bucket_places = np.searchsorted(layout.buckets, base.tables.ngram_index.buckets())
+    for rows in (layout.bucket_rows[bucket_places], layout.own_rows[ids], layout.input_rows + ids):
+        is_trained[rows] = True
+    return is_trained
 
 
 def _copy_rows(weights: Floats, places: Ids | Longs, rows: Rows) -> None:

@@ -30,16 +30,24 @@ def stored_settings(config: TrainConfig) -> Settings:
 
 
 def write_tables(
-    draft: ModelDraft, config: TrainConfig, vocabulary: Vocabulary, layout: Layout, weights: Floats
+    draft: ModelDraft,
+    config: TrainConfig,
+    vocabulary: Vocabulary,
+    layout: Layout,
+    weights: Floats,
+    scale: float,
 ) -> None:
+    """Write the tables, with every value multiplied by `scale`."""
     dim = config.dim
     draft.write_vocabulary(vocabulary)
     with_ngrams = words_with_ngrams(vocabulary, config.whole_words)
     draft.write_ngram_index(build_ngram_index(with_ngrams, subwords_of(config), layout.buckets))
-    draft.write_table("vectors", dim, word_vectors(weights, layout, dim))
+    draft.write_table("vectors", dim, (scale * some for some in word_vectors(weights, layout, dim)))
 
     rows = (layout.bucket_rows[start:stop] for start, stop in row_spans(len(layout.buckets), dim))
-    draft.write_table("ngram_vectors", dim, (weights[some, :dim] for some in rows))
+    draft.write_table("ngram_vectors", dim, (scale * weights[some, :dim] for some in rows))
     contexts = weights[layout.input_rows :, :dim]
     spans = row_spans(len(contexts), dim)
-    draft.write_table("context_vectors", dim, (contexts[start:stop] for start, stop in spans))
+    draft.write_table(
+        "context_vectors", dim, (scale * contexts[start:stop] for start, stop in spans)
+    )
