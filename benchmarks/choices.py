@@ -13,6 +13,7 @@ from gramvec_trainer import evaluate_objective
 
 _CHOICES = [
     "",
+    "--recipe fasttext",
     "--context-weight uniform",
     "--context-weight harmonic",
     "--loss hs",
@@ -29,11 +30,13 @@ _SOFTMAX_WORDS = 500
 
 
 def choices(bench: Bench, corpus: Corpus) -> Section:
-    """On a fifth of the corpus. The exact softmax is slow, so it gets the commonest words only."""
+    """Five epochs on a fifth of the corpus. The slow exact softmax gets the commonest words."""
     part = bench.fifth(corpus)
     bench.warm_up(part, "--loss", "hs")
     trials = {
-        f"`{flags}`" if flags else "defaults": bench.gramvec(f"choice-{n}", part, *flags.split())
+        f"`{flags}`" if flags else "defaults": bench.gramvec(
+            f"choice-{n}", part, "--epochs", 5, *flags.split()
+        )
         for n, flags in enumerate(_CHOICES)
     }
     rows = [[label, f"{t.training['seconds']:.1f}", *t.quality()] for label, t in trials.items()]

@@ -12,7 +12,17 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import avx2, choices, http_rates, large_model, queries, replicas, soak, training
+from benchmarks import (
+    avx2,
+    choices,
+    http_rates,
+    large_model,
+    queries,
+    recipe,
+    replicas,
+    soak,
+    training,
+)
 from benchmarks.chart import draw_chart
 from benchmarks.japanese_ngrams import write_segmented
 from benchmarks.report import Section, environment
@@ -66,8 +76,14 @@ def _sections(options: argparse.Namespace) -> dict[str, Measure]:
         lengths = ("--minn", minn, "--maxn", maxn)
         return training.language(bench, "japanese", Corpus(segmented, pairs), *lengths)
 
+    def catalogues(bench: Bench, _: Corpus) -> Section:
+        return recipe.catalogues(bench, options.catalogues)
+
     return {
         "skipgram": training.skipgram,
+        "time-to-quality": recipe.time_to_quality,
+        "small": recipe.small_corpus,
+        **({"catalogues": catalogues} if options.catalogues else {}),
         "fasttext-threads": training.fasttext_threads,
         "dim-300": training.dim_300,
         "cbow": training.cbow,
@@ -110,6 +126,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--analogies", type=Path, metavar="FILE")
     add("--german", type=Path, nargs="+", metavar="FILE", help="tokenised text, analogies, pairs")
     add("--japanese", type=Path, nargs="+", metavar="FILE", help="raw text, then pair files")
+    add("--catalogues", type=Path, nargs="+", metavar="FILE", help="TSV with a header; text last")
+    add("--turns", type=int, default=Bench.turns, metavar="N", help="timed runs of each of ours")
     add("--work", type=Path, required=True, metavar="FOLDER", help="one for each corpus")
     add("--only", nargs="+", metavar="SECTION", help="such as skipgram, queries or dask")
     add("--quick", action="store_true", help=f"2 MB of text; {', '.join(_QUICK_SECTIONS)}")
@@ -130,7 +148,7 @@ def main() -> None:
         made_on.write_text(environment())
     if made_on.read_text() != environment():
         parser.error(f"{work} holds results from {made_on.read_text()}; choose another --work")
-    bench = Bench(work.absolute(), available_cpus(), options.quick)
+    bench = Bench(work.absolute(), available_cpus(), options.quick, max(options.turns, 1))
     corpus = _unpacked(bench, Corpus(options.corpus, options.pairs, options.analogies))
 
     print(environment(), flush=True)

@@ -7,6 +7,13 @@ from benchmarks.report import Section, table
 from benchmarks.trials import FASTTEXT_THREADS, Bench, Corpus, Trial
 
 _PEERS = {"fasttext": f"fastText, {FASTTEXT_THREADS} threads", "gensim": "gensim"}
+# The peers' values of the settings that decide the amount of work, which the recipe would derive.
+_EQUAL = ("--epochs", 5, "--sample", 1e-4, "--min-count", 5)
+_WHAT_IS_EQUAL = (
+    "Equal in all rows: model, loss, dimension, window, epochs, negatives, subsampling, minimum "
+    "count, n-gram lengths and buckets. `--recipe fasttext` also has the peers' learning rate and "
+    "no decay."
+)
 
 
 def default_model(bench: Bench, corpus: Corpus) -> Path:
@@ -43,14 +50,15 @@ def hierarchical_softmax(bench: Bench, corpus: Corpus) -> Section:
 
 
 def language(bench: Bench, name: str, corpus: Corpus, *flags: object) -> Section:
-    """Quality on the same tokens as fastText, and what n-grams add."""
+    """Quality on the same tokens as fastText, at equal settings and with our defaults."""
     trials = {
-        "gramvec": bench.gramvec(f"gramvec-{name}", corpus, *flags),
-        "fastText": bench.peer(f"fasttext-{name}", "fasttext", corpus, *flags),
-        "gramvec `--maxn 0`": bench.gramvec(f"gramvec-{name}-words", corpus, "--maxn", 0),
+        "gramvec, 5 epochs": bench.gramvec(f"gramvec-{name}", corpus, *_EQUAL, *flags),
+        "gramvec, defaults": bench.gramvec(f"gramvec-{name}-defaults", corpus, *flags),
+        "fastText": (peer := bench.peer(f"fasttext-{name}", "fasttext", corpus, *flags)),
+        "gramvec `--maxn 0`": bench.gramvec(f"gramvec-{name}-words", corpus, *_EQUAL, "--maxn", 0),
     }
     rows = [[label, *trial.quality()] for label, trial in trials.items()]
-    return Section(table(["Trainer", *trials["gramvec"].quality_header()], rows))
+    return Section(table(["Trainer", *peer.quality_header()], rows))
 
 
 def _variant(
@@ -58,20 +66,28 @@ def _variant(
 ) -> Section:
     theirs = {_PEERS[peer]: bench.peer(f"{peer}-{name}", peer, corpus, *flags) for peer in peers}
     bench.warm_up(corpus, *flags)
-    [ours] = bench.in_turns(partial(bench.gramvec, f"gramvec-{name}", corpus, *flags))
+    equal = corpus, *_EQUAL, *flags
+    ours, plain = bench.in_turns(
+        partial(bench.gramvec, f"gramvec-{name}", *equal),
+        partial(bench.gramvec, f"gramvec-{name}-plain", *equal, "--recipe", "fasttext"),
+    )
     ratios = tuple(
         (f"{title}, against {label.partition(',')[0]}", peer.seconds / ours.seconds)
         for label, peer in theirs.items()
     )
-    return Section(_side_by_side(ours, theirs), ratios)
+    rows = side_by_side({"gramvec": ours, "gramvec `--recipe fasttext`": plain}, theirs)
+    return Section(f"{rows}\n{_WHAT_IS_EQUAL}\n", ratios)
 
 
-def _side_by_side(ours: Trial, peers: dict[str, Trial]) -> str:
-    rows = [["gramvec", f"{ours.seconds:.1f}", "", f"{ours.peak_mb:,.0f}", "", *ours.quality()]]
-    for label, peer in peers.items():
-        speed, memory = f"{peer.seconds / ours.seconds:.1f}×", f"{ours.peak_mb / peer.peak_mb:.0%}"
-        rows.append(
-            [label, f"{peer.seconds:.1f}", speed, f"{peer.peak_mb:,.0f}", memory, *peer.quality()]
+def side_by_side(ours: dict[str, Trial], peers: dict[str, Trial]) -> str:
+    """Tabulate the trials, with the speed of each of ours as a multiple of each peer's."""
+    rows = []
+    for label, trial in (ours | peers).items():
+        speeds = (
+            f"{peer.seconds / trial.seconds:.1f}×" if label in ours else ""
+            for peer in peers.values()
         )
-    header = ["Trainer", "Seconds", "Our speed", "Peak MB", "Our memory", *ours.quality_header()]
-    return table(header, rows)
+        costs = [f"{trial.seconds:.1f}", *speeds, f"{trial.peak_mb:,.0f}"]
+        rows.append([label, *costs, *trial.quality()])
+    against = (f"Against {label.partition(',')[0]}" for label in peers)
+    return table(["Trainer", "Seconds", *against, "Peak MB", *trial.quality_header()], rows)

@@ -17,7 +17,6 @@ import gramvec
 
 # fastText randomises its whole table only with 10 threads or more, and is no slower that way.
 FASTTEXT_THREADS = 12
-_TURNS = 3
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,7 @@ class Bench:
     work: Path
     threads: int
     quick: bool
+    turns: int = 3
 
     def gramvec(
         self,
@@ -100,7 +100,9 @@ class Bench:
 
     def in_turns(self, *runs: Callable[..., Trial]) -> list[Trial]:
         """Each run's trial of median time. They take turns, because a machine's speed drifts."""
-        turns = [[run(turn=turn) for run in runs] for turn in range(1 if self.quick else _TURNS)]
+        turns = [
+            [run(turn=turn) for run in runs] for turn in range(1 if self.quick else self.turns)
+        ]
         ordered = (sorted(each, key=attrgetter("seconds")) for each in zip(*turns, strict=True))
         return [trials[len(trials) // 2] for trials in ordered]
 

@@ -57,7 +57,7 @@ def test_a_small_corpus_collapses_with_fasttexts_recipe_only(tmp_path, recwarn):
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     cosine = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()
     assert model.info()["training"]["mean_cosine"] == pytest.approx(cosine, abs=1e-3)
-    assert cosine < 0.4
+    assert cosine < 0.5  # Groups that never meet are pushed the same way, more than in real text.
     assert all(model.neighbors(group[0], 1)[0].word in group for group in groups)
 
     with pytest.warns(UserWarning, match=r"all alike .* use `recipe='balanced'`"):

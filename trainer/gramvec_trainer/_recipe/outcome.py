@@ -37,7 +37,7 @@ def judge_vectors(
     starts, rows, shares, terms = layout.word_rows
     words = np.linspace(0, len(terms) - 1, min(len(terms), _SAMPLED_WORDS)).astype(np.int64)
     spans = map(slice, starts[words], starts[words + 1])
-    vectors = scale * np.array([shares[span] @ weights[rows[span]] for span in spans])
+    vectors = np.array([scale * shares[span] @ weights[rows[span]] for span in spans], np.float32)
 
     total = unit(vectors).sum(axis=0)
     cosine = float(total @ total - len(words)) / (len(words) * (len(words) - 1))
