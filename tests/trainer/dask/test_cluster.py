@@ -157,7 +157,7 @@ def test_errors_on_workers_reach_the_user(cluster, topic_corpus, tmp_path):
         attempt(tmp_path / "absent.txt")
     with pytest.raises(InputError, match="paths or URLs"):
         attempt(["some text", "more text"])
-    with pytest.raises(InputError, match="no word reaches `min_count`"):
+    with pytest.raises(InputError, match="no word reaches `min_count=1000000`"):
         attempt(topic_corpus, dataclasses.replace(CONFIG, min_count=10**6))
     (tmp_path / "empty.txt").touch()
     with pytest.raises(InputError, match="empty"):
