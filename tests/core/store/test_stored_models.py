@@ -10,16 +10,28 @@ import gramvec
 from tests.fixtures.make_models import WORDS, answers
 
 VERSION_1 = Path(__file__).parents[2] / "fixtures" / "format-1"
+VERSION_2 = VERSION_1.with_name("format-2")
 
 
 @pytest.mark.parametrize("encoding", ["float32", "float16", "int8", "pq"])
 def test_version_1_opens_whole_and_gives_the_recorded_answers(encoding):
     model = gramvec.load(VERSION_1 / encoding, verify=True)
-    info, found = model.info(), answers(model)
+    info = model.info()
     assert (info["format_version"], info["encodings"]["vectors"]) == (1, encoding)
     assert (info["index"]["type"] == "Flat") == (encoding != "pq")
+    assert_recorded_answers(model)
 
-    expected = json.loads((VERSION_1 / "expected.json").read_text())[encoding]
+
+@pytest.mark.parametrize("name", ["words", "pruned"])
+def test_version_2_opens_whole_and_gives_the_recorded_answers(name):
+    model = gramvec.load(VERSION_2 / name, verify=True)
+    assert model.info()["format_version"] == 2
+    assert_recorded_answers(model)
+
+
+def assert_recorded_answers(model):
+    found = answers(model)
+    expected = json.loads(model.path.with_name("expected.json").read_text())[model.path.name]
     for name in ("fingerprint", "statuses", "repaired"):
         assert found[name] == expected[name]
     for name in ("coverages", "vectors", "text"):
