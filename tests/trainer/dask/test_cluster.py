@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from benchmarks.dask_cluster import DaskCluster, free_port
-from gramvec import InputError
+from gramvec import InputError, ResourceError
 from gramvec_trainer import TrainConfig, TrainingDiverged, TrainingInterrupted, train
 from gramvec_trainer._dask import backend, connection, members
 from gramvec_trainer._dask.files import RemoteFile, cut_files, read_parts
@@ -129,7 +129,7 @@ def test_an_interrupted_job_goes_on_with_other_workers(
     wait_until(lambda: not any(cluster.client.has_what().values()))
 
     with DaskCluster(tmp_path, workers=0) as other:
-        with monkeypatch.context() as hurried, pytest.raises(InputError, match="no Dask worker"):
+        with monkeypatch.context() as hurried, pytest.raises(ResourceError, match="no Dask worker"):
             hurried.setattr(members, "_FIRST_WORKER_SECONDS", 0.2)
             train(topic_corpus, output, config, scheduler=other.client, resume=True)
         # The job starts before this worker has joined. Each of two replicas gets two threads.
@@ -170,7 +170,7 @@ def test_errors_on_workers_reach_the_user(cluster, topic_corpus, tmp_path):
 def test_an_unreachable_scheduler_is_named(topic_corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(connection, "_CONNECT_SECONDS", 0.5)
     address = f"tcp://127.0.0.1:{free_port()}"
-    with pytest.raises(InputError, match=f"cannot reach a Dask scheduler at {address}"):
+    with pytest.raises(ResourceError, match=f"cannot reach a Dask scheduler at {address}"):
         train(topic_corpus, tmp_path / "m", CONFIG, scheduler=address)
 
 
