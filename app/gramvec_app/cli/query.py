@@ -133,14 +133,16 @@ def describe(lookup: "Lookup") -> str:
     """Say how a word's vector was obtained."""
     facts = [f"repaired with {lookup.spelling}" if lookup.spelling else str(lookup.status)]
     facts.append(f"coverage {lookup.coverage:.2f}")
-    if lookup.key != lookup.word:
+    if lookup.tokens:
+        facts.append(f"as a text of {len(lookup.tokens)} tokens: {' '.join(lookup.tokens)}")
+    elif lookup.key != lookup.word:
         facts.append(f"key {lookup.key}" if lookup.key else "no letters or digits")
     return f"{lookup.word} ({', '.join(facts)})"
 
 
 def _fields(lookup: "Lookup") -> dict[str, object]:
-    fields = {name: getattr(lookup, name) for name in ("word", "key", "status", "coverage")}
-    return {**fields, "spelling": lookup.spelling} if lookup.spelling else fields
+    names = "word", "key", "status", "coverage", "spelling", "tokens"
+    return {name: value for name in names if (value := getattr(lookup, name)) is not None}
 
 
 def _print_answer(

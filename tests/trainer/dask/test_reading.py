@@ -113,10 +113,11 @@ def test_the_corpus_is_judged_as_a_whole(cluster, tmp_path):
     there = train(corpus, tmp_path / "there", CONFIG, scheduler=cluster.client)
     assert there.fingerprint == train(corpus, tmp_path / "here", LOCAL).fingerprint
 
-    for text, cause in ((JAPANESE, "is Japanese without spaces"), ("x" * 300 + "\n", "over 256")):
+    by_runs = dataclasses.replace(CONFIG, tokenizer="unicode")
+    for text, cause in ((JAPANESE, "without spaces"), ("x" * 300 + "\n", "over 256")):
         corpus.write_text(text * 50)
         with pytest.raises(InputError, match=cause):
-            train(corpus, tmp_path / "refused", CONFIG, scheduler=cluster.client)
+            train(corpus, tmp_path / "refused", by_runs, scheduler=cluster.client)
 
 
 def test_a_lost_shard_is_rebuilt_without_counting_again(

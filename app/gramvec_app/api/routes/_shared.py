@@ -46,6 +46,8 @@ def word_info(lookup: gramvec.Lookup, served: ServedModel) -> replies.WordInfo:
     }
     if lookup.spelling is not None:
         info["spelling"] = lookup.spelling
+    if lookup.tokens is not None:
+        info["tokens"] = lookup.tokens
     return info
 
 

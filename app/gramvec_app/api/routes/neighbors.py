@@ -24,6 +24,7 @@ router = shared.query_router()
 def _uses_index(request: SearchOptions, context: Context, count: int = 1) -> bool:
     results = count * (request.k + len(request.exclude or ()))
     scans = request.exact or request.min_count or request.among is not None
+    scans = scans or not request.lookalikes  # Past many lookalikes, the search widens to a scan.
     is_small = count <= shared.LIGHT_QUERIES and results <= shared.LIGHT_RESULTS
     return shared.is_warm(request, context) and is_small and not scans
 
@@ -141,5 +142,6 @@ class _Search:
             min_count=options.min_count,
             among=self._among,
             exclude=[*exclude, *self._exclude] or None,
+            lookalikes=options.lookalikes,
         )
         return shared.scored(found)

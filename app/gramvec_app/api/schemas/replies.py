@@ -34,6 +34,9 @@ class WordInfo(TypedDict):
     spelling: NotRequired[
         Annotated[str, Field(description="The word that `repair` chose.", examples=["government"])]
     ]
+    tokens: NotRequired[
+        Annotated[list[str], Field(description="Present if it was answered as a text of these.")]
+    ]
 
 
 class WordVector(WordInfo):

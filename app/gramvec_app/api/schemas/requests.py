@@ -102,6 +102,7 @@ class SearchOptions(WordOptions):
     min_count: int | None = Field(None, ge=0, le=2**53, description="Leave out rarer words.")
     among: FilterWords | None = Field(None, description="Search these words only.")
     exclude: FilterWords | None = Field(None, description="Never return these words.")
+    lookalikes: bool = Field(True, description="If false, leave out words spelt much like `word`.")
 
 
 class NeighborsRequest(SearchOptions, WordRequest):

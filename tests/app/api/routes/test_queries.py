@@ -7,7 +7,7 @@ import socket
 import numpy as np
 import pytest
 
-from tests.helpers import TOPIC_WORDS
+from tests.helpers import TOPIC_WORDS, run_gramvec
 
 WORDS = ["sushi", "Sushi", "goverment", "東京", "", "a </s> b", "nul\0byte", "a+b&c=d/%e"]
 
@@ -23,7 +23,8 @@ def pairs(found):
 
 def described(lookup):
     info = {name: getattr(lookup, name) for name in ("word", "key", "status", "coverage")}
-    return info | ({"spelling": lookup.spelling} if lookup.spelling else {})
+    optional = {"spelling": lookup.spelling, "tokens": lookup.tokens}
+    return info | {name: value for name, value in optional.items() if value}
 
 
 def refusal(reply, status=400):
@@ -238,3 +239,21 @@ def test_batches_that_are_worked_through_in_parts_equal_the_library(http, model)
     [near_sum] = answer(http.post("/v1/neighbors", json={"queries": [{"positive": words}]}))["data"]
     expected = model.neighbors(model.combine(words), exclude=words)
     assert dict(pairs(near_sum)) == pytest.approx(dict(expected), abs=1e-4)
+
+
+def test_several_tokens_are_answered_as_a_text_and_the_answer_says_so(http, model_path):
+    answer = http.get("/v1/neighbors", params={"word": "Sushi Dinner"}).json()
+    assert (answer["status"], answer["tokens"]) == ("composed", ["sushi", "dinner"])
+    assert "tokens" not in http.get("/v1/vector", params={"word": "Sushi"}).json()
+    assert (
+        json.loads(run_gramvec("neighbors", model_path, "Sushi Dinner", "--json").stdout) == answer
+    )
+
+
+def test_lookalikes_can_be_left_out(http, model):
+    expected = [each._asdict() for each in model.neighbors("violin", lookalikes=False)]
+    single = http.get("/v1/neighbors", params={"word": "violin", "lookalikes": "false"}).json()
+    batch = http.post("/v1/neighbors", json={"queries": [{"word": "violin"}], "lookalikes": False})
+    assert single["neighbors"] == batch.json()["data"][0]["neighbors"] == expected
+    text = http.post("/v1/neighbors", json={"queries": [{"text": "violin"}], "lookalikes": False})
+    assert (text.status_code, text.json()["error"]["param"]) == (400, "lookalikes")
