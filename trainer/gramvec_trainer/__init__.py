@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from gramvec._base.lazy import keep_pickled_paths, lazy_names
 from gramvec_trainer._config.choices import (
     ContextWeight,
-    EncodingErrors,
     Loss,
     ModelKind,
     Recipe,
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 __all__ = [
     "ContextWeight",
     "Corpus",
-    "EncodingErrors",
     "Loss",
     "ModelKind",
     "ObjectiveResult",

@@ -6,7 +6,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import orjson
 import typer
@@ -26,7 +26,7 @@ EncodingOption = Annotated[
     str, typer.Option(metavar="NAME", help="The text's encoding, such as cp932 or utf-16.")
 ]
 EncodingErrorsOption = Annotated[
-    Literal["strict", "replace"],
+    gramvec.EncodingErrors,
     typer.Option(help="Stop at a byte that is not text, or replace it."),
 ]
 FieldOption = Annotated[

@@ -8,7 +8,9 @@ import typer
 
 import gramvec_trainer
 from gramvec_app.cli._console import (
+    EncodingErrorsOption,
     EncodingOption,
+    FieldOption,
     ForceOption,
     JsonOption,
     OutputOption,
@@ -20,7 +22,6 @@ from gramvec_app.cli._console import (
 from gramvec_app.cli.info import summarize
 from gramvec_trainer import (
     ContextWeight,
-    EncodingErrors,
     Loss,
     ModelKind,
     Recipe,
@@ -89,13 +90,8 @@ def train(
         typer.Option(help="words suits every script; whitespace splits as fastText does."),
     ] = _DEFAULT.tokenizer,
     encoding: EncodingOption = _DEFAULT.encoding,
-    encoding_errors: Annotated[
-        EncodingErrors, typer.Option(help="Stop at a byte that is not text, or replace it.")
-    ] = _DEFAULT.encoding_errors,
-    field: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Read records, with text in this field (repeatable)."),
-    ] = _DEFAULT.field,
+    encoding_errors: EncodingErrorsOption = _DEFAULT.encoding_errors,
+    field: FieldOption = _DEFAULT.field,
     threads: Annotated[
         int | None, _number("Threads to train on.  [default: the CPU quota]")
     ] = _DEFAULT.threads,

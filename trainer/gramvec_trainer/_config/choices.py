@@ -6,7 +6,6 @@ Recipe = Literal["balanced", "fasttext"]
 ModelKind = Literal["skipgram", "cbow"]
 Loss = Literal["ns", "hs", "nce", "sampled-softmax", "softmax"]
 ContextWeight = Literal["linear", "uniform", "harmonic"]
-EncodingErrors = Literal["strict", "replace"]
 TokenizerName = Literal["words", "unicode", "whitespace", "sudachi", "sudachi-normalized"]
 
 DEFAULT_TOKENIZER: TokenizerName = "words"

@@ -8,13 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-from gramvec import InputError
+from gramvec import EncodingErrors, InputError
 from gramvec_trainer._config.choices import (
     ALPHABET_NGRAMS,
     DEFAULT_TOKENIZER,
     FIXED_NGRAM_LENGTHS,
     ContextWeight,
-    EncodingErrors,
     Loss,
     ModelKind,
     Recipe,
