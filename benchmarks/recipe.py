@@ -56,7 +56,7 @@ def catalogues(bench: Bench, files: Sequence[Path]) -> Section:
         cosines = []
         for recipe in ("fasttext", "balanced"):
             name = f"catalogue-{number}-{recipe}"
-            trial = bench.gramvec(name, text, "--recipe", recipe, "--tokenizer", "unicode")
+            trial = bench.gramvec(name, text, "--recipe", recipe, "--tokenizer", "words")
             cosines.append(f"{trial.training['mean_cosine']:.2f}")
         model = gramvec.load(bench.work / name)
         word = next(word for word in model.words[20:] if len(word) > 3)

@@ -9,7 +9,8 @@ from gramvec._base.resources import available_cpus
 
 if TYPE_CHECKING:
     from gramvec._base.arrays import Floats, unit
-    from gramvec._base.textfiles import EncodingErrors, FilePath
+    from gramvec._base.choices import EncodingErrors
+    from gramvec._base.textfiles import FilePath
     from gramvec._evaluation.scoring import (
         AnalogyResult,
         AnalogyScore,
@@ -133,7 +134,8 @@ if not TYPE_CHECKING:
             "_formats.importing": ["ImportReport", "import_model"],
             "_transform.reindexing": ["reindex"],
             "_model": ["Model", "load"],
-            "_base.textfiles": ["EncodingErrors", "FilePath"],
+            "_base.textfiles": ["FilePath"],
+            "_base.choices": ["EncodingErrors"],
             "_text.records.sources": ["Lines"],
             "_text.records.texts": ["read_texts"],
             "_formats.embedding": ["EmbeddingReport", "embed_to_file"],

@@ -1,6 +1,7 @@
 """`gramvec train`: each field of `TrainConfig` is a flag."""
 
 import dataclasses
+import gc
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -123,6 +124,8 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train a model on text."""
+    # Compiling makes millions of objects, and collecting among them takes a tenth of its time.
+    gc.set_threshold(100_000)
     given = _given_settings(context, locals())
     config = TrainConfig.from_model(from_model, **given) if from_model else TrainConfig(**given)
     with show_progress() as progress:

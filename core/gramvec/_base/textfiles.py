@@ -6,15 +6,15 @@ import itertools
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO, Literal, get_args
+from typing import BinaryIO, get_args
 
 import numpy as np
 
+from gramvec._base.choices import EncodingErrors
 from gramvec._base.decompression import CHUNK_BYTES, unpacked
 from gramvec._base.errors import InputError
 
 FilePath = str | os.PathLike[str]
-EncodingErrors = Literal["strict", "replace"]
 
 STANDARD_INPUT = "-"
 

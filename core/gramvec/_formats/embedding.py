@@ -11,9 +11,10 @@ import numpy as np
 
 from gramvec._base.arrays import Floats
 from gramvec._base.atomic import explain_write_errors, flush, scratch_beside
+from gramvec._base.choices import EncodingErrors
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
-from gramvec._base.textfiles import STANDARD_INPUT, EncodingErrors, FilePath
+from gramvec._base.textfiles import STANDARD_INPUT, FilePath
 from gramvec._model import Model, load
 from gramvec._results import Pooling
 from gramvec._text.records.parquet import import_pyarrow

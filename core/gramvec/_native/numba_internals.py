@@ -13,6 +13,7 @@ from numba.core import cgutils
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from gramvec._native.cache import read_entry, write_entry
@@ -54,7 +55,8 @@ class _Cache(NullCache):  # type: ignore[misc]
         self._folder, self._function = folder, function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Stored code needs only the runtime. Loading all of the compiler takes half a second.
+        rtsys.initialize(context)
         if (entry := read_entry(self._path(signature, context.codegen()))) is None:
             return None
         saved_signature, code = pickle.loads(entry)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from gramvec._base.errors import InputError
 
 if TYPE_CHECKING:  # Every query imports this module, and needs no decompressor.
-    from gramvec._base.textfiles import EncodingErrors
+    from gramvec._base.choices import EncodingErrors
 
 ROWS_AT_ONCE = 1024
 # A quote that is never closed would otherwise take the rest of a file into memory.

@@ -6,15 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gramvec._base.archives import Member, read_members
+from gramvec._base.choices import EncodingErrors
 from gramvec._base.decompression import head_of
 from gramvec._base.errors import InputError
-from gramvec._base.textfiles import (
-    STANDARD_INPUT,
-    EncodingErrors,
-    FilePath,
-    display_name,
-    line_batches,
-)
+from gramvec._base.textfiles import STANDARD_INPUT, FilePath, display_name, line_batches
 from gramvec._text.records import frames, plain_text
 from gramvec._text.records.fields import FieldTexts, whole_characters
 from gramvec._text.records.parquet import is_parquet, parquet_columns
