@@ -53,7 +53,9 @@ def measure(
     for minn, maxn in lengths:
         with tempfile.TemporaryDirectory() as folder:
             # The `unicode` tokeniser normalises as `sudachi` does, and leaves these tokens whole.
-            config = TrainConfig(tokenizer="unicode", minn=minn, maxn=maxn, epochs=epochs)
+            config = TrainConfig(
+                recipe="fasttext", tokenizer="unicode", minn=minn, maxn=maxn, epochs=epochs
+            )
             model = gramvec_trainer.train(segmented, Path(folder, "model"), config)
             scores = [gramvec.evaluate_pairs(model, path).spearman for path in pairs]
             empty = statistics.mean(model.lookup(word).status == "empty" for word in words)

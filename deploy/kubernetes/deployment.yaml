@@ -54,7 +54,7 @@ spec:
                 secretKeyRef: {name: gramvec, key: api-key, optional: true}
           ports:
             - {name: http, containerPort: 8000}
-          # A new pod compiles its code, and checks every byte of the model, before it listens.
+          # A new pod compiles its code, and checks every byte of the model, before it is ready.
           startupProbe:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 2

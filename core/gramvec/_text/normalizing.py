@@ -7,6 +7,7 @@ import numpy as np
 
 from gramvec._base.arrays import Bytes, Ids
 from gramvec._native.jit import inline, kernel
+from gramvec._text.pieces import short_pieces
 
 _UNCLASSIFIED = 0
 _CONTEXTUAL = -1
@@ -50,7 +51,7 @@ def normalize_to_utf8(text: str) -> bytes:
             gap = _GAP.search(source, position + _STRETCH_BYTES)
             end = gap.end() if gap else len(source)
             stretch = source[position:end].decode()
-            parts.append(normalize(stretch).encode())
+            parts += (normalize(piece).encode() for piece in short_pieces(stretch))
             if _REPLACEMENTS[obstacle] == _UNCLASSIFIED:
                 _classify(stretch)
             position = end

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import icu4py
 
 from gramvec._text.memo import ChunkMemo
+from gramvec._text.pieces import short_pieces
 from gramvec._text.words.boundaries import separate_words, written_words
 from gramvec._text.words.folding import fold
 from gramvec._text.words.plain_text import END_OF_TEXT, segment_plain
@@ -33,7 +34,9 @@ class WordsTokenizer:
         return self.segment(text).decode().split()
 
     def spellings(self, text: str) -> list[tuple[str, str]]:
-        return [(word, self.key(word)) for word in written_words(text)]
+        return [
+            (word, self.key(word)) for piece in short_pieces(text) for word in written_words(piece)
+        ]
 
     def segment(self, text: str) -> bytes:
         return self._segment(str.encode(text))
@@ -48,4 +51,5 @@ class WordsTokenizer:
 
 
 def _segment_chunks(chunks: Iterable[bytes]) -> list[bytes]:
-    return separate_words(fold(b"\n".join(chunks).decode())).encode().split(b"\n")
+    pieces = (separate_words(fold(piece)) for piece in short_pieces(b"\n".join(chunks).decode()))
+    return [line.strip(b" ") for line in " ".join(pieces).encode().split(b"\n")]
