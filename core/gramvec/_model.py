@@ -17,6 +17,7 @@ from gramvec._query.resolver import Resolver, status_of
 from gramvec._query.texts import repair_text, tokens_meant
 from gramvec._results import Composition, Context, Embeddings, Lookup, Neighbor, Pooling
 from gramvec._store.model_folder import ModelFolder
+from gramvec._text.records.arguments import query_list
 
 if TYPE_CHECKING:
     from gramvec._repair.repairer import Repairer
@@ -338,13 +339,13 @@ class Model:
         """Do `neighbors` for each query, in order, with the filters worked out once.
 
         Args:
-            queries: Words, vectors, or the rows of a matrix. The rest are as for `neighbors`.
+            queries: Words, vectors, or the rows of a matrix or data frame. The rest are as for
+                `neighbors`.
 
         Example:
             model.neighbors_many(model.embed(titles), k=1, among=categories)
         """
-        if isinstance(queries, str) or not isinstance(queries, Iterable):
-            raise QueryError("queries must be a list of words or vectors", "queries")
+        queries = query_list(queries)
         scope = self._finder.scope(k, exact, min_score, min_count, among, exclude)
         return [self._find(query, repair, scope, lookalikes) for query in queries]
 
@@ -395,7 +396,7 @@ class Model:
         if lookalikes:
             return self._finder.find(vector, own_ids, scope)
         if not isinstance(query, str):
-            raise QueryError("only a word has lookalikes to leave out, not a vector", "lookalikes")
+            raise QueryError("lookalikes can be left out only for a word query", "lookalikes")
         found = self.lookup(query, repair)
         spellings = [*found.key.split(), *filter(None, [found.spelling])]
         return self._finder.find_unlike(vector, own_ids, scope, spellings)

@@ -67,11 +67,13 @@ def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
     yield "most frequent", " ".join(model.words[:_FREQUENT_WORDS])
     if "recipe" in (settings := manifest["settings"]):
         yield "recipe", f"{settings['recipe']}: {_listing({n: settings[n] for n in _DERIVED})}"
-    losses = training.pop("epoch_losses", [])
+    losses, cosine = training.pop("epoch_losses", []), training.pop("mean_cosine", None)
     if training:
         yield "training", _listing({**training, "replicas": manifest["settings"].get("replicas")})
     for number, line in enumerate(_loss_lines(losses)):
         yield "" if number else "loss by epoch", line
+    if cosine is not None:
+        yield "mean cosine", f"{cosine:.2f} between random words (near 1, all would be alike)"
     recall = manifest["index"]["recall"]
     recalls = [
         f"{recall[kind]:.3f} {kind}" for kind in ("known", "unknown") if recall[kind] is not None

@@ -137,6 +137,8 @@ def describe(lookup: "Lookup") -> str:
         facts.append(f"as a text of {len(lookup.tokens)} tokens: {' '.join(lookup.tokens)}")
     elif lookup.key != lookup.word:
         facts.append(f"key {lookup.key}" if lookup.key else "no letters or digits")
+    if lookup.status == "empty" and lookup.key:
+        facts.append("no part of it was seen in training")
     return f"{lookup.word} ({', '.join(facts)})"
 
 

@@ -13,6 +13,7 @@ from xopen import xopen
 from gramvec._base.atomic import explain_write_errors, flush, scratch_beside
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, silent
+from gramvec._base.textfiles import open_binary
 from gramvec._formats.endings import (
     ExportFormat,
     compression_named_by,
@@ -83,6 +84,7 @@ def export_model(
     contents = {path: _WRITERS[format](folder, progress or silent)}
     if metadata := metadata_beside(path) if format == "tsv" else None:
         _check_target(metadata, folder, force)
+        _check_is_labels(metadata, path)
         contents[metadata] = metadata_chunks(folder)
 
     with contextlib.ExitStack() as stack:
@@ -111,6 +113,19 @@ def _check_target(path: Path, folder: ModelFolder, force: bool) -> None:
         raise InputError(f"{path} is a part of the model {folder.path}; name another file")
     if not force:
         raise InputError(f"the file {path} exists; pass `force=True` to replace it")
+
+
+def _check_is_labels(metadata: Path, vectors: Path) -> None:
+    """Refuse to replace a file that the user did not name, unless an export could have made it."""
+    if not metadata.exists():
+        return
+    with open_binary(metadata) as lines:
+        has_columns = b"\t" in lines.readline()
+    if has_columns or not vectors.exists():
+        raise InputError(
+            f"the words would replace {metadata}, which is no part of an earlier export; move it "
+            "away, or choose another name"
+        )
 
 
 def _check_fit(folder: ModelFolder, format: str) -> None:

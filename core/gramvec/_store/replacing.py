@@ -22,8 +22,8 @@ def check_output(path: Path, kind: Kind[Any], force: bool) -> None:
     if names := entry_names(path):
         if (own := _own_files(path, kind, names)) is None:
             raise InputError(
-                f"{path} holds {min(names)!r}, and has no {MANIFEST} of a gramvec {kind.noun}, so "
-                "it will not be replaced; choose another output, or delete it yourself"
+                f"{path} holds {min(names)!r}, and is not a gramvec {kind.noun}, so it will not "
+                "be replaced; choose another output, or delete it yourself"
             )
         check_only_holds(path, {MANIFEST, *own}, kind.noun)
         if not force:

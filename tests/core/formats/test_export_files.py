@@ -83,13 +83,20 @@ def test_the_second_file_is_named_and_packed_after_the_first(plain, tmp_path):
     assert files["wiki.en.metadata.tsv"] == b"one\ntwo\n"
 
 
-def test_the_second_file_is_replaced_only_with_force(plain, tmp_path):
-    (tmp_path / "v.metadata.tsv").write_bytes(b"precious")
+def test_the_second_file_is_replaced_only_if_it_is_an_exports(plain, tmp_path):
+    labels, vectors = tmp_path / "v.metadata.tsv", tmp_path / "v.tsv"
+    labels.write_bytes(b"precious")
     with pytest.raises(gramvec.InputError, match=r"v\.metadata\.tsv exists"):
-        gramvec.export_model(plain, tmp_path / "v.tsv")
+        gramvec.export_model(plain, vectors)
+    with pytest.raises(gramvec.InputError, match="no part of an earlier export"):
+        gramvec.export_model(plain, vectors, force=True)
     assert contents(tmp_path) == {"v.metadata.tsv": b"precious"}
-    gramvec.export_model(plain, tmp_path / "v.tsv", force=True)
-    assert contents(tmp_path)["v.metadata.tsv"] == b"one\ntwo\n"
+    vectors.write_bytes(b"old")
+    gramvec.export_model(plain, vectors, force=True)
+    assert labels.read_bytes() == b"one\ntwo\n"
+    labels.write_bytes(b"word\tcolour\n")
+    with pytest.raises(gramvec.InputError, match="no part of an earlier export"):
+        gramvec.export_model(plain, vectors, force=True)
 
 
 @pytest.mark.parametrize("before", [{}, {"v.tsv": b"old", "v.metadata.tsv": b"older"}])

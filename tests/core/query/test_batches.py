@@ -1,4 +1,6 @@
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 
 import gramvec
@@ -13,6 +15,16 @@ def test_many_queries_are_answered_as_single_ones(model):
     assert [found[0].word for found in model.neighbors_many(matrix)] == ["sushi", "violin"]
     with pytest.raises(gramvec.QueryError, match="list of words"):
         model.neighbors_many("sushi")
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_data_frame_is_searched_row_by_row(model, frame):
+    words = ["sushi", "violin"]
+    assert model.neighbors_many(frame({"word": words})) == model.neighbors_many(words)
+    matrix = model.vectors(words)
+    assert model.neighbors_many(frame(matrix)) == model.neighbors_many(matrix)
+    with pytest.raises(gramvec.QueryError, match="pass one of: 'id', 'word'"):
+        model.neighbors_many(frame({"id": [1, 2], "word": words}))
 
 
 def test_tokenize_gives_the_keys_that_embed_pools(model):

@@ -37,7 +37,7 @@ def test_the_search_goes_on_past_many_lookalikes(tmp_path):
 
 
 def test_a_vector_has_no_lookalikes(model):
-    with pytest.raises(gramvec.QueryError, match="only a word"):
+    with pytest.raises(gramvec.QueryError, match="only for a word"):
         model.neighbors(model.vector("violin"), lookalikes=False)
 
 

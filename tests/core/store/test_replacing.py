@@ -101,7 +101,7 @@ def test_a_folder_whose_names_look_like_ours_is_kept(tmp_path, manifest):
     (tmp_path / "manifest.json").write_text(manifest)
     for name in ("vectors", "word_labels"):
         np.save(tmp_path / name, [1, 2])
-    assert_kept(tmp_path, "no manifest.json of a gramvec model")
+    assert_kept(tmp_path, "is not a gramvec model")
 
 
 @pytest.mark.parametrize("name", ["vectors_tsne.npy", "context_vectors.npy", "vectors_scales.npy"])

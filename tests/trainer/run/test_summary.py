@@ -45,3 +45,9 @@ def test_memory_follows_the_buckets_that_are_used(topic_corpus, tmp_path):
         assert tracemalloc.get_traced_memory()[1] < 80e6
     finally:
         tracemalloc.stop()
+
+
+def test_a_tiny_corpus_has_a_loss_for_every_epoch(tmp_path):
+    model = train(topic_lines(30), tmp_path / "m", TrainConfig(dim=24, threads=1))
+    losses = model.info()["training"]["epoch_losses"]
+    assert len(losses) == 100 and None not in losses

@@ -28,7 +28,8 @@ from gramvec_trainer._kernel.simd import LANES, aligned_zeros, lanes_at, row_of,
 from gramvec_trainer._kernel.targets import BUFFERS, Objective, Targets, list_targets, make_targets
 from gramvec_trainer._kernel.word_rows import WordRows, compose, spread
 
-_POSITIONS_PER_LOSS = 128
+# The loss is worked out at about this many positions of a step, however short the step is.
+_LOSS_SAMPLES = 64
 # Rows are requested this many positions before they are needed. It is below `BUFFERS`.
 _LEAD = 2
 
@@ -216,7 +217,7 @@ def train_chunk(
     Every score is multiplied by `scale`, which is how weights decay without being touched.
     """
     reach, word_rows, words = len(network.input_weights) // 2, network.word_rows, draws.words
-    softmax, loss, predictions = network.objective.softmax, 0.0, 0
+    softmax, loss, predictions, next_sample = network.objective.softmax, 0.0, 0, 0
     for centre in range(-reach - _LEAD, count + reach):
         entering, leaving = centre + reach, centre - reach
         if 0 <= centre + _LEAD < count:
@@ -236,7 +237,8 @@ def train_chunk(
             _learn(weights, network.rates.rows, softmax, window, slots, centre, rate, scale, blocks)
             if network.cbow:
                 _empty_bag(window, inputs, blocks)
-            if centre % _POSITIONS_PER_LOSS == 0:
+            if centre >= next_sample:
+                next_sample = centre + count // _LOSS_SAMPLES
                 labels = window.targets.labels[_first_target(window, centre) :]
                 tiles = window.tiles[centre % BUFFERS]
                 loss += loss_of_steps(window.scores, labels, tiles, len(slots), rate, softmax)

@@ -1,6 +1,6 @@
 """The lists of words or texts that callers pass to a model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import Any
 
 from gramvec._base.errors import QueryError
@@ -31,6 +31,17 @@ def string_list(strings: Any, param: str) -> list[str]:
     if not isinstance(strings, Iterable):
         raise QueryError(f"{param} must be a list of strings", param)
     return list(strings)
+
+
+def query_list(queries: Any) -> list[Any]:
+    """List words or vectors. A data frame's rows are vectors if it holds several numbers each."""
+    if frames.is_frame(queries) and len(names := frames.column_names(queries)) > 1:
+        columns = [frames.values_of(frames.column_at(queries, at)) for at in range(len(names))]
+        if not any(isinstance(value, str) for column in columns for value in column[:1]):
+            return list(zip(*columns, strict=True))
+    if isinstance(queries, str) or not isinstance(queries, Iterable | Sized):
+        raise QueryError("queries must be a list of words or vectors", "queries")
+    return string_list(queries, "queries")
 
 
 def not_strings(strings: list[Any], param: str) -> QueryError | None:

@@ -32,7 +32,7 @@ def records_in(head: str, name: str, path: str) -> str | None:
     columns = likely_columns(_whole_lines(head)) if has_table_name(path) else []
     # A file without a header has no field to name, so `table_in` only warns of it.
     if columns and all(map(_COLUMN_NAME.fullmatch, columns)):
-        return f"{name} is a table; {choose_field(columns)} (or, for whole lines, rename it .txt)"
+        return f"{name} is a table; {_choose_column(columns)}. For whole lines, rename it .txt"
     return None
 
 
@@ -49,7 +49,7 @@ def table_in(head: str, name: str, path: str) -> str | None:
         return None
     return (
         f"{name} looks like a table, but is read as plain text, with any header and ids; to read "
-        f"one column, {choose_field(columns)}"
+        f"one column, {_choose_column(columns)}"
     )
 
 
@@ -65,6 +65,11 @@ def markup_in(head: str, name: str) -> str | None:
     if example.startswith("<doc"):
         remedy = "run WikiExtractor with its JSON output, and pass `field='text'`"
     return f"{name} holds markup, such as {example!r}, whose tags are read as words; {remedy}"
+
+
+def _choose_column(columns: list[str]) -> str:
+    # A first record that is taken for the header would go missing.
+    return f"{choose_field(columns)} (if these are values and not names, add a header row first)"
 
 
 def _is_json(head: str) -> bool:
