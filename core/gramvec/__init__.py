@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from gramvec._transform.compression import CompressionMethod, CompressionReport, compress
     from gramvec._transform.reindexing import reindex
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "AlignmentReport",

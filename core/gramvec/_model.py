@@ -51,7 +51,6 @@ class Model:
 
     def __init__(self, path: "FilePath | ModelFolder") -> None:
         self._folder = folder = path if isinstance(path, ModelFolder) else ModelFolder(path)
-        self._location = folder.path.absolute()
         self._resolver = Resolver(folder)
 
     def __repr__(self) -> str:
@@ -63,7 +62,7 @@ class Model:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle the path and the fingerprint only: another process maps the folder itself."""
-        return load, (self._location,), self.fingerprint
+        return load, (self._folder.location,), self.fingerprint
 
     def __setstate__(self, fingerprint: str) -> None:
         """Refuse to unpickle as a model with other vectors."""

@@ -44,7 +44,7 @@ class Backend(Protocol):
     is_cluster: bool
 
     def default_replicas(self, config: TrainConfig) -> int | None:
-        """None if the run has no replicas."""
+        """Choose how many replicas to train, or None for one shared table."""
 
     def read(
         self, corpus: Corpus, config: TrainConfig, base: Vocabulary | None, progress: Progress

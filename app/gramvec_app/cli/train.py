@@ -48,7 +48,7 @@ def train(
         list[str],
         typer.Argument(
             metavar="CORPUS",
-            help="Text files (plain, gz, bz2, xz or zstd) and folders; - is standard input.",
+            help="Files of text or records, folders and archives; - is standard input.",
         ),
     ],
     output: OutputOption,

@@ -14,12 +14,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NoReturn
 
-from gramvec._base.errors import InputError, ResourceError
+from gramvec._base.errors import InputError, ResourceError, kind_of
 
 _AT_CURRENT_FOLDER = -100
 _RENAME_EXCHANGE = 2
 _NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
-_FAILING_DISK = {errno.EIO, errno.ESTALE, errno.ETIMEDOUT}
 
 
 @contextlib.contextmanager
@@ -51,8 +50,8 @@ def explain_write_errors(path: Path) -> Iterator[None]:
         problem = f"cannot write {path}: {error.strerror or error}"
         if error.errno in _NO_ROOM:
             raise ResourceError(f"{problem}; free some space or choose another place") from error
-        kind = ResourceError if error.errno in _FAILING_DISK else InputError
-        raise kind(f"{problem}; check the disk and permissions, or choose another place") from error
+        remedy = "check the disk and permissions, or choose another place"
+        raise kind_of(error)(f"{problem}; {remedy}") from error
 
 
 @contextlib.contextmanager

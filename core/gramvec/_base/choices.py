@@ -1,5 +1,28 @@
-"""Named choices that `--help` lists, and which so must load without NumPy."""
+"""The user's choices for reading text. `--help` lists them, so they load without NumPy."""
 
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from gramvec._base.errors import InputError
+
 EncodingErrors = Literal["strict", "replace"]
+
+
+def check_encoding(encoding: str) -> None:
+    """Refuse an unknown encoding, and a codec that is not for text, such as base64."""
+    try:
+        "a".encode(encoding)
+    except LookupError:
+        raise InputError(
+            f"`encoding` {encoding!r} is unknown; try utf-8, utf-16, cp932 or latin-1"
+        ) from None
+
+
+def field_names(field: str | Sequence[str] | None) -> tuple[str, ...]:
+    """Turn the public argument `field` into distinct names."""
+    if field is None:
+        return ()
+    names = tuple(field) if isinstance(field, Iterable) and not isinstance(field, str) else (field,)
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"`field` must be a name or a list of names, not {field!r}")
+    return tuple(dict.fromkeys(map(str, names)))

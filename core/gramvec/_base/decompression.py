@@ -10,7 +10,7 @@ from typing import IO, Any, BinaryIO, cast
 
 from xopen import xopen
 
-from gramvec._base.errors import GramvecError, InputError
+from gramvec._base.errors import GramvecError, InputError, ResourceError, kind_of
 
 CHUNK_BYTES = 1 << 18
 HEAD_BYTES = 512
@@ -63,6 +63,8 @@ def explain_damage(name: str) -> Iterator[None]:
         raise
     except Exception as error:  # Every format has an exception class of its own.
         cause = " ".join(str(error).split())
+        if kind_of(error) is ResourceError:
+            raise ResourceError(f"cannot read {name} ({cause}); check the disk") from error
         raise InputError(
             f"{name} is cut off or damaged ({cause}); copy or download it again"
         ) from error

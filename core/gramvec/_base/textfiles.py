@@ -10,9 +10,9 @@ from typing import BinaryIO, get_args
 
 import numpy as np
 
-from gramvec._base.choices import EncodingErrors
+from gramvec._base.choices import EncodingErrors, check_encoding
 from gramvec._base.decompression import CHUNK_BYTES, unpacked
-from gramvec._base.errors import InputError
+from gramvec._base.errors import InputError, kind_of
 
 FilePath = str | os.PathLike[str]
 
@@ -50,7 +50,7 @@ def open_raw(path: FilePath) -> contextlib.AbstractContextManager[BinaryIO]:
 
 def unreadable(path: FilePath, error: OSError) -> InputError:
     remedy = "its permissions" if isinstance(error, PermissionError) else "the path"
-    return InputError(f"cannot read {display_name(path)}: {error.strerror}; check {remedy}")
+    return kind_of(error)(f"cannot read {display_name(path)}: {error.strerror}; check {remedy}")
 
 
 def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
@@ -123,12 +123,7 @@ def _decode(
 def _decoder(encoding: str, errors: EncodingErrors) -> codecs.IncrementalDecoder:
     if errors not in get_args(EncodingErrors):
         raise InputError(f"`encoding_errors` must be 'strict' or 'replace', not {errors!r}")
-    try:
-        "a".encode(encoding)  # Refuses the codecs that are not for text, such as base64.
-    except LookupError:
-        raise InputError(
-            f"`encoding` {encoding!r} is unknown; try utf-8, utf-16, cp932 or latin-1"
-        ) from None
+    check_encoding(encoding)
     return codecs.getincrementaldecoder(encoding)(errors)
 
 

@@ -51,6 +51,8 @@ class AnalogyScore:
 
 @dataclass(frozen=True)
 class AnalogyResult:
+    """Accuracy on all the analogies, on each of the two kinds, and in each section."""
+
     total: AnalogyScore
     semantic: AnalogyScore
     syntactic: AnalogyScore

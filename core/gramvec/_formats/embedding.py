@@ -11,14 +11,14 @@ import numpy as np
 
 from gramvec._base.arrays import Floats
 from gramvec._base.atomic import explain_write_errors, flush, scratch_beside
-from gramvec._base.choices import EncodingErrors
+from gramvec._base.choices import EncodingErrors, field_names
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._base.textfiles import STANDARD_INPUT, FilePath
 from gramvec._model import Model, load
 from gramvec._results import Pooling
 from gramvec._text.records.parquet import import_pyarrow
-from gramvec._text.records.record import Reading, field_names
+from gramvec._text.records.record import Reading
 from gramvec._text.records.sources import Source, classify, find_files, is_own_folder
 from gramvec._text.records.texts import text_batches
 

@@ -108,7 +108,7 @@ def _check_target(path: Path, folder: ModelFolder, force: bool) -> None:
         raise InputError(f"{path} is a folder, a device or a pipe; name a file to write")
     if not path.exists():
         return
-    own_files = (folder.path / name for name in (MANIFEST, *folder.manifest.files))
+    own_files = (folder.location / name for name in (MANIFEST, *folder.manifest.files))
     if any(own.exists() and own.samefile(path) for own in own_files):
         raise InputError(f"{path} is a part of the model {folder.path}; name another file")
     if not force:

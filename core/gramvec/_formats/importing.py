@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from gramvec._base.choices import check_encoding
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, silent
-from gramvec._base.textfiles import decode, display_name
+from gramvec._base.textfiles import display_name
 from gramvec._formats.conversion import Conversion, Converted
 from gramvec._formats.fasttext_header import is_fasttext
 from gramvec._formats.fasttext_reader import FastTextReader
@@ -74,7 +75,7 @@ def import_model(
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a fastText, word2vec or GloVe file")
     tokenizer_info = describe_tokenizer(get_tokenizer(tokenizer, as_written=True))
-    list(decode([], display_name(path), encoding))  # Refuses an unknown encoding.
+    check_encoding(encoding)
     # The draft refuses values that are not finite, so NumPy need not warn of them.
     with draft_model(output, force) as draft, np.errstate(over="ignore", invalid="ignore"):
         with open_source(path, member) as source:

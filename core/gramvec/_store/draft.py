@@ -3,7 +3,7 @@
 import functools
 import io
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -60,12 +60,13 @@ class Draft:
         if codebook is not None:
             self.write_array(f"{name}_codebook", codebook)
 
-    def copy_files(self, source: Folder[Any]) -> None:
-        """Take over every file that `source` has open, byte for byte."""
+    def copy_files(self, source: Folder[Any], skip: Collection[str] = ()) -> None:
+        """Take over every file that `source` has open, except those in `skip`, byte for byte."""
         self._encodings |= source.manifest.encodings
         with explain_write_errors(self.target):
             for name, mapped in source.arrays.maps.items():
-                (self.folder / Path(name).name).write_bytes(mapped)
+                if name not in skip:
+                    (self.folder / Path(name).name).write_bytes(mapped)
 
     def write_array(self, name: str, array: Array) -> None:
         self._write_blocks(name, array, [])

@@ -77,6 +77,7 @@ class Folder(Generic[_Manifest]):
         self, path: str | os.PathLike[str], kind: Kind[_Manifest], skip: Collection[str] = ()
     ) -> None:
         self.path, self._kind = Path(path), kind
+        self.location = self.path.absolute()  # The current folder may change.
         self.damaged = functools.partial(kind.damaged, self.path)
         self.manifest, maps = self._map_one_version(skip)
         self.arrays = Arrays(maps, self.manifest.encodings, self.damaged)

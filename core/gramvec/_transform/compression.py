@@ -81,7 +81,7 @@ def compress(
     _check_settings(method, dsub, ngram_dsub, max_ngrams)
     original = model if isinstance(model, Model) else load(model)
     folder, progress = original._folder, progress or silent
-    if Path(output).exists() and original.path.exists() and original.path.samefile(output):
+    if Path(output).exists() and folder.location.exists() and folder.location.samefile(output):
         raise InputError(f"compressing cannot be undone, so {output} is kept; name another output")
     step: dict[str, object] = {"step": "compress", "method": method, "max_ngrams": max_ngrams}
     if method == "pq":

@@ -31,11 +31,11 @@ def reindex(
         model = gramvec.reindex("my-model", "my-model", force=True)
     """
     progress = progress or silent
-    source = ModelFolder(model.path if isinstance(model, Model) else model, skip=[INDEX_FILE])
+    source = model._folder if isinstance(model, Model) else ModelFolder(model, skip=[INDEX_FILE])
     with draft_model(output, force) as draft:
         progress(ProgressEvent("copying the model"))
-        source.verify()
-        draft.copy_files(source)
+        source.verify(*source.manifest.files.keys() - {INDEX_FILE})
+        draft.copy_files(source, skip=[INDEX_FILE])
         steps = [step for step in source.manifest.history if step["step"] != "reindex"]
         is_compact = bool(steps) and steps[-1].get("method") == "pq"
         draft.publish(after_step(source, {"step": "reindex"}), progress, compact_index=is_compact)

@@ -1,3 +1,4 @@
+import errno
 import io
 import sys
 
@@ -6,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from xopen import xopen
 
-from gramvec import InputError
+from gramvec import InputError, ResourceError
+from gramvec._base.decompression import explain_damage
 from gramvec._base.textfiles import decode, open_binary, read_lines, split_lines
 
 COMPRESSIONS = ["gz", "bz2", "xz", "zst"]
@@ -107,3 +109,8 @@ def test_a_bad_byte_names_its_line_or_is_replaced(data, encoding, size):
 def test_replacing_does_not_hide_the_wrong_encoding():
     with pytest.raises(InputError, match="too many bad bytes"):
         list(decode(["京都の寺を訪ねる。\n".encode("cp932") * 9], "text", "utf-8", "replace"))
+
+
+def test_a_failing_disk_is_an_error_to_retry_on_and_not_a_damaged_file():
+    with pytest.raises(ResourceError, match="check the disk"), explain_damage("a.gz"):
+        raise OSError(errno.EIO, "Input/output error")

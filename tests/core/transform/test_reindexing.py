@@ -36,3 +36,15 @@ def test_damaged_vectors_get_no_fresh_checksums(model_path, tmp_path):
     with pytest.raises(gramvec.ModelError, match=r"vectors\.npy does not match"):
         gramvec.reindex(path, tmp_path / "copy")
     assert not (tmp_path / "copy").exists()
+
+
+def test_a_loaded_model_is_the_one_rewritten_wherever_its_path_leads(
+    model_path, tmp_path, monkeypatch
+):
+    path = shutil.copytree(model_path, tmp_path / "model")
+    monkeypatch.chdir(tmp_path)
+    model = gramvec.load("model")
+    monkeypatch.chdir(shutil.copytree(LARGE, tmp_path / "elsewhere" / "model").parent)
+    assert gramvec.reindex(model, "copy").fingerprint == model.fingerprint
+    with pytest.raises(gramvec.InputError, match="cannot be undone"):
+        gramvec.compress(model, path, force=True)

@@ -84,11 +84,10 @@ def test_counts_stay_exact_when_the_table_spills(encode, monkeypatch):
     assert list(spilled.ids_path.parent.iterdir()) == [spilled.ids_path]
 
 
-def test_the_minimum_count_may_follow_from_the_number_of_tokens(encode, tmp_path):
+def test_the_minimum_count_may_follow_from_the_number_of_tokens(tmp_path):
     lines = ["a a a a b b b", "c c d"]
     chosen = encode_corpus(lines, TrainConfig(), tmp_path, 1, silent, min_count=lambda n: n // 3)
-    assert (chosen.min_count, list(chosen.vocabulary)) == (3, ["a", "b"])
-    assert encode(lines, min_count=2).min_count == 2
+    assert list(chosen.vocabulary) == ["a", "b"]
 
 
 def test_words_with_one_hash_are_told_apart_by_every_byte():

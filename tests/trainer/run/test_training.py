@@ -208,3 +208,8 @@ class TestContinuing:
     def test_another_shape_is_refused(self, model, tmp_path):
         with pytest.raises(InputError, match=r"`dim=50` conflicts with .* which has 24"):
             train(self.LINES, tmp_path / "m", TrainConfig(dim=50), from_model=model.path)
+
+    def test_the_default_tokenizer_of_an_earlier_release_is_no_conflict(self, model, tmp_path):
+        config = TrainConfig(tokenizer="unicode", sample=0)
+        continued = train(self.LINES, tmp_path / "m", config, from_model=model.path)
+        assert continued.info()["tokenizer"]["name"] == "words"

@@ -1,14 +1,14 @@
 """The settings of a training run. Importing this module is cheap, for the sake of `--help`."""
 
-import codecs
 import math
 import numbers
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from gramvec import EncodingErrors, InputError
+from gramvec._base.choices import check_encoding, field_names
 from gramvec_trainer._config.choices import (
     ALPHABET_NGRAMS,
     DEFAULT_TOKENIZER,
@@ -114,19 +114,14 @@ class TrainConfig:
             object.__setattr__(self, "context_weight", _offset_weights(self.context_weight))
         else:
             _check_choice("context_weight", self.context_weight, get_args(ContextWeight))
-        object.__setattr__(self, "field", _field_names(self.field))
+        if not isinstance(self.field, str):
+            object.__setattr__(self, "field", field_names(self.field) or None)
         minn, maxn = self.ngram_lengths
         if minn > maxn:
             raise InputError(f"`minn={minn}` is above `maxn={maxn}`; lower it, or raise `maxn`")
         if maxn and not self.buckets:
             raise InputError("`buckets=0` leaves no room for n-grams; use `maxn=0` to have none")
-        try:
-            codecs.lookup(self.encoding)
-            "".encode(self.encoding)
-        except LookupError:
-            raise InputError(
-                f"`encoding` {self.encoding!r} is unknown; try utf-8, utf-16, cp932 or latin-1"
-            ) from None
+        check_encoding(self.encoding)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "TrainConfig":
         """Copy without turning the defaults into given values."""
@@ -148,11 +143,6 @@ class TrainConfig:
         return cls(**with_inherited(model, settings))
 
     @property
-    def fields(self) -> tuple[str, ...]:
-        """The names in `field`, however many."""
-        return (self.field,) if isinstance(self.field, str) else tuple(self.field or ())
-
-    @property
     def ngram_lengths(self) -> tuple[int, int]:
         """`minn` and `maxn` with defaults filled in, before any corpus is seen; (0, 0) for none."""
         return lengths_near(self, FIXED_NGRAM_LENGTHS.get(self.tokenizer, ALPHABET_NGRAMS))
@@ -168,15 +158,6 @@ def lengths_near(config: TrainConfig, usual: tuple[int, int]) -> tuple[int, int]
 def given_settings(config: TrainConfig) -> dict[str, Any]:
     """Pick out the settings that the user gave."""
     return {name: value for name, value in vars(config).items() if is_given(value)}
-
-
-def _field_names(field: object) -> str | tuple[str, ...] | None:
-    if field is None or isinstance(field, str):
-        return field
-    names = tuple(field) if isinstance(field, Iterable) else (field,)
-    if not all(isinstance(name, str) for name in names):
-        raise InputError(f"`field` must be a name or a list of names, not {field!r}")
-    return names or None
 
 
 def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:

@@ -1,6 +1,5 @@
 """Reading a corpus once, to a vocabulary and a file of word ids."""
 
-import dataclasses
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -32,7 +31,6 @@ class EncodedCorpus:
     `ids_path` holds `length` little-endian int32: `words` ids, and `LINE_BREAK` between lines.
 
     `tokens` also counts the tokens that were left out. `digest` covers the vocabulary and the ids.
-    `min_count` is what a new word had to reach, or 0 if the vocabulary was given.
     """
 
     vocabulary: Vocabulary
@@ -42,7 +40,6 @@ class EncodedCorpus:
     tokens: int
     digest: str
     summary: dict[str, int]
-    min_count: int = 0
 
 
 class TextStats(NamedTuple):
@@ -78,7 +75,6 @@ def encode_corpus(
             read_corpus(corpus, config, progress), tokenizer, Path(folder), threads
         )
         check_usable([stats], config.tokenizer)
-        least = 0
         if base is None or grow:
             least = min_count(counted.tokens) if min_count else config.min_count
             base = choose_vocabulary(_reported(counted, progress), least, base)
@@ -87,7 +83,7 @@ def encode_corpus(
         raise InputError(
             "no word of the corpus is in the model's vocabulary; check its language and `encoding`"
         )
-    return dataclasses.replace(encoded, min_count=least)
+    return encoded
 
 
 def count_text(

@@ -5,6 +5,7 @@ from typing import Any
 
 from gramvec import ProgressEvent
 from gramvec._base.archives import members_of
+from gramvec._base.choices import field_names
 from gramvec._base.progress import Progress
 from gramvec._base.textfiles import FilePath, display_name, open_raw
 from gramvec._text.records.record import Reading, warn
@@ -24,7 +25,8 @@ def read_corpus(corpus: Corpus, config: TrainConfig, progress: Progress) -> Iter
 
 
 def text_reader(config: TrainConfig, warn: Callable[[str], None] = warn) -> TextReader:
-    return TextReader(Reading(config.fields, config.encoding, config.encoding_errors, warn=warn))
+    fields = field_names(config.field)
+    return TextReader(Reading(fields, config.encoding, config.encoding_errors, warn=warn))
 
 
 def _read_files(files: list[File], reader: TextReader, progress: Progress) -> Iterator[str]:

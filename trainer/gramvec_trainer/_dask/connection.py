@@ -16,7 +16,7 @@ _CONNECT_SECONDS = 10
 
 @contextlib.contextmanager
 def connect(scheduler: str | Client) -> Iterator[DaskBackend]:
-    """A client that the caller gave stays open."""
+    """Connect to a cluster and wait for a worker. A client that the caller gave stays open."""
     with contextlib.ExitStack() as stack:
         client = stack.enter_context(_open(scheduler)) if isinstance(scheduler, str) else scheduler
         try:

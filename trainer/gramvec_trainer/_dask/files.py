@@ -16,6 +16,7 @@ from fsspec.implementations.local import LocalFileSystem
 from gramvec import InputError
 from gramvec._base.archives import Member, is_archive, members_of
 from gramvec._base.decompression import CHUNK_BYTES, HEAD_BYTES, compression_of
+from gramvec._base.errors import kind_of
 from gramvec._base.textfiles import STANDARD_INPUT, decode
 from gramvec._text.records import sources
 from gramvec._text.records.json_records import is_json_lines, read_json_lines
@@ -128,7 +129,7 @@ def _can_cut(url: str, config: TrainConfig) -> bool:
     if compression_of(head) or is_archive(head):
         return False
     text = head.decode(config.encoding, "ignore").removeprefix("\ufeff")
-    if config.fields and not (is_json(text, url) and is_json_lines(text)):
+    if config.field is not None and not (is_json(text, url) and is_json_lines(text)):
         return False
     is_line_safe = codecs.lookup(config.encoding).name.startswith(_LINE_SAFE_ENCODINGS)
     return is_line_safe and "\n".encode(config.encoding).endswith(b"\n")
@@ -202,6 +203,7 @@ def _open(url: str) -> Iterator[Any]:
     try:
         stored = store.open(path, "rb")
     except OSError as error:
-        raise InputError(f"a Dask worker cannot read {url} ({error}); check its access") from None
+        problem = f"a Dask worker cannot read {url} ({error}); check its access"
+        raise kind_of(error)(problem) from None
     with stored:
         yield stored

@@ -62,7 +62,7 @@ class TrainingPlan:
 
     @property
     def starting_rate(self) -> float:
-        """Merging shortens the steps on which replicas agree, and this makes up for it."""
+        """The first learning rate, raised for replicas because merging shortens their steps."""
         return self.config.lr * math.pow(self.config.replicas or 1, _RATE_POWER)
 
     def scale(self, share_left: float) -> float:

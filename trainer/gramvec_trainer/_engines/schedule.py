@@ -49,7 +49,7 @@ IdSource: TypeAlias = Ids | IdFile
 
 @dataclass(frozen=True)
 class Schedule:
-    """Everything about a step follows from its number, which is all that resuming needs."""
+    """A run's steps. Everything about one follows from its number, which is all resuming needs."""
 
     ids: IdSource
     chunk_size: int
@@ -67,7 +67,7 @@ class Schedule:
         return -(-self.chunks // self.chunks_per_step) * self.epochs
 
     def share_left(self, step: int) -> float:
-        """The learning rate falls in proportion to this."""
+        """The share of the run that follows a step. The learning rate falls in proportion."""
         return 1 - (step + 0.5) / self.steps
 
     def seed_of(self, step: int) -> int:
@@ -93,7 +93,7 @@ class Schedule:
 
     @cached_property
     def _stride(self) -> int:
-        """Golden-ratio jumps visit each chunk once, and spread any run of steps over the shard."""
+        """The jump between chunks: a golden-ratio one visits each once, and spreads them evenly."""
         stride = round(self.chunks * 0.618)
         while math.gcd(stride, self.chunks) != 1:
             stride += 1

@@ -47,13 +47,13 @@ def _epochs(tokens: int) -> int:
 
 
 def _rate(config: TrainConfig, tokens: int) -> float:
-    """A short run needs long steps to get anywhere, and a long one can afford finer ones."""
+    """Choose the learning rate: long steps for a short run, and finer ones for a long run."""
     rate = 0.06 * math.pow(70 * _MILLION / (tokens * config.epochs), 0.3)
     return _within(rate, 0.06, 0.1) * _RATE_FACTORS[config.model]
 
 
 def _decay(config: TrainConfig, tokens: int) -> float:
-    """In proportion to the steps that the run takes, so that it is one penalty at any length.
+    """Choose the decay, in proportion to the run's steps: it is then one penalty at any length.
 
     A small corpus has too little evidence to hold out against the whole of it.
     """

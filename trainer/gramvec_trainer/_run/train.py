@@ -21,7 +21,7 @@ from gramvec_trainer._config.inherited import with_inherited
 from gramvec_trainer._corpus.sources import Corpus
 from gramvec_trainer._engines.monitor import on_stop_signals
 from gramvec_trainer._run.checkpoints import Checkpoint, State
-from gramvec_trainer._run.rehearsal import rehearsing
+from gramvec_trainer._run.precompiling import precompiling_meanwhile
 from gramvec_trainer._run.run import Run
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def train(
         output: The folder to write.
         config: The settings.
         force: Replace an existing model or checkpoint.
-        resume: Go on from the checkpoint, which supplies the settings that were not given.
+        resume: Go on from the checkpoint of the same call. It supplies what the recipe derived.
         from_model: Start from this model, and add the new words. With `force` it may be `output`.
         scheduler: Run on the Dask cluster with this address or client.
         progress: Called with `gramvec.ProgressEvent`s, in the calling thread.
@@ -74,7 +74,7 @@ def train(
                 resumed.run.base_model = base.manifest.fingerprint
         threads = config.threads or available_cpus()
         draft = ModelDraft(scratch, target, MODEL, force)
-        stack.enter_context(rehearsing(scratch, threads))
+        stack.enter_context(precompiling_meanwhile(scratch, threads))
         backend: Backend
         if scheduler is None:
             backend = LocalBackend(scratch, threads)
@@ -92,10 +92,12 @@ def train(
 def _continued(config: TrainConfig, model: str | os.PathLike[str]) -> TrainConfig:
     """Take the settings that `model` fixes from it, unless others than the defaults are asked."""
     fixed = with_inherited(model, {})
+    # Programs and pickles from release 0.2.0 pass its default tokeniser without meaning it.
+    unmeant = vars(TrainConfig(tokenizer="unicode"))
     given = {
         name: value
         for name, value in given_settings(config).items()
-        if name not in fixed or value != getattr(TrainConfig, name)
+        if name not in fixed or value != unmeant[name]
     }
     return TrainConfig.from_model(model, **given)
 

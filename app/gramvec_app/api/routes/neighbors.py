@@ -118,6 +118,8 @@ class _Search:
             info = shared.look_up(word, self._options.repair, self._served)
             if info["status"] == "known" or "spelling" in info:
                 inputs.append(info.get("spelling", word))
+            if "tokens" in info:
+                inputs.extend(info["spelling"].split(" ") if "spelling" in info else info["tokens"])
             return info
 
         return json_list(map(describe, words))

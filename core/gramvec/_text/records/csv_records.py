@@ -27,6 +27,11 @@ def read_csv(pieces: Iterable[str], name: str, reading: Reading) -> Iterator[lis
                     f"line {number:,} of {name} has {len(cells)} cells, and the header "
                     f"{len(names)}; put quotes around a text that holds {header.separator!r}"
                 )
+            if header.separator == "\t" and _are_whole_rows(lines.taken, len(names)):
+                reading.warn(
+                    f"the quote on line {number:,} of {name} joins {len(lines.taken)} lines into "
+                    "one record; if each is a record of its own, remove that quote"
+                )
             fields = dict(zip(names, cells, strict=False))
             fields.pop("", None)
             batch.append(Record(fields, "line", number, name))
@@ -38,6 +43,11 @@ def read_csv(pieces: Iterable[str], name: str, reading: Reading) -> Iterator[lis
         if not lines.waiting:
             yield batch
             batch = []
+
+
+def _are_whole_rows(lines: list[str], width: int) -> bool:
+    """Tell whether each of the several lines of a TSV record has a row's number of cells."""
+    return len(lines) > 1 and all(line.count("\t") == width - 1 > 0 for line in lines)
 
 
 def _with_plain_line_ends(pieces: Iterable[str]) -> Iterator[str]:

@@ -4,12 +4,10 @@ import itertools
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from gramvec._base.choices import EncodingErrors
 from gramvec._base.errors import InputError
-
-if TYPE_CHECKING:  # Every query imports this module, and needs no decompressor.
-    from gramvec._base.choices import EncodingErrors
 
 ROWS_AT_ONCE = 1024
 # A quote that is never closed would otherwise take the rest of a file into memory.
@@ -50,20 +48,10 @@ class Reading:
 
     fields: tuple[str, ...] = ()
     encoding: str = "utf-8"
-    errors: "EncodingErrors" = "strict"
+    errors: EncodingErrors = "strict"
     all_columns: bool = False
     row_by_row: bool = False
     warn: Callable[[str], None] = warn
-
-
-def field_names(field: str | Sequence[str] | None) -> tuple[str, ...]:
-    """Turn the public argument `field` into distinct names."""
-    if field is None:
-        return ()
-    names = tuple(field) if isinstance(field, Iterable) and not isinstance(field, str) else (field,)
-    if not all(isinstance(name, str) for name in names):
-        raise InputError(f"`field` must be a name or a list of names, not {field!r}")
-    return tuple(dict.fromkeys(map(str, names)))
 
 
 def check_columns(columns: Sequence[str], fields: Sequence[str], source: str) -> None:

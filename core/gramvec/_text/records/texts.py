@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gramvec._base.archives import Member, read_members
-from gramvec._base.choices import EncodingErrors
+from gramvec._base.choices import EncodingErrors, field_names
 from gramvec._base.decompression import head_of
 from gramvec._base.errors import InputError
 from gramvec._base.textfiles import STANDARD_INPUT, FilePath, display_name, line_batches
@@ -18,7 +18,6 @@ from gramvec._text.records.record import (
     ROWS_AT_ONCE,
     Reading,
     Record,
-    field_names,
     no_such_field,
 )
 from gramvec._text.records.sources import Source, classify, find_files

@@ -25,7 +25,7 @@ class WordsTokenizer:
         return {"unicode": unicodedata.unidata_version, "icu": icu4py.icu_version}
 
     def key(self, word: str) -> str:
-        """Keep tokens that touch together: ICU may cut a lone word that it left whole in a text."""
+        """Fold a query. Tokens that touch stay one key, since ICU may cut a lone word otherwise."""
         tokens = self.tokens(word)
         whole = "".join(tokens)
         return whole if len(tokens) < 2 or whole in fold(word) else " ".join(tokens)

@@ -244,6 +244,9 @@ def test_batches_that_are_worked_through_in_parts_equal_the_library(http, model)
 def test_several_tokens_are_answered_as_a_text_and_the_answer_says_so(http, model_path):
     answer = http.get("/v1/neighbors", params={"word": "Sushi Dinner"}).json()
     assert (answer["status"], answer["tokens"]) == ("composed", ["sushi", "dinner"])
+    body = {"queries": [{"positive": ["Sushi Dinner"]}]}
+    [summed] = http.post("/v1/neighbors", json=body).json()["data"]
+    assert not {"sushi", "dinner"} & dict(pairs(summed)).keys()
     assert "tokens" not in http.get("/v1/vector", params={"word": "Sushi"}).json()
     assert (
         json.loads(run_gramvec("neighbors", model_path, "Sushi Dinner", "--json").stdout) == answer

@@ -110,3 +110,8 @@ def test_what_the_csv_module_writes_is_read_in_any_pieces(texts, separator, size
     assert [each.fields for each in records] == [
         {"id": str(number), "text": text} for number, text in enumerate(texts)
     ]
+
+
+def test_quotes_that_join_whole_rows_of_a_tsv_file_are_pointed_out(read):
+    with pytest.warns(UserWarning, match="quote on line 2 of .* joins 2 lines"):
+        read('id\ttext\n1\t"Big screen\n2\tTV 55"\n', name="table.tsv")

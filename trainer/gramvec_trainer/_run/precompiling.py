@@ -29,10 +29,10 @@ _WORDS, _DIM = 2000, 8
 
 
 @contextlib.contextmanager
-def rehearsing(scratch: Path, threads: int) -> Iterator[None]:
-    """Rehearse in the folder `scratch` during the block, unless a run has succeeded before."""
+def precompiling_meanwhile(scratch: Path, threads: int) -> Iterator[None]:
+    """Precompile in the folder `scratch` during the block, unless a run has succeeded before."""
     root = cache_root()
-    mark = root / source_digest(__name__) / "rehearsed" if root else None
+    mark = root / source_digest(__name__) / "precompiled" if root else None
     # A program that embeds Python may name itself as the executable.
     has_python = Path(sys.executable or "").name.startswith("python")
     if not mark or os.access(mark, os.F_OK) or not has_python:
@@ -40,7 +40,7 @@ def rehearsing(scratch: Path, threads: int) -> Iterator[None]:
         return
     with contextlib.ExitStack() as stack:
         if threads > 1 and memory_limit() >= _LEAST_MEMORY:
-            command = [sys.executable, "-P", "-m", __name__, str(scratch / "rehearsal")]
+            command = [sys.executable, "-P", "-m", __name__, str(scratch / "precompiling")]
             with contextlib.suppress(OSError):
                 null = subprocess.DEVNULL
                 process = subprocess.Popen(command, stdin=null, stdout=null, stderr=null)
@@ -50,7 +50,7 @@ def rehearsing(scratch: Path, threads: int) -> Iterator[None]:
     write_entry(mark, b"")
 
 
-def rehearse(folder: Path) -> None:
+def precompile(folder: Path) -> None:
     """Write a model of random vectors, with the kernels and types that a trained one needs."""
     words = [b"%d" % number for number in range(_WORDS)]
     vocabulary = Vocabulary.build(words, np.ones(_WORDS, np.int64))
@@ -71,4 +71,4 @@ def rehearse(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    rehearse(Path(sys.argv[1]))
+    precompile(Path(sys.argv[1]))
