@@ -12,6 +12,7 @@ from gramvec_app.api.routes import (
     operations,
     pages,
     similarity,
+    tokens,
     vectors,
 )
 
@@ -20,6 +21,7 @@ ROUTERS = [
     neighbors.router,
     similarity.router,
     contexts.router,
+    tokens.router,
     embeddings.router,
     models.router,
     operations.router,

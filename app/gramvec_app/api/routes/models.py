@@ -1,5 +1,6 @@
 """The models being served, in OpenAI's shape."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Path
@@ -7,6 +8,9 @@ from fastapi import APIRouter, Path
 from gramvec_app.api.runtime.models import ServedModel
 from gramvec_app.api.schemas import replies
 from gramvec_app.api.transport.context import Context
+
+_COMMONEST_WORDS = 600
+_EXAMPLES = 8
 
 router = APIRouter(tags=["Models"])
 
@@ -38,4 +42,11 @@ def _card(served: ServedModel) -> replies.ModelCard:
         "tokenizer": info["tokenizer"]["name"],
         "settings": info["settings"],
         "index": info["index"],
+        "examples": _examples(served.model.words),
     }
+
+
+def _examples(words: Sequence[str]) -> list[str]:
+    """Pick common words, but not the commonest, which mean little."""
+    start = min(_COMMONEST_WORDS, len(words) // 10)
+    return [words[rank] for rank in range(start, len(words), max(start // 2, 1))[:_EXAMPLES]]

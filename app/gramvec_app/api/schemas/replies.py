@@ -107,6 +107,10 @@ class Contexts(WordInfo):
     contexts: list[Context]
 
 
+class Tokens(TypedDict):
+    tokens: Annotated[list[str], Field(examples=[["new", "york's", "cafés"]])]
+
+
 class Embedding(TypedDict):
     object: Literal["embedding"]
     index: int
@@ -139,6 +143,7 @@ class ModelCard(TypedDict):
     tokenizer: Annotated[str, Field(examples=["unicode"])]
     settings: Annotated[dict[str, Any], Field(description="How it was trained.")]
     index: Annotated[dict[str, Any], Field(description="The index's type and measured recall.")]
+    examples: Annotated[list[str], Field(description="A few fairly common words to try.")]
 
 
 class ModelList(TypedDict):

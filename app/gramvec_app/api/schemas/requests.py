@@ -167,6 +167,10 @@ class ContextsRequest(WordRequest):
     k: K = 10
 
 
+class TokensRequest(ModelRequest):
+    text: Text = Field(examples=["New York's cafés"])
+
+
 class EmbeddingsRequest(ModelRequest):
     # OpenAI's clients add fields of their own, such as `user`.
     model_config = _STRICT | {

@@ -260,3 +260,11 @@ def test_lookalikes_can_be_left_out(http, model):
     assert single["neighbors"] == batch.json()["data"][0]["neighbors"] == expected
     text = http.post("/v1/neighbors", json={"queries": [{"text": "violin"}], "lookalikes": False})
     assert (text.status_code, text.json()["error"]["param"]) == (400, "lookalikes")
+
+
+def test_tokens_and_example_words(http, model):
+    for text in ("New York's cafés", "", "京都の寺院 " * 200):
+        reply = http.get("/v1/tokenize", params={"text": text})
+        assert answer(reply) == {"tokens": model.tokenize(text)}
+    examples = answer(http.get("/v1/models/topics"))["examples"]
+    assert len(set(examples) & set(model.words[1:])) == 8

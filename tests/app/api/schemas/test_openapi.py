@@ -49,5 +49,5 @@ def test_schemathesis_finds_no_crash_and_no_reply_off_its_schema(server, tmp_pat
         [*command, *options], cwd=tmp_path, capture_output=True, text=True, timeout=600, check=False
     )
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 14" in result.stdout
+    assert "Tested: 15" in result.stdout
     assert not server.events("crash")
