@@ -1,7 +1,6 @@
 """Embedding the lines or records of a source into a NumPy or Parquet file."""
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from gramvec._base.arrays import Floats
-from gramvec._base.atomic import explain_write_errors, flush, scratch_beside
 from gramvec._base.choices import EncodingErrors, field_names
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
-from gramvec._base.textfiles import STANDARD_INPUT, FilePath
+from gramvec._base.textfiles import FilePath
+from gramvec._formats.outputs import staged_output
 from gramvec._model import Model, load
 from gramvec._results import Pooling
 from gramvec._text.records.parquet import import_pyarrow
 from gramvec._text.records.record import Reading
-from gramvec._text.records.sources import Source, classify, find_files, is_own_folder
+from gramvec._text.records.sources import Source, classify
 from gramvec._text.records.texts import text_batches
 
 _ROW_GROUP_BYTES = 1 << 25
@@ -69,12 +68,11 @@ def embed_to_file(
     if (open_writer := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"cannot tell what to write to {path}; end its name in .npy or .parquet")
     paths, items = classify(source)
-    _check_output(path, paths, force)
     model = model if isinstance(model, Model) else load(model)
     reading = Reading(field_names(field), encoding, encoding_errors, row_by_row=True)
-    target, rows, empty = path.resolve(), 0, 0
-    with scratch_beside(target) as scratch:
-        with explain_write_errors(path), open_writer(scratch / path.name, model.dim) as write:
+    rows = empty = 0
+    with staged_output(path, paths, force) as staged:
+        with open_writer(staged, model.dim) as write:
             for texts in text_batches(paths, items, reading):
                 vectors = model.embed(texts, pooling)
                 write(texts, vectors)
@@ -83,29 +81,7 @@ def embed_to_file(
                 (progress or silent)(ProgressEvent("embedding", rows, None, "texts"))
         if not rows:
             raise InputError("there is nothing to embed: the input holds no lines or records")
-        _check_output(path, [], force)
-        with explain_write_errors(path):
-            flush(scratch / path.name)
-            (scratch / path.name).replace(target)
-            flush(target.parent)
-    return EmbeddingReport(rows, model.dim, empty, target.stat().st_size)
-
-
-def _check_output(path: Path, inputs: list[FilePath], force: bool) -> None:
-    folder = path.resolve().parent
-    if folder.is_dir() and is_own_folder({entry.name for entry in folder.iterdir()}):
-        raise InputError(f"{path} would lie inside a model or a checkpoint; write it elsewhere")
-    if not path.exists():
-        return
-    if not path.is_file():
-        raise InputError(f"{path} is a folder, a device or a pipe; name a file to write")
-    for file in find_files(inputs):
-        name = os.fspath(file.path)
-        with contextlib.suppress(OSError):
-            if path.samefile("/dev/stdin" if name == STANDARD_INPUT else name):
-                raise InputError(f"{path} is also the input; write to another file")
-    if not force:
-        raise InputError(f"the file {path} exists; pass `force=True` to replace it")
+    return EmbeddingReport(rows, model.dim, empty, path.stat().st_size)
 
 
 @contextlib.contextmanager

@@ -8,16 +8,17 @@ from collections.abc import Iterable, Iterator
 from gramvec._base.errors import InputError
 from gramvec._base.textfiles import line_batches
 from gramvec._text.records.csv_header import HEAD_LINES, NO_SEPARATOR, Row, find_header, no_header
-from gramvec._text.records.record import LONGEST_RECORD, Reading, Record
+from gramvec._text.records.record import LONGEST_RECORD, Reading, Record, distinct_names
 
 
 def read_csv(pieces: Iterable[str], name: str, reading: Reading) -> Iterator[list[Record]]:
-    """Yield the rows under the header, without the empty ones and the columns that have no name."""
+    """Yield the rows under the header, but not empty ones, or empty cells under no name."""
     # The limit is the whole process's, and by default shorter than many a document.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
     lines = _Lines(line_batches(_with_plain_line_ends(pieces)))
     header = _take_header(lines, name, reading)
-    names, batch = header.cells, []
+    names, batch = distinct_names(header.cells), []
+    unnamed = [new for new, old in zip(names, header.cells, strict=True) if not old]
     gap, may_warn = 0, reading.row_by_row
     for number, cells in _rows(lines, header.separator, name):
         # A table of one column writes an empty text as "", to tell it from an empty row.
@@ -33,7 +34,9 @@ def read_csv(pieces: Iterable[str], name: str, reading: Reading) -> Iterator[lis
                     "one record; if each is a record of its own, remove that quote"
                 )
             fields = dict(zip(names, cells, strict=False))
-            fields.pop("", None)
+            for column in unnamed:
+                if not fields.get(column, "").strip():
+                    fields.pop(column, None)
             batch.append(Record(fields, "line", number, name))
             if gap and may_warn:
                 reading.warn(f"empty rows are passed over, the first on line {gap:,} of {name}")

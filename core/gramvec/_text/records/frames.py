@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gramvec._base.errors import InputError
-from gramvec._text.records.record import ROWS_AT_ONCE, Reading, Record, check_columns
+from gramvec._text.records.record import (
+    ROWS_AT_ONCE,
+    Reading,
+    Record,
+    check_columns,
+    distinct_names,
+)
 
 FRAME = "the data frame"
 
@@ -55,6 +61,7 @@ def read_frame(frame: Any, reading: Reading) -> Iterator[list[Record]]:
     """Yield the rows, numbered from 0, with None for each missing value."""
     names = column_names(frame)
     check_columns(names, reading.fields, FRAME)
+    names = distinct_names(names)
     wanted = names if reading.all_columns else reading.fields
     return read_columns([column_at(frame, names.index(name)) for name in wanted], wanted, FRAME)
 

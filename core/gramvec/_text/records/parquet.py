@@ -9,7 +9,13 @@ from typing import Any
 from gramvec._base.archives import Member, seekable
 from gramvec._base.decompression import CHUNK_BYTES, HEAD_BYTES, explain_damage
 from gramvec._base.errors import InputError
-from gramvec._text.records.record import ROWS_AT_ONCE, Reading, Record, check_columns
+from gramvec._text.records.record import (
+    ROWS_AT_ONCE,
+    Reading,
+    Record,
+    check_columns,
+    distinct_names,
+)
 
 # Spark and Dask describe a folder's other files in these, which hold no rows themselves.
 _SUMMARY_NAMES = ("_metadata", "_common_metadata")
@@ -50,7 +56,8 @@ def read_parquet(
         # A group at a time, since pyarrow keeps what it has read until its reader ends.
         for group in range(start, stop):
             for batch in file.iter_batches(ROWS_AT_ONCE, [group], columns, use_threads=False):
-                rows = enumerate(batch.to_pylist(), done + 1)
+                named = batch.rename_columns(distinct_names(batch.schema.names))
+                rows = enumerate(named.to_pylist(), done + 1)
                 yield [Record(row, "row", number, member.name) for number, row in rows]
                 done += len(batch)
 

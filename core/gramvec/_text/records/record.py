@@ -63,6 +63,19 @@ def check_columns(columns: Sequence[str], fields: Sequence[str], source: str) ->
             raise InputError(f"{source} has several columns named {field!r}; rename all but one")
 
 
+def distinct_names(columns: Sequence[str]) -> list[str]:
+    """Name a second `note` `note_2`, and a third column without a name `column_3`."""
+    names: dict[str, None] = {}
+    given = set(columns)
+    for position, name in enumerate(columns, 1):
+        if not name or name in names:
+            stem, number = (name, 2) if name else ("column", position)
+            while (name := f"{stem}_{number}") in given or name in names:
+                number += 1
+        names[name] = None
+    return list(names)
+
+
 def no_such_field(problem: str, present: Iterable[object]) -> InputError:
     return InputError(f"{problem}; {choose_field(present)}")
 

@@ -76,7 +76,7 @@ def test_parquet_that_is_cut_off_or_lacks_its_library(tmp_path, monkeypatch):
 def test_whole_records_come_with_their_places(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     frame = pd.DataFrame(COLUMNS).astype({"id": str})
-    frame.to_csv("a.csv")
+    frame.to_csv("a.csv", index=False)
     frame.to_json("a.jsonl", orient="records", lines=True)
     frame.to_parquet("a.parquet")
     places = {"a.csv": "line 4", "a.jsonl": "line 3", "a.parquet": "row 3"}
