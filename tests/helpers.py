@@ -54,6 +54,7 @@ def write_random_model(
     seed=0,
     force=False,
     as_written=False,
+    pooling="mean",
 ):
     """A model without training: random rows, and each word the mean of its own and its n-grams'."""
     random_rows = np.random.default_rng(seed)
@@ -71,7 +72,7 @@ def write_random_model(
         draft.write_ngram_index(build_ngram_index(vocabulary.strings, subwords, used))
         draft.write_table("vectors", dim, [vectors])
         draft.write_table("ngram_vectors", dim, [ngram_vectors])
-        settings = Settings(dim=dim, minn=minn, maxn=maxn, buckets=buckets)
+        settings = Settings(dim=dim, minn=minn, maxn=maxn, buckets=buckets, pooling=pooling)
         tokenizer_info = describe_tokenizer(get_tokenizer(tokenizer, as_written))
         draft.publish(Description(settings=settings, tokenizer=tokenizer_info, tokens=counts.sum()))
     return path

@@ -99,6 +99,11 @@ class Model:
         """A short digest that changes whenever the vectors do."""
         return self._folder.manifest.fingerprint
 
+    @property
+    def pooling(self) -> Pooling:
+        """How `embed` pools by default: `weighted` for a taught model, and otherwise `mean`."""
+        return self._resolver.pooling
+
     def info(self) -> dict[str, Any]:
         """Return the manifest: settings, tokeniser, training summary, index and files.
 
@@ -202,19 +207,20 @@ class Model:
         """
         return self._resolver.compose(word)
 
-    def embed(self, texts: Iterable[str], pooling: Pooling = "mean") -> Floats:
-        """Return one row for each text: the mean of its words' unit vectors.
+    def embed(self, texts: Iterable[str], pooling: Pooling | None = None) -> Floats:
+        """Return one row for each text: a mean of its words' vectors.
 
         Args:
             texts: The texts, which the model's tokeniser splits.
-            pooling: `mean` counts all words alike, and `sif` weighs frequent words down.
+            pooling: `mean` counts all words alike, `sif` weighs frequent words down, and `weighted`
+                weighs each by its vector's length. By default the model's own `pooling`.
 
         Example:
             model.embed(["a sentence", "another one"])
         """
         return self._resolver.embed(texts, pooling).vectors
 
-    def embeddings(self, texts: Iterable[str], pooling: Pooling = "mean") -> Embeddings:
+    def embeddings(self, texts: Iterable[str], pooling: Pooling | None = None) -> Embeddings:
         """Do `embed`, with the same arguments, and also count the tokens of all the texts.
 
         Example:
@@ -386,7 +392,11 @@ class Model:
     def _repaired(self, lookup: Lookup) -> Lookup:
         if lookup.tokens is None:
             return self._repairer.repair(lookup)
-        return repair_text(lookup, lambda token: self._repaired(self._resolver.lookup_token(token)))
+        return repair_text(
+            lookup,
+            lambda token: self._repaired(self._resolver.lookup_token(token)),
+            self._resolver.keeps_lengths,
+        )
 
     def _find(
         self, query: str | ArrayLike, repair: bool, scope: Scope, lookalikes: bool

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from gramvec._base.arrays import Floats
 
 Status = Literal["known", "composed", "repaired", "empty"]
-Pooling = Literal["mean", "sif"]
+Pooling = Literal["mean", "sif", "weighted"]
 
 
 def _restore(result: object, state: tuple[None, dict[str, Any]]) -> None:

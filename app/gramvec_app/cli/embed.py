@@ -34,8 +34,12 @@ def embed(
     ] = None,
     field: FieldOption = None,
     pooling: Annotated[
-        Literal["mean", "sif"], typer.Option(help="sif weighs frequent words down.")
-    ] = "mean",
+        Literal["mean", "sif", "weighted"] | None,
+        typer.Option(
+            help="sif weighs frequent words down, and weighted weighs each by its vector's length."
+            "  [default: weighted for a taught model, otherwise mean]"
+        ),
+    ] = None,
     encoding: EncodingOption = "utf-8",
     encoding_errors: EncodingErrorsOption = "strict",
     force: ForceOption = False,

@@ -42,7 +42,7 @@ def embed_to_file(
     output: FilePath,
     *,
     field: str | Sequence[str] | None = None,
-    pooling: Pooling = "mean",
+    pooling: Pooling | None = None,
     encoding: str = "utf-8",
     encoding_errors: EncodingErrors = "strict",
     force: bool = False,

@@ -51,8 +51,8 @@ class BoundKernels:
         return bind(compose_unknown_keys, self._tables, example=example)
 
     @cached_property
-    def pool_texts(self) -> Callable[[Strings, Floats, Floats], int]:
-        example = (pack([]), EQUAL_WEIGHTS, np.empty((0, 0), np.float32))
+    def pool_texts(self) -> Callable[[Strings, Floats, bool, Floats], int]:
+        example = (pack([]), EQUAL_WEIGHTS, False, np.empty((0, 0), np.float32))
         return bind(pool_texts, self._tables, example=example)
 
     @cached_property

@@ -13,6 +13,12 @@ from gramvec._tables.rows import blocks
 
 class ContextModel:
     def __init__(self, folder: ModelFolder) -> None:
+        if folder.manifest.settings.pooling == "weighted":
+            raise QueryError(
+                "a taught model has no context vectors, because its vectors were fitted to a "
+                "teacher's and not to predict contexts; use the trained model that it came from",
+                "model",
+            )
         if "context_vectors" not in folder.arrays:
             raise QueryError(
                 "this model has no context vectors; use one from `gramvec train` or from an "

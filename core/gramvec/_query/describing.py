@@ -11,7 +11,7 @@ from gramvec._tables.subwords import spell_ngrams
 
 
 def compose_with_shares(
-    tables: Tables, kernels: BoundKernels, keys: list[str], dim: int
+    tables: Tables, kernels: BoundKernels, keys: list[str], dim: int, keep_lengths: bool
 ) -> tuple[Floats, list[Ngram]]:
     """Compose a word's key from n-grams alone, or each token of a text and pool them."""
     parts = np.empty((len(keys), dim), np.float32)
@@ -19,7 +19,8 @@ def compose_with_shares(
         kernels.compose(key.encode(), part)
     lengths = np.linalg.norm(parts, axis=1)
     if len(keys) > 1:
-        parts[lengths > 0] /= lengths[lengths > 0, None] * np.count_nonzero(lengths)
+        divisors = 1 if keep_lengths else lengths[lengths > 0, None]
+        parts[lengths > 0] /= divisors * np.count_nonzero(lengths)
     vector: Floats = parts.sum(axis=0)
     ngrams: list[Ngram] = []
     for key, part in zip(keys, parts, strict=True):

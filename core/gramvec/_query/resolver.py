@@ -49,11 +49,13 @@ class Resolver:
         self._vocabulary = folder.vocabulary
         self._tables = folder.tables
         self._dim = folder.manifest.settings.dim
+        self.pooling = folder.manifest.settings.pooling
+        self.keeps_lengths = self.pooling == "weighted"
         self._kernels = kernels = BoundKernels(folder.tables, self._dim)
         self.tokenizer = query_tokenizer(tokenizer, kernels.is_known)
         self._normalizes = tokenizer.normalizer != "none"
         self._reads_texts = isinstance(self.tokenizer, QueryTokenizer)
-        composer = TextPooler(kernels) if self._reads_texts else kernels
+        composer = TextPooler(kernels, self.keeps_lengths) if self._reads_texts else kernels
         self._compose = composer.compose
 
     @cached_property
@@ -151,14 +153,20 @@ class Resolver:
             )
         tokens = self.tokens_of(key, word_id)
         keys = tokens or [key]
-        vector, ngrams = compose_with_shares(self._tables, self._kernels, keys, self._dim)
+        vector, ngrams = compose_with_shares(
+            self._tables, self._kernels, keys, self._dim, self.keeps_lengths
+        )
         status = status_of(word_id, coverage)
         return Composition(word, key, status, coverage, vector, ngrams, tokens)
 
-    def embed(self, texts: Iterable[str], pooling: str, param: str = "texts") -> Embeddings:
-        """Pool each text's word vectors."""
+    def embed(self, texts: Iterable[str], pooling: str | None, param: str = "texts") -> Embeddings:
+        """Pool each text's word vectors, by default as the model says."""
+        if pooling is None:
+            pooling = self.pooling
         if pooling not in get_args(Pooling):
-            raise QueryError(f"pooling must be 'mean' or 'sif', not {pooling!r}", "pooling")
+            raise QueryError(
+                f"pooling must be 'mean', 'sif' or 'weighted', not {pooling!r}", "pooling"
+            )
         texts = string_list(texts, param)
         try:
             segmented = self.tokenizer.segment_all(texts)
@@ -166,7 +174,8 @@ class Resolver:
             raise not_strings(texts, param) or _not_text(param, error) from None
         vectors = np.zeros((len(segmented), self._dim), np.float32)
         weights = self._sif_weights if pooling == "sif" else EQUAL_WEIGHTS
-        return Embeddings(vectors, self._kernels.pool_texts(pack(segmented), weights, vectors))
+        tokens = self._kernels.pool_texts(pack(segmented), weights, pooling == "weighted", vectors)
+        return Embeddings(vectors, tokens)
 
     def tokenize(self, text: str) -> list[str]:
         """Split a text into the keys that `embed` pools."""

@@ -18,8 +18,8 @@ _MOST_REPAIRED_TOKENS = 32
 class TextPooler:
     """Gives a text the vector that `embed` does. Its key is its tokens, with spaces between."""
 
-    def __init__(self, kernels: BoundKernels) -> None:
-        self._kernels = kernels
+    def __init__(self, kernels: BoundKernels, keep_lengths: bool) -> None:
+        self._kernels, self._keep_lengths = kernels, keep_lengths
 
     def compose(self, key: bytes, vector: Floats) -> float:
         """Fill `vector` for an unknown key, whether a word's or a text's; return its coverage."""
@@ -28,7 +28,7 @@ class TextPooler:
         tokens = key.split(b" ")
         coverages = {token: self._coverage(token, vector) for token in set(tokens)}
         vector[:] = 0
-        self._kernels.pool_texts(pack([key]), EQUAL_WEIGHTS, vector[None])
+        self._kernels.pool_texts(pack([key]), EQUAL_WEIGHTS, self._keep_lengths, vector[None])
         return sum(map(coverages.__getitem__, tokens)) / len(tokens)
 
     def _coverage(self, token: bytes, scratch: Floats) -> float:
@@ -36,14 +36,15 @@ class TextPooler:
         return 1.0 if is_known else self._kernels.compose(token, scratch)
 
 
-def repair_text(text: Lookup, repaired: Callable[[str], Lookup]) -> Lookup:
+def repair_text(text: Lookup, repaired: Callable[[str], Lookup], keep_lengths: bool) -> Lookup:
     """Repair each token of a text, and pool them again."""
     if text.tokens is None or len(text.tokens) > _MOST_REPAIRED_TOKENS:
         return text
     tokens = list(map(repaired, text.tokens))
     if not any(token.spelling for token in tokens):
         return text
-    vector = unit(np.array([token.vector for token in tokens if token.vector.any()])).mean(axis=0)
+    rows = np.array([token.vector for token in tokens if token.vector.any()])
+    vector = (rows if keep_lengths else unit(rows)).mean(axis=0)
     spelling = " ".join(token.spelling or token.key for token in tokens)
     return replace(text, status="repaired", vector=vector, spelling=spelling)
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import xxhash
 from pydantic import ConfigDict, Field
 
+from gramvec._results import Pooling
 from gramvec._store.folder import MANIFEST, FileInfo, FolderManifest, ManifestPart
 from gramvec._store.index_info import INDEX_FILE, IndexInfo
 
@@ -29,6 +30,8 @@ class Settings(ManifestPart):
     buckets: int = Field(default=0, ge=0, lt=2**31)
     # As in a pruned .ftz file: n-grams without a row do not count in an unknown word's mean.
     pruned: bool = False
+    # How texts are pooled unless the caller says otherwise. A taught model has "weighted".
+    pooling: Pooling = "mean"
     whole_words: int = 0
     model: str | None = None
     loss: str | None = None
@@ -54,7 +57,7 @@ class Description(ManifestPart):
     tokenizer: TokenizerInfo
     tokens: int = 0  # in the corpus, rare words included; 0 if unknown
     training: dict[str, Any] = Field(default_factory=dict)
-    # Later steps, oldest first, each with a "step" key: import, compress, align, reindex, continue.
+    # Later steps, oldest first, each with a "step" key: import, teach, compress, align and so on.
     history: list[dict[str, Any]] = Field(default_factory=list)
 
 
@@ -85,9 +88,9 @@ class Manifest(FolderManifest, Description):
 
 def format_version(description: Description) -> int:
     """Choose the lowest version whose readers all read this model rightly."""
-    tokenizer = description.tokenizer
+    settings, tokenizer = description.settings, description.tokenizer
     is_known = (tokenizer.name, tokenizer.normalizer) in _VERSION_1_TOKENIZERS
-    return 1 if is_known and not description.settings.pruned else 2
+    return 1 if is_known and not settings.pruned and settings.pooling == "mean" else 2
 
 
 def fingerprint(description: Description, files: dict[str, FileInfo]) -> str:
@@ -98,4 +101,6 @@ def fingerprint(description: Description, files: dict[str, FileInfo]) -> str:
     parts: list[object] = [shape, tokenizer.name, arrays]
     if format_version(description) > 1:
         parts += [tokenizer.normalizer, settings.pruned]
+    if settings.pooling != "mean":
+        parts.append(settings.pooling)
     return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())

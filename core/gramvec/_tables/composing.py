@@ -152,7 +152,13 @@ def describe_ngrams(tables: Tables, key: Bytes) -> tuple[Ids, NDArray[np.bool_]]
 
 @inline
 def _pool_text(
-    tables: Tables, text: Bytes, weights: Floats, hashes: Hashes, composed: Floats, total: Floats
+    tables: Tables,
+    text: Bytes,
+    weights: Floats,
+    keep_lengths: bool,
+    hashes: Hashes,
+    composed: Floats,
+    total: Floats,
 ) -> int:
     tokens = pooled = 0
     start, end = next_token(text, 0)
@@ -163,12 +169,14 @@ def _pool_text(
             compose(tables, text[start:end], hashes, composed)
             norm = np.sqrt(dot(composed, composed))
             if norm > 0:
+                divisor = np.float32(1) if keep_lengths else norm
                 for column in range(len(total)):
-                    total[column] += composed[column] / norm
+                    total[column] += composed[column] / divisor
                 pooled += 1
         elif tables.norms[word] > 0:
             weight = weights[word] if len(weights) else np.float32(1)
-            add_row(tables.vectors, word, weight / tables.norms[word], total)
+            divisor = np.float32(1) if keep_lengths else tables.norms[word]
+            add_row(tables.vectors, word, weight / divisor, total)
             pooled += 1
         start, end = next_token(text, end)
     for column in range(len(total)):
@@ -177,15 +185,18 @@ def _pool_text(
 
 
 @allocating_kernel
-def pool_texts(tables: Tables, texts: Strings, weights: Floats, vectors: Floats) -> int:
-    """Fill the zeroed `vectors` with each text's mean unit word vector; return the token count.
+def pool_texts(
+    tables: Tables, texts: Strings, weights: Floats, keep_lengths: bool, vectors: Floats
+) -> int:
+    """Fill the zeroed `vectors` with each text's mean word vector; return the token count.
 
-    Known words are scaled by `weights`, unless that is empty. Zero vectors are left out.
+    Words are scaled to length 1, unless `keep_lengths`. Known words are also scaled by `weights`,
+    unless that is empty. Zero vectors are left out.
     """
     hashes = np.empty((_stretch_ngrams(longest(texts), tables.subwords), 2), np.uint64)
     composed = np.empty(vectors.shape[1], np.float32)
     tokens = 0
     for index in range(len(vectors)):
         text = string_at(texts, index)
-        tokens += _pool_text(tables, text, weights, hashes, composed, vectors[index])
+        tokens += _pool_text(tables, text, weights, keep_lengths, hashes, composed, vectors[index])
     return tokens

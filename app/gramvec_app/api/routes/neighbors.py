@@ -77,7 +77,7 @@ class _Search:
         self._exclude = self._trim(options.exclude) if options.exclude else []
 
     def answer(
-        self, query: requests.Query, pooling: gramvec.Pooling
+        self, query: requests.Query, pooling: gramvec.Pooling | None
     ) -> replies.WordNeighbors | replies.PointNeighbors:
         if query.word is not None:
             return self.near_word(query.word)

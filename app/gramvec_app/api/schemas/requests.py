@@ -64,7 +64,11 @@ Encoding = Annotated[
     Literal["float", "base64"], Field(description="`base64` is of little-endian float32.")
 ]
 Pooling = Annotated[
-    Literal["mean", "sif"], Field(description="For texts. `sif` weighs frequent words down.")
+    Literal["mean", "sif", "weighted"] | None,
+    Field(
+        description="For texts. `sif` weighs frequent words down, and `weighted` weighs each by "
+        "its vector's length. The default is `weighted` for a taught model, and otherwise `mean`."
+    ),
 ]
 
 _STRICT = ConfigDict(strict=True, extra="forbid")
@@ -147,7 +151,7 @@ class BatchNeighborsRequest(SearchOptions):
     }
 
     queries: Annotated[list[Query], _FIRST_ERROR_ONLY, *limit("max_batch", list)]
-    pooling: Pooling = "mean"
+    pooling: Pooling = None
 
 
 class SimilarityRequest(WordOptions):
@@ -181,5 +185,5 @@ class EmbeddingsRequest(ModelRequest):
     input: Annotated[Texts, BeforeValidator(_listed_texts, json_schema_input_type=Text | Texts)]
     encoding_format: Encoding | None = "float"
     dimensions: int | None = Field(None, description="If given, the model's own dimension.")
-    pooling: Pooling = "mean"
+    pooling: Pooling = None
     normalize: bool = Field(True, description="Scale to unit length, as OpenAI does.")

@@ -1,0 +1,82 @@
+"""A model whose manifest asks for `weighted` pooling gets it wherever texts are pooled."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import gramvec
+from tests.app.in_process import run
+from tests.app.serving import serving
+from tests.core.references import PlainModel
+from tests.helpers import TOPIC_WORDS, write_random_model
+
+WORDS = [*TOPIC_WORDS["state"], *TOPIC_WORDS["food"]]
+TEXT = "The goverment, its Sushi ไทย"
+
+
+@pytest.fixture(scope="module")
+def weighted(tmp_path_factory):
+    path = tmp_path_factory.mktemp("models") / "weighted"
+    return gramvec.load(write_random_model(path, WORDS, tokenizer="words", pooling="weighted"))
+
+
+def plain_mean(vectors):
+    return np.mean([vector for vector in vectors if vector.any()], axis=0)
+
+
+def test_it_is_the_mean_of_the_vectors_at_their_own_lengths(weighted):
+    plain, tokens = PlainModel(weighted.path), weighted.tokenize(TEXT)
+    expected = plain_mean(map(plain.vector, tokens))
+    assert weighted.pooling == "weighted"
+    np.testing.assert_allclose(weighted.embed([TEXT, ""]), [expected, 0 * expected], atol=1e-6)
+    np.testing.assert_allclose(weighted.embed([TEXT], "mean")[0], plain.embed(tokens), atol=1e-6)
+
+
+def test_other_models_keep_the_mean(model):
+    assert model.pooling == "mean"
+    np.testing.assert_array_equal(model.embed([TEXT]), model.embed([TEXT], "mean"))
+
+
+def test_a_query_of_several_words_is_pooled_in_the_same_way(weighted):
+    tokens = weighted.tokenize(TEXT)
+    np.testing.assert_array_equal(weighted.vector(TEXT), weighted.embed([TEXT])[0])
+    repaired = plain_mean(weighted.vectors(tokens, repair=True))
+    np.testing.assert_allclose(weighted.vector(TEXT, repair=True), repaired, atol=1e-6)
+    composed = plain_mean(weighted.compose(token).vector for token in tokens)
+    np.testing.assert_allclose(weighted.compose(TEXT).vector, composed, atol=1e-6)
+
+
+def test_the_command_line_follows_the_model(weighted, tmp_path):
+    (file := tmp_path / "texts.txt").write_text(TEXT, encoding="utf-8")
+    expected = weighted.embed([TEXT], "weighted")
+    printed = run("embed", weighted.path, file, "--json").json()["embedding"]
+    np.testing.assert_array_equal(np.float32([printed]), expected)
+    run("embed", weighted.path, file, "-o", tmp_path / "texts.npy")
+    np.testing.assert_array_equal(np.load(tmp_path / "texts.npy"), expected)
+
+
+def test_the_routes_follow_the_model(weighted):
+    expected = weighted.embed([TEXT], "weighted")[0]
+    with serving(weighted.path) as server:
+        post = server.client.post
+        embedded = post("/v1/embeddings", json={"input": TEXT, "normalize": False}).json()
+        near = post("/v1/neighbors", json={"queries": [{"text": TEXT}], "k": 1}).json()
+    np.testing.assert_array_equal(np.float32(embedded["data"][0]["embedding"]), expected)
+    score = near["data"][0]["neighbors"][0]["score"]
+    assert score == pytest.approx(weighted.neighbors(expected, 1)[0].score, abs=1e-6)
+
+
+def test_older_releases_refuse_it_and_the_fingerprint_covers_it(tmp_path):
+    mean, weighted = (
+        gramvec.load(write_random_model(tmp_path / pooling, WORDS, pooling=pooling))
+        for pooling in ("mean", "weighted")
+    )
+    assert [each.info()["format_version"] for each in (mean, weighted)] == [1, 2]
+    manifest = shutil.copytree(mean.path, tmp_path / "edited") / "manifest.json"
+    fields = json.loads(manifest.read_text())
+    fields["settings"]["pooling"] = "weighted"
+    manifest.write_text(json.dumps(fields))
+    with pytest.raises(gramvec.ModelError, match="does not match its fingerprint"):
+        gramvec.load(manifest.parent)
