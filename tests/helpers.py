@@ -1,5 +1,6 @@
 """Small corpora and models that tests build for themselves."""
 
+import functools
 import itertools
 import random
 import subprocess
@@ -25,6 +26,7 @@ TOPIC_WORDS = {
     topic: [stem + ending for stem in stems.split() for ending in ("", "s")]
     for topic, stems in TOPICS.items()
 }
+TOPIC_OF = {word: topic for topic, words in TOPIC_WORDS.items() for word in words}
 
 
 def topic_lines(count=1500, seed=0):
@@ -93,3 +95,14 @@ def wait_until(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
+
+
+def topic_teacher(texts):
+    """A teacher of 32 dimensions, for which a word is its topic and a little of its own."""
+    return np.array([sum(map(_meaning, text.lower().split()), np.zeros(32)) for text in texts])
+
+
+@functools.cache
+def _meaning(word):
+    own = np.random.default_rng(list(word.encode())).standard_normal(32)
+    return 0.4 * own + (2.5 * _meaning(f"<{TOPIC_OF[word]}>") if word in TOPIC_OF else 0)

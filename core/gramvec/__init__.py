@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         evaluate_misspellings,
         evaluate_pairs,
     )
+    from gramvec._evaluation.sentences import SentenceResult, evaluate_sentences
     from gramvec._formats.embedding import EmbeddingReport, embed_to_file
     from gramvec._formats.endings import ExportFormat
     from gramvec._formats.exporting import ExportReport, export_model
@@ -75,6 +76,7 @@ __all__ = [
     "ProgressEvent",
     "QueryError",
     "ResourceError",
+    "SentenceResult",
     "Status",
     "align",
     "available_cpus",
@@ -83,6 +85,7 @@ __all__ = [
     "evaluate_analogies",
     "evaluate_misspellings",
     "evaluate_pairs",
+    "evaluate_sentences",
     "export_model",
     "import_model",
     "load",
@@ -129,6 +132,7 @@ if not TYPE_CHECKING:
                 "evaluate_misspellings",
                 "evaluate_pairs",
             ],
+            "_evaluation.sentences": ["SentenceResult", "evaluate_sentences"],
             "_formats.endings": ["ExportFormat"],
             "_formats.exporting": ["ExportReport", "export_model"],
             "_formats.importing": ["ImportReport", "import_model"],

@@ -1,4 +1,4 @@
-"""Offline training of gramvec models. The names in `__all__` are the public interface."""
+"""Training and teaching gramvec models. The names in `__all__` are the public interface."""
 
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from gramvec_trainer._corpus.sources import Corpus
     from gramvec_trainer._objective import ObjectiveResult, evaluate_objective
     from gramvec_trainer._run.train import train
+    from gramvec_trainer._teaching.teach import teach
+    from gramvec_trainer._teaching.teachers import Teacher
 
 __all__ = [
     "ContextWeight",
@@ -25,11 +27,13 @@ __all__ = [
     "ModelKind",
     "ObjectiveResult",
     "Recipe",
+    "Teacher",
     "TokenizerName",
     "TrainConfig",
     "TrainingDiverged",
     "TrainingInterrupted",
     "evaluate_objective",
+    "teach",
     "train",
 ]
 
@@ -42,5 +46,7 @@ if not TYPE_CHECKING:
             "_objective": ["ObjectiveResult", "evaluate_objective"],
             "_corpus.sources": ["Corpus"],
             "_run.train": ["train"],
+            "_teaching.teach": ["teach"],
+            "_teaching.teachers": ["Teacher"],
         },
     )

@@ -14,7 +14,18 @@ from typing import Annotated
 import typer
 
 import gramvec
-from gramvec_app.cli import compress, convert, demo, embed, evaluate, info, query, serve, train
+from gramvec_app.cli import (
+    compress,
+    convert,
+    demo,
+    embed,
+    evaluate,
+    info,
+    query,
+    serve,
+    teach,
+    train,
+)
 from gramvec_app.cli._console import print_lines, print_note
 from gramvec_app.cli._flags import flags_by_argument, with_flags
 from gramvec_trainer import TrainingInterrupted
@@ -25,6 +36,7 @@ _KILLED_BY_SIGNAL = 128
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": demo.demo,
     "train": train.train,
+    "teach": teach.teach,
     "serve": serve.serve,
     "vector": query.vector,
     "neighbors": query.neighbors,

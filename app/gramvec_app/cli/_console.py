@@ -6,7 +6,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import orjson
 import typer
@@ -21,6 +21,13 @@ ForceOption = Annotated[bool, typer.Option("--force", help="Replace the output i
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 RepairOption = Annotated[
     bool, typer.Option("--repair", help="Let unknown words draw on close vocabulary spellings.")
+]
+PoolingOption = Annotated[
+    Literal["mean", "sif", "weighted"] | None,
+    typer.Option(
+        help="For texts: sif weighs frequent words down, and weighted weighs each by its vector's "
+        "length.  [default: weighted for a taught model, otherwise mean]"
+    ),
 ]
 EncodingOption = Annotated[
     str, typer.Option(metavar="NAME", help="The text's encoding, such as cp932 or utf-16.")

@@ -58,6 +58,10 @@ def import_(
         str | None,
         typer.Option(metavar="NAME", help="The file to read, if an archive holds several."),
     ] = None,
+    fit_ngrams: Annotated[
+        bool,
+        typer.Option("--fit-ngrams", help="Fit n-grams, so that unknown words get vectors too."),
+    ] = False,
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -70,6 +74,7 @@ def import_(
             tokenizer=tokenizer,
             encoding=encoding,
             member=member,
+            fit_ngrams=fit_ngrams,
             force=force,
             progress=progress,
         )
@@ -79,7 +84,15 @@ def import_(
     origin = _FORMAT_NAMES[report.format] + (f" ({report.member})" if report.member else "")
     lines = [f"Imported {_describe(report)} from {origin} into {output}."]
     if not report.has_ngrams:
-        lines.append("The file has no n-grams, so unknown words will be `empty`.")
+        lines.append(
+            "The file has no n-grams, so unknown words will be `empty`. To give them vectors, "
+            "import with --fit-ngrams."
+        )
+    if report.held_out_cosine is not None:
+        lines.append(
+            "Fitted n-grams. Words left out of the fit get a mean cosine of "
+            f"{report.held_out_cosine:.3f} to their own vectors."
+        )
     if report.escaped_keys:
         lines.append(
             f"Words that are not valid {encoding}, kept with escapes as in caf\\xe9 (if the file "
@@ -137,6 +150,8 @@ def export(
             f"note: other tools will not normalise or split queries as the {tokenizer} tokeniser "
             "does, so pass them the model's keys, which `Model.tokenize` gives for a text"
         )
+    if loaded.pooling == "weighted" and not report.metadata_file:
+        print_note("note: to embed a text as this model does, average its words' vectors unscaled")
     if as_json:
         print_json(report)
         return

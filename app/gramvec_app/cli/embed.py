@@ -1,7 +1,7 @@
 """`gramvec embed`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -13,6 +13,7 @@ from gramvec_app.cli._console import (
     ForceOption,
     JsonOption,
     ModelArgument,
+    PoolingOption,
     format_bytes,
     format_vector,
     open_model,
@@ -33,13 +34,7 @@ def embed(
         typer.Option("--output", "-o", metavar="FILE", help="Write a .npy or .parquet file."),
     ] = None,
     field: FieldOption = None,
-    pooling: Annotated[
-        Literal["mean", "sif", "weighted"] | None,
-        typer.Option(
-            help="sif weighs frequent words down, and weighted weighs each by its vector's length."
-            "  [default: weighted for a taught model, otherwise mean]"
-        ),
-    ] = None,
+    pooling: PoolingOption = None,
     encoding: EncodingOption = "utf-8",
     encoding_errors: EncodingErrorsOption = "strict",
     force: ForceOption = False,

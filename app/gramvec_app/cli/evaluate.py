@@ -16,6 +16,7 @@ from gramvec_app.cli._console import (
     FieldOption,
     JsonOption,
     ModelArgument,
+    PoolingOption,
     corpus_paths,
     open_model,
     print_json,
@@ -25,7 +26,7 @@ from gramvec_app.cli._console import (
 )
 
 if TYPE_CHECKING:
-    from gramvec import AnalogyResult, MisspellingResult, PairResult
+    from gramvec import AnalogyResult, MisspellingResult, PairResult, SentenceResult
     from gramvec_trainer import ObjectiveResult
 
 
@@ -36,6 +37,7 @@ def _files(help_text: str) -> Any:
 def evaluate(
     path: ModelArgument,
     pairs: Annotated[list[Path] | None, _files("Lines of `word word score`")] = None,
+    sentences: Annotated[list[Path] | None, _files("Lines of two texts and a score")] = None,
     analogies: Annotated[list[Path] | None, _files("Lines of `a b c d`")] = None,
     misspellings: Annotated[
         list[Path] | None, _files("Lines of `wrong right`, scored without and with repair")
@@ -47,6 +49,7 @@ def evaluate(
     repair: Annotated[
         bool, typer.Option("--repair", help="Repair the unknown words of --pairs.")
     ] = False,
+    pooling: PoolingOption = None,
     top_words: Annotated[
         int, typer.Option(metavar="N", min=1, help="Answer analogies among the N most frequent.")
     ] = 30_000,
@@ -55,13 +58,15 @@ def evaluate(
     field: FieldOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score a model on pairs, analogies, misspellings or a corpus."""
-    if not (pairs or analogies or misspellings or objective):
+    """Score a model on word pairs, sentences, analogies, misspellings or a corpus."""
+    if not (pairs or sentences or analogies or misspellings or objective):
         raise gramvec.InputError(
-            "nothing to evaluate; pass --pairs, --analogies, --misspellings or --objective"
+            "nothing to evaluate; pass --pairs, --sentences, --analogies, --misspellings or "
+            "--objective"
         )
     model = open_model(path)
-    report: dict[str, Any] = {"pairs": [], "analogies": [], "misspellings": [], "objective": None}
+    kinds = ("pairs", "sentences", "analogies", "misspellings")
+    report: dict[str, Any] = {kind: [] for kind in kinds} | {"objective": None}
 
     def record(
         kind: str, file: Path, result: Any, show: Callable[[Any], None], **more: bool
@@ -74,6 +79,9 @@ def evaluate(
     for file in pairs or ():
         scored = gramvec.evaluate_pairs(model, file, repair, encoding=encoding)
         record("pairs", file, scored, _print_pairs, repair=repair)
+    for file in sentences or ():
+        compared = gramvec.evaluate_sentences(model, file, pooling=pooling, encoding=encoding)
+        record("sentences", file, compared, _print_sentences)
     for file in analogies or ():
         answered = gramvec.evaluate_analogies(model, file, top_words, encoding=encoding)
         record("analogies", file, answered, _print_analogies)
@@ -100,6 +108,11 @@ def evaluate(
 def _print_pairs(result: "PairResult") -> None:
     counts = f"{result.pairs:,} pairs, {result.in_vocabulary:,} in the vocabulary"
     print_lines([f"  Spearman {_score(result.spearman)} over {counts}"])
+
+
+def _print_sentences(result: "SentenceResult") -> None:
+    counts = f"{result.pairs:,} pairs, {result.empty:,} with an empty text"
+    print_lines([f"  Spearman {_score(result.spearman)} over {counts}, pooling {result.pooling}"])
 
 
 def _print_analogies(result: "AnalogyResult") -> None:

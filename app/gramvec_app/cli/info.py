@@ -59,6 +59,9 @@ def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
         "vectors",
         f"{manifest['words']:,} words, {manifest['ngram_rows']:,} n-gram rows, dim {model.dim}",
     )
+    for step in manifest["history"]:
+        if step["step"] == "teach":
+            yield "teacher", ", revision ".join(filter(None, (step["teacher"], step["revision"])))
     training = manifest["training"]
     tokens, kept = training.pop("tokens", 0), training.pop("kept_tokens", None)
     if manifest["tokens"]:

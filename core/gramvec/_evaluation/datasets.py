@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gramvec._base.errors import InputError
 from gramvec._base.textfiles import FilePath, read_lines
 
-_SEPARATORS = ("\t", "->", ";", ",", "|")
+_SEPARATORS = ("\t", "->", ";", ",", "|", " ")
 _MOST_TITLE_LINES = 5
 
 
@@ -26,12 +26,20 @@ class Layout(NamedTuple):
     headings: tuple[str, ...]
     has_score: bool = False
     has_sections: bool = False
+    # The last stands in if none fits.
+    separators: tuple[str, ...] = _SEPARATORS
 
 
 _WORDS = ("(word|w|term)[1a]|a", "(word|w|term)[2b]|b", "(word|w)[3c]|c", "(word|w)[4d]|d")
 _SCORE = "score|sim|similarity|relatedness|rating|gold|(human|mean|simlex).*"
 
 PAIRS = Layout("two words and a score", (*_WORDS[:2], _SCORE), has_score=True)
+SENTENCES = Layout(
+    "two texts and a score, with tabs or commas between them",
+    ("(sentence|sent|text|s)[1a]|a", "(sentence|sent|text|s)[2b]|b", f"{_SCORE}|label"),
+    has_score=True,
+    separators=("\t", ";", ",", "|"),
+)
 ANALOGIES = Layout("four words, or `: section`", _WORDS, has_sections=True)
 MISSPELLINGS = Layout(
     "a misspelling and its correction",
@@ -47,7 +55,7 @@ class _Row(NamedTuple):
 
 def read_items(path: FilePath, layout: Layout, encoding: str) -> list[Item]:
     """Read a set's items. Only a title and a header may stand above them."""
-    separator, rows = _read_rows(path, len(layout.headings), encoding)
+    separator, rows = _read_rows(path, layout, encoding)
     items: list[Item] = []
     titles: list[_Row] = []
     header: _Row | None = None
@@ -60,7 +68,7 @@ def read_items(path: FilePath, layout: Layout, encoding: str) -> list[Item]:
             header = row
         elif item := _parse(_chosen_cells(row, header, columns), layout, section):
             if layout.has_score and separator == "," and not header:
-                _refuse_decimal_comma(row)
+                _refuse_decimal_comma(row, layout)
             items.append(item)
         elif is_at_top and len(titles) < _MOST_TITLE_LINES:
             titles.append(row)
@@ -75,8 +83,9 @@ def read_items(path: FilePath, layout: Layout, encoding: str) -> list[Item]:
     return items
 
 
-def _read_rows(path: FilePath, width: int, encoding: str) -> tuple[str, list[_Row]]:
+def _read_rows(path: FilePath, layout: Layout, encoding: str) -> tuple[str, list[_Row]]:
     """Return the file's one separator, and the rows that are neither empty nor comments."""
+    width = len(layout.headings)
     # Spreadsheets on a Mac may end lines with CR alone.
     texts = (text for line in read_lines(path, encoding) for text in line.split("\r"))
     lines = {
@@ -88,7 +97,7 @@ def _read_rows(path: FilePath, width: int, encoding: str) -> tuple[str, list[_Ro
     def fits_half_the_lines(separator: str) -> bool:
         return 2 * sum(text.count(separator) >= width - 1 for text in lines.values()) >= len(lines)
 
-    separator = next(filter(fits_half_the_lines, _SEPARATORS), " ")
+    separator = next(filter(fits_half_the_lines, layout.separators), layout.separators[-1])
     return separator, [
         _Row(f"{path}, line {number}", repr(text[:60]), _split(text, separator))
         for number, text in lines.items()
@@ -103,6 +112,8 @@ def _split(text: str, separator: str) -> list[str]:
     try:
         cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
+        cells = []
+    if not cells or (separator == "\t" and "\t" in "".join(cells)):
         # Published sets with tabs know no quoting, so there this quote is text.
         cells = text.split("\t")
     while cells and not cells[-1].strip():
@@ -161,10 +172,10 @@ def _number(cell: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def _refuse_decimal_comma(row: _Row) -> None:
+def _refuse_decimal_comma(row: _Row, layout: Layout) -> None:
     if re.fullmatch(r"-?\d+,\d+", ",".join(row.cells[2:])):
         raise InputError(
-            f"{row.place}: expected {PAIRS.expected}, but {row.excerpt} has two scores or a "
+            f"{row.place}: expected {layout.expected}, but {row.excerpt} has two scores or a "
             "decimal comma; write the score with a point, or add a header that names the columns"
         )
 

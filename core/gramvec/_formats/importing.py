@@ -1,6 +1,7 @@
 """Making a model folder of a fastText, word2vec or GloVe file."""
 
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from gramvec._base.choices import check_encoding
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, silent
 from gramvec._base.textfiles import display_name
+from gramvec._formats.added_ngrams import add_ngrams
 from gramvec._formats.conversion import Conversion, Converted
 from gramvec._formats.fasttext_header import is_fasttext
 from gramvec._formats.fasttext_reader import FastTextReader
@@ -31,6 +33,9 @@ class ImportReport:
     Without n-grams, unknown words are `empty`. `escaped_keys` were not valid in the `encoding`, and
     now spell such bytes as in `caf\xe9`. `skipped_keys` were empty, or repeated an earlier word.
     `member` is the file that was read, if it came from an archive.
+
+    After `fit_ngrams`, `held_out_cosine` is the mean cosine between composed and true vectors, over
+    words that were left out of the fit. A file of under 50 words has none to spare.
     """
 
     format: str
@@ -41,6 +46,7 @@ class ImportReport:
     escaped_keys: int
     skipped_keys: int
     member: str | None = None
+    held_out_cosine: float | None = None
 
 
 def import_model(
@@ -51,6 +57,7 @@ def import_model(
     tokenizer: str = "whitespace",
     encoding: str = "utf-8",
     member: str | None = None,
+    fit_ngrams: bool = False,
     force: bool = False,
     progress: Progress | None = None,
 ) -> ImportReport:
@@ -63,6 +70,7 @@ def import_model(
         tokenizer: What splits and folds queries. A token is looked up as written, then folded.
         encoding: The encoding of the file's words.
         member: The file to read, if an archive holds several with vectors.
+        fit_ngrams: If the file has no n-grams, fit some, so that unknown words get vectors.
         force: Replace a model at `output`.
         progress: Called with `ProgressEvent`s.
 
@@ -85,7 +93,16 @@ def import_model(
             keys = Keys(max_words, "utf-8" if is_wide else encoding)
             conversion = Conversion(source, keys, draft, progress)
             converted = _convert(conversion, max_words)
-        report = _report(conversion, converted)
+        cosine = None
+        if fit_ngrams and converted.settings.maxn:
+            warnings.warn(
+                f"{source.name} has n-grams of its own, so `fit_ngrams=True` changes nothing",
+                stacklevel=2,
+            )
+        elif fit_ngrams:
+            settings, cosine = add_ngrams(draft, converted.settings, progress)
+            converted = converted._replace(settings=settings)
+        report = _report(conversion, converted, cosine)
         step = {
             "step": "import",
             "file": Path(display_name(path)).name,
@@ -95,6 +112,7 @@ def import_model(
             "max_words": max_words and int(max_words),
             "escaped_keys": report.escaped_keys,
             "skipped_keys": report.skipped_keys,
+            "held_out_cosine": cosine,
         }
         description = Description(
             settings=converted.settings,
@@ -114,7 +132,7 @@ def _convert(conversion: Conversion, max_words: int | None) -> Converted:
     return convert_vectors(conversion, max_words)
 
 
-def _report(conversion: Conversion, converted: Converted) -> ImportReport:
+def _report(conversion: Conversion, converted: Converted, cosine: float | None) -> ImportReport:
     arrays = conversion.draft.arrays()
     return ImportReport(
         format=converted.format,
@@ -125,4 +143,5 @@ def _report(conversion: Conversion, converted: Converted) -> ImportReport:
         escaped_keys=conversion.keys.escaped,
         skipped_keys=conversion.keys.skipped,
         member=conversion.source.member,
+        held_out_cosine=cosine,
     )

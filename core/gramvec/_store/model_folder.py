@@ -32,7 +32,7 @@ MODEL = Kind(
     noun="model",
     manifest=Manifest,
     newest_version=FORMAT_VERSION,
-    made_by="`gramvec train` or `gramvec import`",
+    made_by="`gramvec train`, `gramvec teach` or `gramvec import`",
     advice_for_file="if it is a fastText .bin, .ftz or .vec, word2vec or GloVe file, convert it "
     "with `gramvec import {path} -o MODEL`",
     is_unmistakable=_is_whole_model,

@@ -34,7 +34,7 @@ def assert_recorded_answers(model):
     expected = json.loads(model.path.with_name("expected.json").read_text())[model.path.name]
     for name in ("fingerprint", "statuses", "repaired"):
         assert found[name] == expected[name]
-    for name in ("coverages", "vectors", "text"):
+    for name in {"coverages", "vectors", "text", "pooled"} & expected.keys():
         np.testing.assert_allclose(found[name], expected[name], atol=1e-5)
     for word, neighbors in zip(WORDS, expected["neighbors"], strict=True):
         # Words with the same code tie, so the scores are compared and not the order of the words.

@@ -8,7 +8,7 @@ class TrainingDiverged(InputError):
 
 
 class TrainingInterrupted(KeyboardInterrupt):
-    """Ctrl-C or SIGTERM stopped the run, after a checkpoint was saved."""
+    """Ctrl-C or SIGTERM stopped the run, after a checkpoint or a teacher's answers were saved."""
 
     def __init__(self, message: str, signal_number: int) -> None:
         super().__init__(message)

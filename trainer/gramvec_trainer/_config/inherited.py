@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from gramvec import InputError
 from gramvec._store.model_folder import ModelFolder
-from gramvec._text.tokenizers import get_tokenizer
+from gramvec._text.tokenizers import Tokenizer, get_tokenizer
 from gramvec_trainer._config.choices import Loss, ModelKind
 
 # These learn the same scores, so one may take over from another.
@@ -18,6 +18,11 @@ _MOST_UNFOLDED_SHARE = 0.05
 def with_inherited(path: str | os.PathLike[str], given: dict[str, Any]) -> dict[str, Any]:
     """Add to `given` the settings that shape the model at `path`, and refuse a conflict."""
     folder = ModelFolder(path)
+    if folder.manifest.settings.pooling == "weighted":
+        raise InputError(
+            f"{path} was taught, and training would undo that; train the model that it came from "
+            "further and teach the result, or teach this one again with the new text as `corpus`"
+        )
     _check_keys_are_folded(folder)
     manifest = folder.manifest
     settings = manifest.settings
@@ -38,15 +43,20 @@ def with_inherited(path: str | os.PathLike[str], given: dict[str, Any]) -> dict[
     return given | fixed
 
 
+def unfolded_words(folder: ModelFolder, tokenizer: Tokenizer) -> list[str]:
+    """List frequent words that `tokenizer` would spell otherwise, unless they are very few."""
+    words = folder.vocabulary[:_WORDS_CHECKED]
+    unfolded = [word for word in words if any(a != b for a, b in tokenizer.spellings(word))]
+    return unfolded if len(unfolded) > _MOST_UNFOLDED_SHARE * len(words) else []
+
+
 def _check_keys_are_folded(folder: ModelFolder) -> None:
     """Refuse an imported model whose queries would find `Paris` while training moved `paris`."""
     recorded = folder.manifest.tokenizer
     tokenizer = get_tokenizer(recorded.name)
     if recorded.normalizer == tokenizer.normalizer:
         return
-    words = folder.vocabulary[:_WORDS_CHECKED]
-    unfolded = [word for word in words if any(a != b for a, b in tokenizer.spellings(word))]
-    if len(unfolded) > _MOST_UNFOLDED_SHARE * len(words):
+    if unfolded := unfolded_words(folder, tokenizer):
         raise InputError(
             f"training folds the corpus, so it would never reach words of {folder.path} such as "
             f"{unfolded[0]!r}; import the model without `tokenizer`, and train it on text that is "

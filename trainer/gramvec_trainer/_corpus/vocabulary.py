@@ -32,7 +32,7 @@ def choose_vocabulary(
             f"no word reaches `min_count={min_count}`: the highest count in the corpus is "
             f"{highest_count:,}; lower `min_count` or add text"
         )
-    vocabulary = _in_order(kept.counts())
+    vocabulary = in_order(kept.counts())
     if len(vocabulary) == 1:
         raise InputError(
             f"the vocabulary would hold only one word, {vocabulary[0]!r}, and training needs at "
@@ -50,7 +50,7 @@ def no_words_error(long_tokens: int = 0) -> InputError:
     return InputError("the corpus is empty: it holds no words; check the files or add text")
 
 
-def _in_order(counted: Counts) -> Vocabulary:
+def in_order(counted: Counts) -> Vocabulary:
     """Sort words by falling count, and then by bytes."""
     text = counted.words.text.tobytes()
     words = [text[start:end] for start, end in itertools.pairwise(counted.words.offsets.tolist())]

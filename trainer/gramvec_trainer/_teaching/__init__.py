@@ -1,0 +1,1 @@
+"""Teaching a model: fitting word vectors to what another model knows."""

@@ -1,0 +1,71 @@
+"""The words to teach: those of the model, of the corpus and of the language."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gramvec import Progress
+from gramvec._base.arrays import Longs, frozen
+from gramvec._base.resources import available_cpus
+from gramvec._store.model_folder import ModelFolder
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec._text.tokenizers import get_tokenizer
+from gramvec_trainer._config.config import TrainConfig
+from gramvec_trainer._corpus.counting import Counts, merge_counts
+from gramvec_trainer._corpus.encoding import check_usable, count_text
+from gramvec_trainer._corpus.segmenting import text_blocks
+from gramvec_trainer._corpus.sources import Corpus, read_corpus
+from gramvec_trainer._corpus.vocabulary import choose_vocabulary, in_order
+from gramvec_trainer._recipe.settings import min_count_for
+from gramvec_trainer._teaching.spans import SpanSampler
+
+# A teacher needs no examples of a word, so up to this size a corpus has all its words taught.
+_MOST_TOKENS_FOR_ALL_WORDS = 1_000_000
+_TOKENS_IF_UNCOUNTED = 1_000_000_000
+
+
+def corpus_words(
+    corpus: Corpus,
+    config: TrainConfig,
+    model: ModelFolder | None,
+    sampler: SpanSampler,
+    scratch: Path,
+    progress: Progress,
+) -> Vocabulary:
+    """Read the corpus once: count its words, and let `sampler` take its spans."""
+    tokenizer = get_tokenizer(config.tokenizer)
+
+    def sampled() -> Iterator[str]:
+        for block in text_blocks(read_corpus(corpus, config, progress), tokenizer):
+            sampler.add(block)
+            yield block
+
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        counted, stats = count_text(sampled(), tokenizer, Path(folder), available_cpus())
+        check_usable([stats], config.tokenizer)
+        least = 1
+        if counted.tokens > _MOST_TOKENS_FOR_ALL_WORDS:
+            trained_with = model.manifest.settings.min_count if model else None
+            least = max(min_count_for(config, counted.tokens), trained_with or 0)
+        return choose_vocabulary(counted.counts(), least)
+
+
+def merge_vocabularies(sources: list[Vocabulary]) -> Vocabulary:
+    """Unite the words. A word's share of the counts is the mean of its shares in the sources.
+
+    So a small corpus says as much about what is frequent as a whole language does. The counts add
+    up to those of the largest source.
+    """
+    if len(sources) == 1:
+        return sources[0]
+    total = max(int(each.counts.sum()) or _TOKENS_IF_UNCOUNTED for each in sources)
+    merged = merge_counts(Counts(each.strings, _scaled_counts(each, total)) for each in sources)
+    return in_order(Counts(merged.words, frozen(-(-merged.counts // len(sources)))))
+
+
+def _scaled_counts(vocabulary: Vocabulary, total: int) -> Longs:
+    weights = vocabulary.counts if vocabulary.has_counts else vocabulary.frequencies
+    scaled = np.rint(weights * (total / weights.sum(dtype=np.float64)))
+    return frozen(scaled.clip(min=1).astype(np.int64))
