@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from gramvec._base.arrays import Floats, unit
     from gramvec._base.choices import EncodingErrors
     from gramvec._base.textfiles import FilePath
+    from gramvec._collections.building import build_collection
+    from gramvec._collections.collection import Collection, load_collection
+    from gramvec._collections.manifest import is_collection
+    from gramvec._collections.records.filters import Filter
     from gramvec._evaluation.scoring import (
         AnalogyResult,
         AnalogyScore,
@@ -30,6 +34,7 @@ if TYPE_CHECKING:
         Composition,
         Context,
         Embeddings,
+        Hit,
         Lookup,
         Neighbor,
         Ngram,
@@ -48,6 +53,7 @@ __all__ = [
     "AlignmentReport",
     "AnalogyResult",
     "AnalogyScore",
+    "Collection",
     "Composition",
     "CompressionMethod",
     "CompressionReport",
@@ -58,8 +64,10 @@ __all__ = [
     "ExportFormat",
     "ExportReport",
     "FilePath",
+    "Filter",
     "Floats",
     "GramvecError",
+    "Hit",
     "ImportReport",
     "InputError",
     "Lines",
@@ -80,6 +88,7 @@ __all__ = [
     "Status",
     "align",
     "available_cpus",
+    "build_collection",
     "compress",
     "embed_to_file",
     "evaluate_analogies",
@@ -88,7 +97,9 @@ __all__ = [
     "evaluate_sentences",
     "export_model",
     "import_model",
+    "is_collection",
     "load",
+    "load_collection",
     "read_texts",
     "reindex",
     "unit",
@@ -115,6 +126,7 @@ if not TYPE_CHECKING:
                 "Composition",
                 "Context",
                 "Embeddings",
+                "Hit",
                 "Lookup",
                 "Neighbor",
                 "Ngram",
@@ -138,6 +150,10 @@ if not TYPE_CHECKING:
             "_formats.importing": ["ImportReport", "import_model"],
             "_transform.reindexing": ["reindex"],
             "_model": ["Model", "load"],
+            "_collections.building": ["build_collection"],
+            "_collections.collection": ["Collection", "load_collection"],
+            "_collections.manifest": ["is_collection"],
+            "_collections.records.filters": ["Filter"],
             "_base.textfiles": ["FilePath"],
             "_base.choices": ["EncodingErrors"],
             "_text.records.sources": ["Lines"],

@@ -84,3 +84,18 @@ class Context(NamedTuple):
 
     word: str
     probability: float
+
+
+@dataclass(slots=True, frozen=True)
+class Hit:
+    """A record that a search found.
+
+    `score` is a weighted mean of `spelling` and `meaning`, and all three run from 0 to 1.
+    `meaning` is None in a collection without a model.
+    """
+
+    id: str
+    score: float
+    spelling: float
+    meaning: float | None
+    record: dict[str, Any]

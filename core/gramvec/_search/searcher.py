@@ -20,7 +20,7 @@ from gramvec._store.index_info import INDEX_FILE, IndexInfo
 
 TUNED_K = 10
 # Past this many results a full scan is exact and not much slower.
-_MOST_INDEXED_RESULTS = 250
+MOST_INDEXED_RESULTS = 250
 _A_QUERY = np.empty(0, np.float32)
 
 
@@ -70,7 +70,7 @@ class Searcher:
     def approximate(self, query: Floats, k: int, excluded: list[int]) -> Found:
         # The tuning allowed for one excluded row: the query itself.
         wanted = k + max(len(excluded) - 1, 0)
-        if wanted <= _MOST_INDEXED_RESULTS:
+        if wanted <= MOST_INDEXED_RESULTS:
             candidates = self._candidates(query, max(wanted / TUNED_K, 1))
             for row in excluded[1:]:
                 candidates[candidates == row] = ABSENT

@@ -1,13 +1,16 @@
 """Writing a stored folder of any kind, which appears whole or not at all."""
 
+import contextlib
 import functools
 import io
+import itertools
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gramvec import __version__
 from gramvec._base.arrays import Array, Floats
@@ -17,6 +20,8 @@ from gramvec._store.arrays import NPY_HEADER_BYTES, Arrays, checksum, map_file
 from gramvec._store.folder import MANIFEST, FileInfo, Folder, FolderManifest, Kind
 from gramvec._store.replacing import check_output
 from gramvec._tables.rows import CodedBlock, Encoding
+
+Append = Callable[[ArrayLike], None]
 
 
 class Draft:
@@ -60,16 +65,45 @@ class Draft:
         if codebook is not None:
             self.write_array(f"{name}_codebook", codebook)
 
-    def copy_files(self, source: Folder[Any], skip: Collection[str] = ()) -> None:
+    def copy_files(self, source: Folder[Any], skip: Collection[str] = (), prefix: str = "") -> None:
         """Take over every file that `source` has open, except those in `skip`, byte for byte."""
-        self._encodings |= source.manifest.encodings
+        self._encodings |= {prefix + name: way for name, way in source.manifest.encodings.items()}
         with explain_write_errors(self.target):
             for name, mapped in source.arrays.maps.items():
                 if name not in skip:
-                    (self.folder / Path(name).name).write_bytes(mapped)
+                    (self.folder / (prefix + Path(name).name)).write_bytes(mapped)
 
     def write_array(self, name: str, array: Array) -> None:
         self._write_blocks(name, array, [])
+
+    @contextlib.contextmanager
+    def appending(self, name: str, dtype: type[np.generic], *row_shape: int) -> Iterator[Append]:
+        """Write an array by calling the function that this yields with each block of its rows.
+
+        Plain writes and no mapping, so that a full disk is an error and not a crash.
+        """
+        unfinished, count = self.folder / f"{name}.unfinished", 0
+
+        def append(block: ArrayLike) -> None:
+            nonlocal count
+            rows = np.ascontiguousarray(block, dtype)
+            with explain_write_errors(self.target):
+                file.write(rows.reshape(-1).data)
+            count += len(rows)
+
+        with explain_write_errors(self.target):
+            file = unfinished.open("wb")
+        try:
+            file.seek(NPY_HEADER_BYTES)
+            yield append  # What the caller raises meanwhile is no error of writing.
+            with explain_write_errors(self.target):
+                file.seek(0)
+                file.write(_npy_header(np.dtype(dtype), (count, *row_shape)))
+                file.close()
+                unfinished.rename(self.folder / f"{name}.npy")
+        finally:
+            with contextlib.suppress(OSError):
+                file.close()
 
     def arrays(self) -> Arrays:
         """Map what has been written so far. Files still being written are left out."""
@@ -100,22 +134,10 @@ class Draft:
         check_output(self.target, self._kind, self._force)
 
     def _write_blocks(self, name: str, first: Array, rest: Iterable[Array]) -> None:
-        """Write an array that arrives in blocks.
-
-        Plain writes and no mapping, so that a full disk is an error and not a crash.
-        """
-        unfinished = self.folder / f"{name}.unfinished"
-        count = len(first)
-        with explain_write_errors(self.target):
-            with unfinished.open("wb") as file:
-                file.seek(NPY_HEADER_BYTES)
-                file.write(np.ascontiguousarray(first).reshape(-1).data)
-                for block in rest:
-                    file.write(np.ascontiguousarray(block, first.dtype).reshape(-1).data)
-                    count += len(block)
-                file.seek(0)
-                file.write(_npy_header(first.dtype, (count, *first.shape[1:])))
-            unfinished.rename(self.folder / f"{name}.npy")
+        appending = self.appending(name, first.dtype.type, *first.shape[1:])
+        with explain_write_errors(self.target), appending as append:
+            for block in itertools.chain([first], rest):
+                append(block)
 
 
 def _npy_header(dtype: np.dtype[np.generic], shape: tuple[int, ...]) -> bytes:

@@ -18,6 +18,7 @@ from gramvec._store.arrays import Arrays, checksum, map_file
 from gramvec._tables.rows import Encoding
 
 MANIFEST = "manifest.json"
+_NOUNS_BY_FORMAT = {"gramvec": "model", "gramvec-collection": "collection"}
 
 
 class ManifestPart(BaseModel):
@@ -146,6 +147,10 @@ def _parse_manifest(path: Path, kind: Kind[_Manifest], text: bytes) -> _Manifest
     version = fields.get("format_version") if isinstance(fields, dict) else None
     if not isinstance(version, int):
         raise kind.damaged(path, f"{MANIFEST} has no format_version")
+    if (noun := _NOUNS_BY_FORMAT.get(str(fields.get("format")), kind.noun)) != kind.noun:
+        raise ModelError(
+            f"{path} is a {noun}, not a {kind.noun}; name a folder made by {kind.made_by}"
+        )
     if version > kind.newest_version:
         raise ModelError(
             f"the {kind.noun} {path} has format version {version}, newer than the version "

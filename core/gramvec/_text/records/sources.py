@@ -26,7 +26,11 @@ _PATH_SHAPE = re.compile(
     re.VERBOSE,
 )
 _WORD_WITH_ENDING = re.compile(r"\S+\.[a-z][a-z0-9]{1,4}")
-_OWN_FILES = ({"manifest.json", "word_slots.npy"}, {"checkpoint.json", "weights.f32"})
+_OWN_FILES = (
+    {"manifest.json", "word_slots.npy"},
+    {"manifest.json", "record_offsets.npy"},
+    {"checkpoint.json", "weights.f32"},
+)
 
 
 class Lines:
@@ -111,7 +115,7 @@ def _is_url(item: object) -> bool:
 def list_files(paths: Iterable[FilePath]) -> list[File]:
     """Replace each folder with the visible files under it, in order of name.
 
-    Models and checkpoints inside a folder are left out. Scratch folders are hidden anyway.
+    Models, collections and checkpoints inside a folder are left out. Scratch folders are hidden.
     """
     return [file for path in paths for file in _files_at(path, ())]
 
@@ -127,7 +131,7 @@ def find_files(paths: list[FilePath]) -> list[File]:
 
 
 def is_own_folder(names: Collection[str]) -> bool:
-    """Tell from the names in a folder whether it is a model or a checkpoint."""
+    """Tell from the names in a folder whether it is a model, a collection or a checkpoint."""
     return any(own.issubset(names) for own in _OWN_FILES)
 
 
@@ -145,7 +149,9 @@ def _files_at(path: FilePath, above: tuple[Path, ...]) -> Iterator[File]:
         raise unreadable(path, error) from None
     if is_own_folder(names):
         if not above:
-            raise InputError(f"{display_name(path)} is a model or a checkpoint; name a text")
+            raise InputError(
+                f"{display_name(path)} is a model or a checkpoint, or a collection; name a text"
+            )
     elif folder not in above:  # A link may lead back up.
         for name in names:
             if name[0] != ".":

@@ -1,0 +1,1 @@
+"""A user's own records: building, storing and searching a collection of them."""

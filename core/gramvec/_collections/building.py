@@ -1,0 +1,192 @@
+"""Building a collection from a user's records."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from gramvec._base.atomic import scratch_beside
+from gramvec._base.choices import EncodingErrors, field_names
+from gramvec._base.errors import InputError
+from gramvec._base.progress import Progress, ProgressEvent, silent
+from gramvec._base.resources import available_cpus
+from gramvec._base.textfiles import FilePath
+from gramvec._collections.collection import Collection
+from gramvec._collections.manifest import (
+    COLLECTION,
+    FORMAT_VERSION,
+    MODEL_PREFIX,
+    CollectionManifest,
+)
+from gramvec._collections.records.stored import StoredRecords, appending_strings, read_strings
+from gramvec._collections.records.writing import RecordWriter
+from gramvec._collections.searching import is_weight
+from gramvec._collections.spelling.counting import NgramCounter
+from gramvec._collections.spelling.index import SpellingIndex, read_statistics
+from gramvec._collections.spelling.ngrams import fold_spelling, has_ngrams
+from gramvec._collections.spelling.postings import write_postings
+from gramvec._model import Model, verified_folder
+from gramvec._store.draft import Draft
+from gramvec._store.replacing import check_output
+from gramvec._tables.strings import pack
+from gramvec._text.records.reader import read_records
+from gramvec._text.records.record import ROWS_AT_ONCE, Reading, Record, warn
+from gramvec._text.records.sources import Source, classify, is_own_folder
+from gramvec._text.records.texts import text_batches
+
+_LINE_FIELD = "text"
+
+
+def build_collection(
+    records: Source,
+    output: FilePath,
+    *,
+    fields: str | Sequence[str] | None = None,
+    id: str | None = None,
+    model: Model | FilePath | None = None,
+    meaning: float | None = None,
+    encoding: str = "utf-8",
+    encoding_errors: EncodingErrors = "strict",
+    force: bool = False,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Collection:
+    """Make records searchable. The folder appears whole or not at all.
+
+    Args:
+        records: CSV, TSV, JSON or Parquet files, folders, archives, a data frame, or dicts.
+        output: The collection's folder.
+        fields: The field to search, or several. All others are kept too. Without one, the input
+            is plain lines, and each becomes a record with the field `text`.
+        id: The field that identifies a record. By default it is one named `id` if that is
+            complete and distinct, and otherwise the row's number, counted from 0.
+        model: A model or its folder, to search by meaning too. The collection keeps a copy.
+        meaning: The weight of meaning against spelling, from 0 to 1, for searches that set none.
+        encoding: The encoding of text files.
+        encoding_errors: "replace" reads past bytes that do not fit the encoding.
+        force: Replace the collection if it exists.
+        threads: How many threads index; by default one for each CPU.
+        progress: Called with `ProgressEvent`s.
+
+    Example:
+        products = gramvec.build_collection("products.csv", "products", fields=["title"], id="sku")
+    """
+    _check_settings(id, model, meaning, threads)
+    reading = Reading(field_names(fields), encoding, encoding_errors, all_columns=True)
+    names = list(reading.fields or [_LINE_FIELD])
+    threads, progress = threads or available_cpus(), progress or silent
+    target = _checked_target(Path(output), force)
+    model_folder = None if model is None else verified_folder(model)
+    with scratch_beside(target) as scratch, _naming_fields():
+        draft = Draft(scratch, target, COLLECTION, force)
+        stored, facts = _write_records(draft, _batches(records, reading), names, id, progress)
+        size, ngrams, arrays = facts["size"], facts["ngrams"], draft.arrays()
+        texts = read_strings(arrays, "spelling", size)
+        write_postings(draft, texts, read_statistics(arrays, size, ngrams), threads, progress)
+        meaning_info = None
+        if model_folder is not None:
+            # Collections without a model never pay for importing FAISS.
+            from gramvec._collections.meaning.building import write_meaning
+
+            draft.copy_files(model_folder, prefix=MODEL_PREFIX)
+            spelling = SpellingIndex(draft.arrays(), size, ngrams)
+            meaning_info = write_meaning(
+                draft, model_folder, stored, spelling, meaning, threads, progress
+            )
+        manifest = CollectionManifest(
+            **draft.listing(),
+            **facts,
+            format_version=FORMAT_VERSION,
+            fingerprint="",
+            fields=names,
+            model=model_folder.manifest if model_folder else None,
+            meaning=meaning_info,
+        )
+        draft.commit(manifest.model_copy(update={"fingerprint": manifest.digest()}))
+        return Collection(output)
+
+
+def _check_settings(id: object, model: object, meaning: float | None, threads: object) -> None:
+    if not isinstance(id, str | None):
+        raise InputError(f"`id` must be the name of one field, not {id!r:.80}")
+    if meaning is not None and not is_weight(meaning):
+        raise InputError(f"`meaning` must be a number from 0 to 1, not {meaning!r:.80}")
+    if meaning and model is None:
+        raise InputError("`meaning` needs a `model`; give one, or leave `meaning` out")
+    if threads is not None and (not isinstance(threads, int) or threads < 1):
+        raise InputError(f"`threads` must be at least 1, not {threads!r:.80}")
+
+
+def _checked_target(output: Path, force: bool) -> Path:
+    check_output(output, COLLECTION, force)
+    target = output.resolve()
+    with contextlib.suppress(OSError):  # Writing will say what is wrong with the place.
+        if is_own_folder({entry.name for entry in target.parent.iterdir()}):
+            raise InputError(f"{output} would lie inside a model or a collection; put it elsewhere")
+    return target
+
+
+@contextlib.contextmanager
+def _naming_fields() -> Iterator[None]:
+    """Reword the readers' advice, which names the argument `field` of all other calls."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (str(error).replace("`field`", "`fields`"),)
+        raise
+
+
+def _batches(source: Source, reading: Reading) -> Iterator[list[Record]]:
+    if reading.fields:
+        records = read_records(source, reading)
+    else:
+        lines = itertools.chain.from_iterable(text_batches(*classify(source), reading))
+        records = (
+            Record({_LINE_FIELD: line.removesuffix("\r")}, "line", number, "the input")
+            for number, line in enumerate(lines, 1)
+        )
+    while batch := list(itertools.islice(records, ROWS_AT_ONCE)):
+        yield batch
+
+
+def _write_records(
+    draft: Draft,
+    batches: Iterator[list[Record]],
+    fields: list[str],
+    id: str | None,
+    progress: Progress,
+) -> tuple[StoredRecords, dict[str, Any]]:
+    """Store the records and count their n-grams. Also return what the manifest says of them."""
+    counter, without_text, first_gap = NgramCounter(), 0, ""
+    with contextlib.ExitStack() as files:
+        writer = RecordWriter(draft, files, fields, id)
+        append_folded = files.enter_context(appending_strings(draft, "spelling"))
+        for batch in batches:
+            folded = list(map(fold_spelling, writer.add(batch)))
+            append_folded(texts := pack(folded))
+            counter.add(texts)
+            if not all(has_text := list(map(has_ngrams, folded))):
+                without_text += has_text.count(False)
+                first_gap = first_gap or batch[has_text.index(False)].place
+            progress(ProgressEvent("reading", writer.size, None, "records"))
+        writer.finish()
+    if without_text == writer.size:
+        named = " or ".join(map(repr, fields))
+        raise InputError(f"no record has any text in {named}; choose other `fields`")
+    stored = StoredRecords(draft.arrays(), writer.size, fields, InputError)
+    writer.ids.finish(stored)
+    if without_text:
+        warn(
+            f"there is no text in {without_text:,} of {writer.size:,} records, starting with "
+            f"{first_gap}; they are kept, but no search finds them"
+        )
+    counter.write(draft)
+    return stored, {
+        "size": writer.size,
+        "columns": list(writer.columns),
+        "id": writer.ids.field,
+        "without_text": without_text,
+        "largest_record": writer.largest,
+        "ngrams": counter.total,
+    }

@@ -1,0 +1,1 @@
+"""Finding records by their vectors, and deciding how much that counts."""

@@ -1,0 +1,1 @@
+"""The records themselves: their values, ids and filters, as written and as read."""

@@ -1,0 +1,1 @@
+"""Finding records by the character n-grams that they share with a query."""

@@ -1,0 +1,173 @@
+"""Folding a text, and cutting it into the character n-grams by which spellings are compared.
+
+Stored collections depend on every rule here: a change needs a new format version.
+"""
+
+import unicodedata
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from gramvec._base.arrays import Bytes
+from gramvec._native.jit import inline
+from gramvec._text.pieces import short_pieces
+from gramvec._text.words.folding import EMOJI_CHARACTER, fold
+
+Keys = NDArray[np.uint64]
+
+# Folded text keeps these below the digits, and turns all other punctuation into a joint.
+_SPACE, _JOINT, _PLUS, _SHARP, _ZERO, _NINE = b" -+#09"
+_IS_KEPT = regex.compile(rf"(?V1)[\p{{L}}\p{{M}}\p{{N}}{EMOJI_CHARACTER}\n+#]").match
+_ACCENTS = regex.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = str.maketrans("øłđðıħ", "olddih") | str.maketrans({"æ": "ae", "œ": "oe"})
+_KATAKANA, _TO_HIRAGANA = range(0x30A1, 0x30F7), -0x60
+_MOST_REMEMBERED = 1 << 16
+
+# A window holds the last three code points, in 21 bits each. That is a 3-gram's key as it is.
+_BITS = np.uint64(21)
+_WINDOW = np.uint64(2**63 - 1)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_NOTHING = np.uint64(0)
+
+
+def _fold_character(character: str) -> str:
+    if not _IS_KEPT(character):
+        return " " if character.isspace() else "-"
+    if ord(character) in _KATAKANA:
+        return chr(ord(character) + _TO_HIRAGANA)
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", character.casefold()))
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+class _Foldings(dict[int, str]):
+    """A table for `str.translate` that fills as characters turn up."""
+
+    def __missing__(self, point: int) -> str:
+        folded = _fold_character(chr(point))
+        if len(self) < _MOST_REMEMBERED:
+            self[point] = folded
+        return folded
+
+
+_FOLDINGS = _Foldings()
+_ASCII_FOLDINGS = bytes(range(128)).decode().translate(_FOLDINGS).encode() + bytes(128)
+
+
+def fold_spelling(text: str) -> bytes:
+    """Fold as the `words` tokeniser does, and also drop accents and write katakana as hiragana."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_FOLDINGS)
+    return "".join(map(fold, short_pieces(text))).translate(_FOLDINGS).encode()
+
+
+def has_ngrams(folded: bytes) -> bool:
+    return bool(folded.strip(b"\n -+#"))
+
+
+@inline
+def most_ngrams(text_bytes: int) -> int:
+    """The room that `cut` needs."""
+    return 4 * text_bytes + 4
+
+
+@inline
+def _read(text: Bytes, position: int) -> tuple[int, int]:
+    """Read a code point and find the next. Damaged text gives wrong ones, but is not overrun."""
+    point = np.int64(text[position])
+    if point < 0x80:
+        return int(point), position + 1
+    size = 2 if point < 0xE0 else 3 if point < 0xF0 else 4
+    point &= 0x7F >> size
+    for following in text[position + 1 : position + size]:
+        point = point << 6 | following & 0x3F
+    return int(point), position + size
+
+
+@inline
+def _is_syllable(point: int) -> bool:
+    """Tell kana, ideographs and Hangul, each of which says as much as two or three letters."""
+    return point >= 0x3005 and (point <= 0xD7A3 or 0x20000 <= point <= 0x3FFFF)
+
+
+@inline
+def _is_kana(point: int) -> bool:
+    return 0x3040 <= point <= 0x30FF
+
+
+@inline
+def _extend(window: np.uint64, point: int, keys: Keys, count: int) -> tuple[np.uint64, int]:
+    """Move the window on, and add the 3-gram and the 4-gram that end in `point`."""
+    moved = (window << _BITS | np.uint64(point)) & _WINDOW
+    keys[count] = moved
+    count += window >> _BITS != _NOTHING
+    keys[count] = window * _ODD + np.uint64(point)
+    return moved, count + (window >> _BITS >> _BITS != _NOTHING)
+
+
+@inline
+def _cut_word(text: Bytes, position: int, joins: bool, keys: Keys, count: int) -> tuple[int, int]:
+    """Cut the word at `position`, with a space on either side. With `joins`, read past joints."""
+    window = np.uint64(_SPACE)
+    while position < len(text):
+        point, following = _read(text, position)
+        if point >= _ZERO and not _is_syllable(point):
+            window, count = _extend(window, point, keys, count)
+        elif not (joins and point == _JOINT):
+            if point in (_PLUS, _SHARP):  # so that C++ is not C#
+                count = _extend(window, point, keys, count)[1]
+            break
+        position = following
+    return position, _extend(window, _SPACE, keys, count)[1]
+
+
+@inline
+def _cut_syllables(text: Bytes, position: int, keys: Keys, count: int) -> tuple[int, int]:
+    """Cut a run of syllables into ones and twos. Gaps are ignored, since writers differ on them."""
+    previous, first_count = 0, count
+    while position < len(text):
+        point, following = _read(text, position)
+        if _is_syllable(point):
+            keys[count] = point
+            count += not _is_kana(point)
+            keys[count] = previous << 21 | point
+            count += previous != 0
+            previous = point
+        elif point not in (_SPACE, _JOINT):
+            break
+        position = following
+    # A kana says too little to count singly, unless it is all there is.
+    return position, max(count, first_count + 1)
+
+
+@inline
+def _is_code(text: Bytes) -> bool:
+    """Tell whether a word has a digit, and a joint inside it."""
+    has_digit = has_joint = False
+    for position in range(1, len(text)):
+        byte, before = text[position], text[position - 1]
+        has_digit |= _ZERO <= byte <= _NINE or _ZERO <= before <= _NINE
+        has_joint |= before == _JOINT and byte != _JOINT
+    return has_digit and has_joint
+
+
+@inline
+def cut(text: Bytes, keys: Keys) -> int:
+    """Fill `keys` with a number for each n-gram of a folded text, and return how many there are.
+
+    A code such as KX-TG6700 is cut both in its parts and joined up.
+    """
+    position = count = joined_until = 0
+    while position < len(text):
+        point, following = _read(text, position)
+        if point < _ZERO:
+            position = following
+        elif _is_syllable(point):
+            position, count = _cut_syllables(text, position, keys, count)
+        else:
+            start = position
+            position, count = _cut_word(text, start, False, keys, count)
+            if joined_until <= start and position < len(text) and text[position] == _JOINT:
+                joined_until, joined_count = _cut_word(text, start, True, keys, count)
+                count = joined_count if _is_code(text[start:joined_until]) else count
+    return count
