@@ -31,8 +31,10 @@ if TYPE_CHECKING:
     from gramvec._formats.importing import ImportReport, import_model
     from gramvec._model import Model, load
     from gramvec._results import (
+        Change,
         Composition,
         Context,
+        Correction,
         Embeddings,
         Hit,
         Lookup,
@@ -53,11 +55,13 @@ __all__ = [
     "AlignmentReport",
     "AnalogyResult",
     "AnalogyScore",
+    "Change",
     "Collection",
     "Composition",
     "CompressionMethod",
     "CompressionReport",
     "Context",
+    "Correction",
     "EmbeddingReport",
     "Embeddings",
     "EncodingErrors",
@@ -123,8 +127,10 @@ if not TYPE_CHECKING:
         {
             "_transform.alignment": ["AlignmentReport", "MovedWord", "align"],
             "_results": [
+                "Change",
                 "Composition",
                 "Context",
+                "Correction",
                 "Embeddings",
                 "Hit",
                 "Lookup",

@@ -15,11 +15,21 @@ from gramvec._query.contexts import ContextModel
 from gramvec._query.neighbors import NeighborFinder, Scope, check_k, checked_vector
 from gramvec._query.resolver import Resolver, status_of
 from gramvec._query.texts import repair_text, tokens_meant
-from gramvec._results import Composition, Context, Embeddings, Lookup, Neighbor, Pooling
+from gramvec._results import (
+    MIN_CONFIDENCE,
+    Composition,
+    Context,
+    Correction,
+    Embeddings,
+    Lookup,
+    Neighbor,
+    Pooling,
+)
 from gramvec._store.model_folder import ModelFolder
 from gramvec._text.records.arguments import query_list
 
 if TYPE_CHECKING:
+    from gramvec._correction.corrector import Corrector
     from gramvec._repair.repairer import Repairer
 
 
@@ -207,26 +217,31 @@ class Model:
         """
         return self._resolver.compose(word)
 
-    def embed(self, texts: Iterable[str], pooling: Pooling | None = None) -> Floats:
+    def embed(
+        self, texts: Iterable[str], pooling: Pooling | None = None, repair: bool = False
+    ) -> Floats:
         """Return one row for each text: a mean of its words' vectors.
 
         Args:
             texts: The texts, which the model's tokeniser splits.
             pooling: `mean` counts all words alike, `sif` weighs frequent words down, and `weighted`
                 weighs each by its vector's length. By default the model's own `pooling`.
+            repair: Take an unknown word for a close spelling, if there is a likely one.
 
         Example:
             model.embed(["a sentence", "another one"])
         """
-        return self._resolver.embed(texts, pooling).vectors
+        return self.embeddings(texts, pooling, repair).vectors
 
-    def embeddings(self, texts: Iterable[str], pooling: Pooling | None = None) -> Embeddings:
+    def embeddings(
+        self, texts: Iterable[str], pooling: Pooling | None = None, repair: bool = False
+    ) -> Embeddings:
         """Do `embed`, with the same arguments, and also count the tokens of all the texts.
 
         Example:
             vectors, tokens = model.embeddings(["a sentence", "another one"])
         """
-        return self._resolver.embed(texts, pooling)
+        return self._resolver.embed(texts, pooling, respell=self._respell if repair else None)
 
     def tokenize(self, text: str) -> list[str]:
         """Split a text into the keys that `embed` would use.
@@ -238,6 +253,18 @@ class Model:
             model.tokenize("New York's cafés")
         """
         return self._resolver.tokenize(text)
+
+    def correct(self, text: str, *, min_confidence: float = MIN_CONFIDENCE) -> Correction:
+        """Mend, split and join a query's words, and keep its case, punctuation, numbers and codes.
+
+        Args:
+            text: A query of up to 10,000 characters.
+            min_confidence: Make only the changes that are at least this likely to be right.
+
+        Example:
+            model.correct("newyork timse").text
+        """
+        return self._corrector.correct(text, min_confidence)
 
     def similarity(self, a: str, b: str, repair: bool = False) -> float:
         """Return the cosine of two words; 0 if either is `empty`.
@@ -387,16 +414,23 @@ class Model:
     def _repairer(self) -> "Repairer":
         from gramvec._repair.repairer import Repairer
 
-        return Repairer(self._folder)
+        return Repairer(self._folder, self._resolver.lookup_token)
+
+    @cached_property
+    def _corrector(self) -> "Corrector":
+        from gramvec._correction.corrector import model_corrector
+
+        return model_corrector(self._folder, self._resolver.tokenizer.key)
 
     def _repaired(self, lookup: Lookup) -> Lookup:
         if lookup.tokens is None:
             return self._repairer.repair(lookup)
-        return repair_text(
-            lookup,
-            lambda token: self._repaired(self._resolver.lookup_token(token)),
-            self._resolver.keeps_lengths,
-        )
+        return repair_text(lookup, self._respell, self._resolver.lookup_token)
+
+    def _respell(self, tokens: list[str]) -> list[str]:
+        repaired = map(self._repairer.repair, self._resolver.unknown_tokens(tokens))
+        spellings = {found.key: found.spelling for found in repaired}
+        return [spellings.get(token) or token for token in tokens]
 
     def _find(
         self, query: str | ArrayLike, repair: bool, scope: Scope, lookalikes: bool

@@ -5,6 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 from gramvec._base.arrays import Floats
 
+# What `correct` asks of a change by default.
+MIN_CONFIDENCE = 0.5
+
 Status = Literal["known", "composed", "repaired", "empty"]
 Pooling = Literal["mean", "sif", "weighted"]
 
@@ -63,6 +66,24 @@ class Composition:
     tokens: list[str] | None = None
 
     __setstate__ = _restore
+
+
+@dataclass(slots=True, frozen=True)
+class Change:
+    """A `replacement` for `text[start:end]` of the given text, and its chance of being right."""
+
+    start: int
+    end: int
+    replacement: str
+    confidence: float
+
+
+@dataclass(slots=True, frozen=True)
+class Correction:
+    """A corrected text, and the changes that made it, from left to right."""
+
+    text: str
+    changes: list[Change]
 
 
 class Embeddings(NamedTuple):

@@ -17,6 +17,7 @@ import gramvec
 from gramvec_app.cli import (
     compress,
     convert,
+    correct,
     demo,
     embed,
     evaluate,
@@ -43,6 +44,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "contexts": query.contexts,
     "similarity": query.similarity,
     "analogy": query.analogy,
+    "correct": correct.correct,
     "embed": embed.embed,
     "info": info.info,
     "verify": info.verify,

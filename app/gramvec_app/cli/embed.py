@@ -14,6 +14,7 @@ from gramvec_app.cli._console import (
     JsonOption,
     ModelArgument,
     PoolingOption,
+    RepairOption,
     format_bytes,
     format_vector,
     open_model,
@@ -35,6 +36,7 @@ def embed(
     ] = None,
     field: FieldOption = None,
     pooling: PoolingOption = None,
+    repair: RepairOption = False,
     encoding: EncodingOption = "utf-8",
     encoding_errors: EncodingErrorsOption = "strict",
     force: ForceOption = False,
@@ -50,12 +52,19 @@ def embed(
     if output is not None:
         with show_progress() as progress:
             report = gramvec.embed_to_file(
-                model, file, output, pooling=pooling, force=force, progress=progress, **reading
+                model,
+                file,
+                output,
+                pooling=pooling,
+                repair=repair,
+                force=force,
+                progress=progress,
+                **reading,
             )
         _print_report(report, output, as_json)
         return
     for texts in gramvec.read_texts(file, **reading):
-        rows = model.embed(texts, pooling)
+        rows = model.embed(texts, pooling, repair)
         if as_json:
             print_json(*(_embedding(index, row) for index, row in enumerate(rows, done)))
         else:

@@ -43,6 +43,7 @@ def embed_to_file(
     *,
     field: str | Sequence[str] | None = None,
     pooling: Pooling | None = None,
+    repair: bool = False,
     encoding: str = "utf-8",
     encoding_errors: EncodingErrors = "strict",
     force: bool = False,
@@ -56,6 +57,7 @@ def embed_to_file(
         output: A .npy file, or a .parquet file with the columns `text` and `vector`.
         field: The field of each record that holds its text, or several.
         pooling: As for `Model.embed`.
+        repair: As for `Model.embed`.
         encoding: The encoding of text files.
         encoding_errors: "replace" reads past bytes that do not fit the encoding.
         force: Replace the file if it exists.
@@ -74,7 +76,7 @@ def embed_to_file(
     with staged_output(path, paths, force) as staged:
         with open_writer(staged, model.dim) as write:
             for texts in text_batches(paths, items, reading):
-                vectors = model.embed(texts, pooling)
+                vectors = model.embed(texts, pooling, repair)
                 write(texts, vectors)
                 rows += len(texts)
                 empty += int(np.count_nonzero(~vectors.any(axis=1)))

@@ -159,8 +159,19 @@ class Resolver:
         status = status_of(word_id, coverage)
         return Composition(word, key, status, coverage, vector, ngrams, tokens)
 
-    def embed(self, texts: Iterable[str], pooling: str | None, param: str = "texts") -> Embeddings:
-        """Pool each text's word vectors, by default as the model says."""
+    def unknown_tokens(self, tokens: list[str]) -> list[Lookup]:
+        """Look up each distinct token that the vocabulary lacks."""
+        is_known = self._kernels.is_known
+        return [self.lookup_token(token) for token in set(tokens) if not is_known(token)]
+
+    def embed(
+        self,
+        texts: Iterable[str],
+        pooling: str | None,
+        param: str = "texts",
+        respell: Callable[[list[str]], list[str]] | None = None,
+    ) -> Embeddings:
+        """Pool each text's word vectors, by default as the model says, after any `respell`."""
         if pooling is None:
             pooling = self.pooling
         if pooling not in get_args(Pooling):
@@ -172,6 +183,8 @@ class Resolver:
             segmented = self.tokenizer.segment_all(texts)
         except (AttributeError, TypeError, UnicodeError) as error:
             raise not_strings(texts, param) or _not_text(param, error) from None
+        if respell:
+            segmented = [" ".join(respell(split_tokens(text))).encode() for text in segmented]
         vectors = np.zeros((len(segmented), self._dim), np.float32)
         weights = self._sif_weights if pooling == "sif" else EQUAL_WEIGHTS
         tokens = self._kernels.pool_texts(pack(segmented), weights, pooling == "weighted", vectors)

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
-from gramvec._base.arrays import ABSENT, Floats, unit
+from gramvec._base.arrays import ABSENT, Floats
 from gramvec._query.bound_kernels import EQUAL_WEIGHTS, BoundKernels
 from gramvec._results import Lookup
 from gramvec._tables.strings import pack
@@ -36,17 +34,15 @@ class TextPooler:
         return 1.0 if is_known else self._kernels.compose(token, scratch)
 
 
-def repair_text(text: Lookup, repaired: Callable[[str], Lookup], keep_lengths: bool) -> Lookup:
-    """Repair each token of a text, and pool them again."""
+def repair_text(
+    text: Lookup, respell: Callable[[list[str]], list[str]], look_up: Callable[[str], Lookup]
+) -> Lookup:
+    """Answer for a text with the spellings in place of its misspelt tokens."""
     if text.tokens is None or len(text.tokens) > _MOST_REPAIRED_TOKENS:
         return text
-    tokens = list(map(repaired, text.tokens))
-    if not any(token.spelling for token in tokens):
+    if (spelling := " ".join(respell(text.tokens))) == text.key:
         return text
-    rows = np.array([token.vector for token in tokens if token.vector.any()])
-    vector = (rows if keep_lengths else unit(rows)).mean(axis=0)
-    spelling = " ".join(token.spelling or token.key for token in tokens)
-    return replace(text, status="repaired", vector=vector, spelling=spelling)
+    return replace(text, status="repaired", vector=look_up(spelling).vector, spelling=spelling)
 
 
 def tokens_meant(lookup: Lookup) -> list[str]:

@@ -1,18 +1,23 @@
 """Typo repair: choosing the word that was probably meant, and moving a vector towards it."""
 
 import math
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from gramvec._base.arrays import ABSENT, Floats, Longs
 from gramvec._native.jit import bind, brief_kernel, inline
+from gramvec._repair.cases import CaseFinder
 from gramvec._repair.spelling_index import (
+    COMMON_WORDS,
     LONGEST_WORD,
     Characters,
     SpellingIndex,
     decode,
     decode_word,
+    edits_allowed,
     find_close_words,
     read_spelling_index,
 )
@@ -40,11 +45,9 @@ LEAST_LEAD = -3.5
 LEAST_SHARE, MOST_SHARE = 0.5, 0.9
 SHARE_PER_LEAD = 0.04
 
-_SHORTEST_FOR_EDITS = (3, 5, 9)
-# A rarer word is offered only if one edit away. Further off it seldom wins, and there are many.
-_COMMON_WORDS = 100_000
 _MOST_CANDIDATES = 4096
 _ZERO, _NINE = b"09"
+_numbers = re.compile(r"\d+(?:[.,]\d+)*").findall
 
 
 class _Words(NamedTuple):
@@ -90,15 +93,14 @@ def _choose_spelling(
     length = math.sqrt(dot(direction, direction))
     best, best_score = ABSENT, -math.inf
     count = 0
-    for allowed, among in ((edits, (0, _COMMON_WORDS)), (1, (_COMMON_WORDS, len(words.counts)))):
+    for allowed, among in ((edits, (0, COMMON_WORDS)), (1, (COMMON_WORDS, len(words.counts)))):
         count += find_close_words(
             words.spellings, words.table, typed, allowed, among, room, found[count:]
         )
     for word in found[:count]:
         meant = room[: decode_word(words.table, word, room)]
         # Another number is another thing, not another spelling.
-        number = _number_in(meant)
-        if words.norms[word] == 0 or (number and number != _number_in(typed)):
+        if words.norms[word] == 0 or _number_in(meant) != _number_in(typed):
             continue
         score = FREQUENCY_WEIGHT * _log_frequency(words, word)
         score -= typo_cost(characters, typed, meant, costs)
@@ -118,7 +120,10 @@ def _choose_spelling(
 
 
 class Repairer:
-    def __init__(self, folder: ModelFolder) -> None:
+    """Repairs a model's lookups. `look_up` answers for a key, without normalising it."""
+
+    def __init__(self, folder: ModelFolder, look_up: Callable[[str], Lookup]) -> None:
+        self._look_up, self._cases = look_up, CaseFinder(folder.vocabulary.table)
         self._vocabulary, self._norms = folder.vocabulary, folder.tables.norms
         self._has_ngrams = folder.manifest.ngram_rows > 0
         counts = folder.vocabulary.counts
@@ -140,27 +145,38 @@ class Repairer:
 
         The same lookup if the word is known, or if no spelling is likely enough.
         """
-        key, composed = lookup.key, lookup.vector
-        if lookup.status == "known" or not (edits := _edits_allowed(key)):
+        key = lookup.key
+        if lookup.status == "known" or not any(map(str.isalpha, key[:LONGEST_WORD])):
             return lookup
-        vector = np.empty(len(composed), np.float32)
-        word, score = self._choose(key.encode(), edits, composed, vector)
-        coverage = lookup.coverage if self._has_ngrams else USUAL_COVERAGE
+        if (word := self._cases.in_any_case(key)) != ABSENT and self._norms[word]:
+            meant = self._look_up(self._vocabulary.spell([word])[0])
+            return Lookup(lookup.word, key, "repaired", lookup.coverage, meant.vector, meant.key)
+        if not (edits := edits_allowed(key)):
+            return lookup
+        forms = [lookup]
+        if key != key.lower() and edits_allowed(key.lower()):
+            forms += map(self._look_up, sorted({key.lower(), key.capitalize()} - {key}))
+        choices = (self._closest(form, edits) for form in forms)
+        score, word, vector, form = max(choices, key=lambda choice: choice[0])
+        coverage = form.coverage if self._has_ngrams else USUAL_COVERAGE
         lead = score + _rare_word_cost(len(key), coverage)
         if lead < LEAST_LEAD:
             return lookup
-        if length := math.sqrt(composed @ composed):
+        spelling = self._vocabulary.spell([word])[0]
+        # The search compares ASCII digits only, and takes 3.5 for 35.
+        if not key.isalpha() and _numbers(spelling) != _numbers(key):
+            return lookup
+        if length := math.sqrt(form.vector @ form.vector):
             share = min(LEAST_SHARE + SHARE_PER_LEAD * max(lead, 0), MOST_SHARE)
             vector *= share
-            vector += composed * ((1 - share) * float(self._norms[word]) / length)
-        spelling = self._vocabulary.spell([word])[0]
+            vector += form.vector * ((1 - share) * float(self._norms[word]) / length)
         return Lookup(lookup.word, key, "repaired", lookup.coverage, vector, spelling)
 
-
-def _edits_allowed(key: str) -> int:
-    if len(key) > LONGEST_WORD or not any(map(str.isalpha, key)):
-        return 0
-    return sum(len(key) >= shortest for shortest in _SHORTEST_FOR_EDITS)
+    def _closest(self, form: Lookup, edits: int) -> tuple[float, int, Floats, Lookup]:
+        """The best spelling's score, id and vector, and the `form` that it was found for."""
+        vector = np.empty(len(form.vector), np.float32)
+        word, score = self._choose(form.key.encode(), edits, form.vector, vector)
+        return score, word, vector, form
 
 
 def _rare_word_cost(length: int, coverage: float) -> float:

@@ -5,6 +5,7 @@ reads the few groups that share an end with the typed word. A 64-bit summary of 
 characters rules most of them out, and the rest get an exact edit distance.
 """
 
+import bisect
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,9 @@ Summaries = NDArray[np.uint64]
 
 # The edit distance keeps one bit for each character. Longer words are neither filed nor repaired.
 LONGEST_WORD = 63
+# A rarer word is offered only if one edit away. Further off it seldom wins, and there are many.
+COMMON_WORDS = 100_000
+_SHORTEST_FOR_EDITS = (3, 5, 9)
 
 _FIRST, _LAST = 0, 1
 _ONE = np.uint64(1)
@@ -34,6 +38,11 @@ class SpellingIndex(NamedTuple):
     starts: Longs
     words: Ids
     summaries: Summaries  # one for each entry of `words`; see `_summarize`
+
+
+def edits_allowed(word: str) -> int:
+    """How far from a typed word to search."""
+    return bisect.bisect(_SHORTEST_FOR_EDITS, len(word)) if len(word) <= LONGEST_WORD else 0
 
 
 def read_spelling_index(arrays: Arrays) -> SpellingIndex:

@@ -64,3 +64,11 @@ def test_a_record_is_answered_before_the_input_ends(model, model_path, header, l
             row = np.float32(process.stdout.readline().decode().split())
             assert np.array_equal(row, model.embed([text])[0])
     assert process.returncode == 0
+
+
+def test_repair_mends_the_words_of_each_text(model, model_path, tmp_path):
+    arguments, typed = ["embed", model_path, "--repair"], b"goverment voilin\n"
+    expected = model.embed(["government violin"])
+    assert np.array_equal(np.float32([run(*arguments, stdin=typed).stdout.split()]), expected)
+    run(*arguments, "-o", tmp_path / "out.npy", stdin=typed)
+    assert np.array_equal(np.load(tmp_path / "out.npy"), expected)

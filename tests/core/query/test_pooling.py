@@ -42,7 +42,8 @@ def test_other_models_keep_the_mean(model):
 def test_a_query_of_several_words_is_pooled_in_the_same_way(weighted):
     tokens = weighted.tokenize(TEXT)
     np.testing.assert_array_equal(weighted.vector(TEXT), weighted.embed([TEXT])[0])
-    repaired = plain_mean(weighted.vectors(tokens, repair=True))
+    spellings = [found.spelling or found.key for found in weighted.lookups(tokens, repair=True)]
+    repaired = plain_mean(weighted.vectors(spellings))
     np.testing.assert_allclose(weighted.vector(TEXT, repair=True), repaired, atol=1e-6)
     composed = plain_mean(weighted.compose(token).vector for token in tokens)
     np.testing.assert_allclose(weighted.compose(TEXT).vector, composed, atol=1e-6)

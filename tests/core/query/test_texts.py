@@ -111,8 +111,7 @@ def test_repair_mends_a_text_token_by_token(small):
     found = small.lookup("New goverment", repair=True)
     assert (found.status, found.spelling) == ("repaired", "new government")
     assert found.tokens == ["new", "goverment"]
-    expected = unit(small.vectors(found.tokens, repair=True)).mean(axis=0)
-    np.testing.assert_allclose(found.vector, expected, atol=1e-6)
+    np.testing.assert_allclose(found.vector, small.embed(["new government"])[0], atol=1e-6)
     assert small.lookup("New York", repair=True).status == "composed"
 
 

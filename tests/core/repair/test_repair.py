@@ -11,7 +11,7 @@ from gramvec._tables.vocabulary import Vocabulary
 from tests.helpers import syllable_words, write_random_model
 
 LONGEST = "z" * 40 + "y" * (LONGEST_WORD - 40)
-ENGLISH = "the government receive relevant occur until café house horse route66 1987 of"
+ENGLISH = "the government receive relevant occur until café house horse route66 1987 of London NASA"
 OTHERS = "правительство κυβέρνηση コンピューター ありがとう 東京 金閣寺 대한민국 𐐨𐐩𐐪𐐫𐐬"
 WORDS = [*ENGLISH.split(), *OTHERS.split(), LONGEST, "q" * 200]
 
@@ -173,3 +173,36 @@ def test_batches_and_other_queries_repair_as_single_lookups_do(model):
     found = model.analogy("sushi", "sushis", "voilin", k=80, repair=True)
     assert len(found) == 77
     assert "violin" not in dict(found)
+
+
+@pytest.mark.parametrize("word", ["house3", "hous4", "4horse", "house３", "route6.6", "route"])
+def test_digits_are_neither_dropped_nor_added(mixed, word):
+    assert mixed.lookup(word, repair=True).spelling is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        *(("LONDON", "London"), ("london", "London"), ("HOUSE", "house"), ("OF", "of")),
+        *(("nasa", "NASA"), ("ΚΥΒΈΡΝΗΣΗ", "κυβέρνηση")),
+    ],
+)
+def test_another_case_of_a_word_gets_its_vector(mixed, typed, meant):
+    lookup = mixed.lookup(typed, repair=True)
+    assert (lookup.status, lookup.key, lookup.spelling) == ("repaired", typed, meant)
+    np.testing.assert_array_equal(lookup.vector, mixed.vector(meant))
+
+
+def test_a_typo_in_capitals_is_repaired(mixed):
+    found = mixed.lookups(["GOVERMENT", "LONDN"], repair=True)
+    assert [lookup.spelling for lookup in found] == ["government", "London"]
+
+
+@pytest.mark.parametrize("pooling", ["mean", "sif", "weighted"])
+def test_a_text_is_embedded_with_its_words_repaired(mixed, pooling):
+    typed = ["teh GOVERMENT of LONDON goverment", "", "xxxxxxx house3"]
+    meant = ["the government of London government", *typed[1:]]
+    found = mixed.embeddings(typed, pooling, repair=True)
+    np.testing.assert_array_equal(found.vectors, mixed.embed(meant, pooling))
+    assert found.tokens == 7
+    assert not np.allclose(mixed.embed(typed, pooling)[0], found.vectors[0])
