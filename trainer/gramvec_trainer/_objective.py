@@ -22,10 +22,10 @@ from gramvec._base.resources import available_cpus
 from gramvec._losses.sampling import Doubles, offset_weights
 from gramvec._native.jit import kernel
 from gramvec._query.contexts import ContextModel
+from gramvec._tables.counting import LINE_BREAK
 from gramvec._tables.rows import take
 from gramvec_trainer._config.choices import TokenizerName
 from gramvec_trainer._config.config import TrainConfig
-from gramvec_trainer._corpus.counting import LINE_BREAK
 from gramvec_trainer._corpus.encoding import encode_corpus
 from gramvec_trainer._corpus.sources import Corpus
 

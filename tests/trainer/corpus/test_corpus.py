@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 
 from gramvec import InputError
 from gramvec._base.progress import silent
+from gramvec._tables.counting import LINE_BREAK, WordCounter, hash_tokens
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer import TrainConfig
 from gramvec_trainer._corpus import segmenting, spilling
-from gramvec_trainer._corpus.counting import LINE_BREAK, WordCounter, hash_tokens
 from gramvec_trainer._corpus.encoding import encode_corpus
 from tests.helpers import syllable_words, topic_lines
 

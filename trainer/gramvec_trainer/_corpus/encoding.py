@@ -12,12 +12,12 @@ import xxhash
 from gramvec import InputError, ProgressEvent
 from gramvec._base.atomic import explain_write_errors
 from gramvec._base.progress import Progress
+from gramvec._tables.counting import LINE_BREAK, Counts, hash_tokens
+from gramvec._tables.hashing import HashedWords
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import Tokenizer, get_tokenizer
 from gramvec_trainer._config.config import TrainConfig
 from gramvec_trainer._corpus.checks import check_segmented, clause_bytes
-from gramvec_trainer._corpus.counting import LINE_BREAK, Counts, hash_tokens
-from gramvec_trainer._corpus.hashing import HashedWords
 from gramvec_trainer._corpus.segmenting import process_blocks, text_blocks
 from gramvec_trainer._corpus.sources import Corpus, read_corpus
 from gramvec_trainer._corpus.spilling import CountedText

@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from gramvec._base.arrays import ABSENT, Ids
 from gramvec._base.atomic import explain_write_errors
 from gramvec._native.jit import kernel
+from gramvec._tables.counting import LINE_BREAK, TOO_LONG, Counts, WordCounter, merge_counts
+from gramvec._tables.hashing import HashedWords
 from gramvec._tables.strings import Strings
 from gramvec._tables.vocabulary import Vocabulary
-from gramvec_trainer._corpus.counting import LINE_BREAK, TOO_LONG, Counts, WordCounter, merge_counts
-from gramvec_trainer._corpus.hashing import HashedWords
 
 SEGMENT_WORDS = 2_000_000
 SEGMENT_TEXT_BYTES = 32 << 20

@@ -7,8 +7,8 @@ import numpy as np
 
 from gramvec import InputError
 from gramvec._base.arrays import ABSENT
+from gramvec._tables.counting import MAX_TOKEN_CHARACTERS, Counts, WordCounter
 from gramvec._tables.vocabulary import Vocabulary
-from gramvec_trainer._corpus.counting import MAX_TOKEN_CHARACTERS, Counts, WordCounter
 
 
 def choose_vocabulary(

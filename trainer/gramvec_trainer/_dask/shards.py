@@ -12,10 +12,10 @@ from distributed import get_worker
 
 from gramvec._base.arrays import ABSENT, Ids
 from gramvec._base.progress import silent
+from gramvec._tables.counting import LINE_BREAK, Counts, merge_counts
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer._config.config import TrainConfig
-from gramvec_trainer._corpus.counting import LINE_BREAK, Counts, merge_counts
 from gramvec_trainer._corpus.encoding import TextStats, count_text, write_ids
 from gramvec_trainer._corpus.spilling import CountedText
 from gramvec_trainer._dask.files import Part, read_parts

@@ -11,7 +11,7 @@ import numpy as np
 import xxhash
 
 from gramvec._base.arrays import Ids
-from gramvec_trainer._corpus.counting import LINE_BREAK
+from gramvec._tables.counting import LINE_BREAK
 
 _BREAK = LINE_BREAK.to_bytes(4, "little", signed=True)
 

@@ -10,10 +10,10 @@ from gramvec import Progress
 from gramvec._base.arrays import Longs, frozen
 from gramvec._base.resources import available_cpus
 from gramvec._store.model_folder import ModelFolder
+from gramvec._tables.counting import Counts, merge_counts
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer._config.config import TrainConfig
-from gramvec_trainer._corpus.counting import Counts, merge_counts
 from gramvec_trainer._corpus.encoding import check_usable, count_text
 from gramvec_trainer._corpus.segmenting import text_blocks
 from gramvec_trainer._corpus.sources import Corpus, read_corpus

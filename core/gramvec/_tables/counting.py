@@ -9,10 +9,10 @@ from gramvec._base.arrays import ABSENT, Bytes, Ids, Longs, frozen, spans
 from gramvec._native.intrinsics import prefetch_item
 from gramvec._native.jit import inline, kernel
 from gramvec._native.wide_reads import eight_bytes
+from gramvec._tables.hashing import HashedWords, hash_spans, hash_words
 from gramvec._tables.strings import Strings
 from gramvec._tables.vocabulary import scale_hash
 from gramvec._text.splitting import SEPARATORS, is_separator
-from gramvec_trainer._corpus.hashing import HashedWords, hash_spans, hash_words
 
 LINE_BREAK = -1
 TOO_LONG = -2
