@@ -1,21 +1,23 @@
 """`correct` beside symspellpy, which is given the same words and counts.
 
-    python -m benchmarks.correction MODEL TEXT WORD_LIST [--misspellings FILE] [--speed]
+    python -m benchmarks.correction FOLDER TEXT WORD_LIST [--misspellings FILE] [--speed]
 
-TEXT is text that the model was not trained on. Queries are cut from it, and get synthetic errors.
+FOLDER is a model or a collection, and TEXT is text that it has not seen. Queries are cut from
+the text, and get synthetic errors.
 WORD_LIST has a real word on each line. Without a file of real misspellings, synthetic ones are made
 of the text's words. It needs the `bench` extra.
 """
 
 import argparse
+import functools
 import itertools
 import random
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from symspellpy import SymSpell, Verbosity
 from symspellpy.editdistance import DistanceAlgorithm, EditDistance
 
@@ -26,10 +28,11 @@ from gramvec._evaluation.datasets import MISSPELLINGS, read_items
 from gramvec._results import MIN_CONFIDENCE
 
 KINDS = ("No error", "A typo", "Two typos", "A space put in", "A space left out")
-_THRESHOLDS = sorted({0.3, 0.5, MIN_CONFIDENCE, 0.9})
+_THRESHOLDS = sorted({0.3, MIN_CONFIDENCE, 0.7, 0.9})
 _BINS = (0.05, 0.3, 0.5, 0.7, 0.9, 0.97, 1.0)
 _MOST_WORDS, _QUERIES, _TIMED = 30_000, 5000, 1000
 
+Folder = gramvec.Model | gramvec.Collection
 Corrects = Callable[[str], str]
 
 
@@ -42,9 +45,9 @@ class Case(NamedTuple):
 class Peer:
     """symspellpy at its defaults, but with its compiled edit distance."""
 
-    def __init__(self, counts: Iterable[tuple[str, int]]) -> None:
+    def __init__(self, counts: dict[str, int]) -> None:
         self._speller = SymSpell(distance_comparer=EditDistance(DistanceAlgorithm.DAMERAU_OSA_FAST))
-        for word, count in counts:
+        for word, count in counts.items():
             self._speller.create_dictionary_entry(word, count)
 
     def word(self, word: str) -> str:
@@ -93,15 +96,19 @@ def query_table(cases: list[Case], contenders: dict[str, Corrects]) -> str:
     return table([f"{len(cases):,} synthetic queries, % right", *KINDS, "All"], rows)
 
 
-def _word_table(model: gramvec.Model, peer: Peer, sets: dict[str, list[Case]]) -> str:
+def _word_table(folder: Folder, peer: Peer, sets: dict[str, list[Case]]) -> str:
     """The first set has misspellings, and the others real words."""
-    contenders: dict[str, Corrects] = {
-        f"`correct` at {least}": lambda word, least=least: (
-            model.correct(word, min_confidence=least).text
+    # A lone word has at most one change, which a threshold keeps or drops.
+    changes = functools.cache(lambda word: folder.correct(word, min_confidence=0).changes)
+
+    def at(least: float) -> Corrects:
+        return lambda word: next(
+            (c.replacement for c in changes(word) if c.confidence >= least), word
         )
-        for least in _THRESHOLDS
-    }
-    contenders["`repair`"] = lambda word: model.lookup(word, repair=True).spelling or word
+
+    contenders = {f"`correct` at {least}": at(least) for least in _THRESHOLDS}
+    if isinstance(folder, gramvec.Model):
+        contenders["`repair`"] = lambda word: folder.lookup(word, repair=True).spelling or word
     contenders["symspellpy `lookup`"] = peer.word
     rows = []
     for name, corrects in contenders.items():
@@ -111,34 +118,32 @@ def _word_table(model: gramvec.Model, peer: Peer, sets: dict[str, list[Case]]) -
 
 
 def _is_right(case: Case, change: gramvec.Change) -> bool:
-    """Whether the meant text has the replacement in that place. Errors touch other words too."""
-    before, after = (
-        len(side.split()) for side in (case.typed[: change.start], case.typed[change.end :])
-    )
+    """Whether the meant text has the replacement there, counting words from either end."""
+    before, after = case.typed[: change.start].split(), case.typed[change.end :].split()
     words, meant = change.replacement.split(), case.meant.split()
-    if case.typed[change.start : change.end] == change.replacement:
-        return False
-    return before + len(words) + after == len(meant) and meant[before:][: len(words)] == words
+    if len(before + words + after) == len(meant):
+        return meant[len(before) : len(before) + len(words)] == words
+    # The text has a further error of spacing, so one side must be whole.
+    return (
+        meant[: len(before + words)] == before + words
+        or meant[-len(words + after) :] == words + after
+    )
 
 
-def calibration_table(corrector: gramvec.Model, sets: dict[str, list[Case]]) -> str:
-    columns = []
-    for cases in sets.values():
-        bins = defaultdict(list)
-        for case in cases:
-            for change in corrector.correct(case.typed, min_confidence=0).changes:
-                top = next(edge for edge in _BINS[1:] if change.confidence <= edge)
-                bins[top].append((change.confidence, _is_right(case, change)))
-        for statistic in range(2):
-            means = (
-                sum(each[statistic] for each in bins[top]) / max(len(bins[top]), 1)
-                for top in _BINS[1:]
-            )
-            columns.append([f"{mean:.2f}" for mean in means])
-        columns.append([f"{len(bins[top]):,}" for top in _BINS[1:]])
-    header = [title for name in sets for title in (f"{name}: stated", "right", "changes")]
-    ranges = [f"{low} to {high}" for low, high in itertools.pairwise(_BINS)]
-    return table(["Confidence", *header], zip(ranges, *columns, strict=True))
+def _calibration_table(folder: Folder, sets: dict[str, list[Case]]) -> str:
+    ranges = list(itertools.pairwise(_BINS))
+    header, rows = ["Confidence"], [[f"{low} to {high}"] for low, high in ranges]
+    for name, cases in sets.items():
+        header += f"{name}: changes", "Mean confidence", "Share right"
+        changes = [
+            (change.confidence, _is_right(case, change))
+            for case in cases
+            for change in folder.correct(case.typed, min_confidence=0).changes
+        ]
+        for row, (low, high) in zip(rows, ranges, strict=True):
+            binned = [change for change in changes if low < change[0] <= high]
+            row += f"{len(binned):,}", *(f"{mean:.2f}" for mean in np.mean(binned or [[0, 0]], 0))
+    return table(header, rows)
 
 
 def _microseconds(corrects: Callable[[str], object], cases: list[Case]) -> str:
@@ -148,22 +153,26 @@ def _microseconds(corrects: Callable[[str], object], cases: list[Case]) -> str:
     return f"{1e6 * (time.perf_counter() - started) / len(cases[:_TIMED]):,.0f}"
 
 
-def _speed_table(model: gramvec.Model, typos: list[Case], cases: list[Case]) -> str:
-    model.correct("")  # Loads the compiled code.
-    model, started = gramvec.load(model.path), time.perf_counter()
-    model.correct("")
+def _speed_table(path: Path, counts: dict[str, int], typos: list[Case], cases: list[Case]) -> str:
+    folder, started = _load(path), time.perf_counter()
+    folder.correct("")
     ready = time.perf_counter()
-    peer = Peer((word, model.count(word)) for word in model.words)
+    peer = Peer(counts)
     ours, theirs = f"{ready - started:.2f}", f"{time.perf_counter() - ready:.2f}"
+    folder.correct(cases[1].typed)  # A collection loads the code of its search.
     rows = [
         [name, _microseconds(corrects, typos), _microseconds(corrects, cases), seconds]
         for name, corrects, seconds in (
-            ("`correct`", model.correct, ours),
+            ("`correct`", folder.correct, ours),
             ("symspellpy `lookup_compound`", peer.compound, theirs),
             ("symspellpy `lookup`, word by word", peer.word_by_word, theirs),
         )
     ]
     return table(["One thread", "µs a misspelt word", "µs a query", "Seconds to set up"], rows)
+
+
+def _load(path: Path) -> Folder:
+    return gramvec.load_collection(path) if gramvec.is_collection(path) else gramvec.load(path)
 
 
 def _sample(cases: Iterable[Case]) -> list[Case]:
@@ -173,38 +182,40 @@ def _sample(cases: Iterable[Case]) -> list[Case]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path)
+    parser.add_argument("folder", type=Path, help="a model or a collection")
     parser.add_argument("text", type=Path)
     parser.add_argument("word_list", type=Path)
     parser.add_argument("--misspellings", type=Path, help="lines of `wrong right`")
     parser.add_argument("--speed", action="store_true", help="measure speed, and nothing else")
     options = parser.parse_args()
-    model, lines = gramvec.load(options.model), options.text.read_text("utf-8").splitlines()
-    typist = Typist(model.words[:5000], seed=1)
+    folder, lines = _load(options.folder), options.text.read_text("utf-8").splitlines()
+    vocabulary = folder._corrector._lexicon.vocabulary
+    counts = dict(zip(vocabulary, vocabulary.counts.tolist(), strict=True))
+    typist = Typist(vocabulary[:5000], seed=1)
     cases = queries(lines, typist)
     if options.misspellings:
         pairs = [item.words for item in read_items(options.misspellings, MISSPELLINGS, "utf-8")]
     else:
         words = sorted({word for [word] in phrases(lines, range(1, 2), seed=1) if len(word) > 3})
         pairs = [(typist.misspell(word), word) for word in words]
-    typos = _sample(Case(*pair) for pair in pairs if pair[0] not in model and pair[1] in model)
+    typos = _sample(Case(*pair) for pair in pairs if pair[0] not in counts and pair[1] in counts)
     print(environment(), end="\n\n")
     if options.speed:
-        print(_speed_table(model, typos, cases))
+        print(_speed_table(options.folder, counts, typos, cases))
         return
-    entries = options.word_list.read_text("utf-8").split()
-    real = _sample(Case(w.lower(), w.lower()) for w in entries if w.isalpha() and w not in model)
-    peer = Peer((word, model.count(word)) for word in model.words)
+    entries = options.word_list.read_text("utf-8").lower().split()
+    real = _sample(Case(word, word) for word in entries if word.isalpha() and word not in counts)
+    peer = Peer(counts)
     name = f"{'real' if options.misspellings else 'synthetic'} misspellings corrected"
-    print(_word_table(model, peer, {name: typos, "real unknown words changed": real}))
+    print(_word_table(folder, peer, {name: typos, "real unknown words changed": real}))
     contenders = {
-        "`correct`": lambda text: model.correct(text).text,
+        "`correct`": lambda text: folder.correct(text).text,
         "symspellpy `lookup_compound`": peer.compound,
         "symspellpy `lookup`, word by word": peer.word_by_word,
     }
     print(query_table(cases, contenders))
     half = min(len(typos), len(real))
-    print(calibration_table(model, {"Words": typos[:half] + real[:half], "Queries": cases}))
+    print(_calibration_table(folder, {"Words": typos[:half] + real[:half], "Queries": cases}))
 
 
 if __name__ == "__main__":

@@ -418,9 +418,12 @@ class Model:
 
     @cached_property
     def _corrector(self) -> "Corrector":
-        from gramvec._correction.corrector import model_corrector
+        from gramvec._correction.context import VectorJudge
+        from gramvec._correction.corrector import Corrector
+        from gramvec._correction.lexicon import Lexicon
 
-        return model_corrector(self._folder, self._resolver.tokenizer.key)
+        lexicon = Lexicon(self._folder.arrays, self._resolver.tokenizer.key)
+        return Corrector(lexicon, VectorJudge(self._folder.tables.vectors))
 
     def _repaired(self, lookup: Lookup) -> Lookup:
         if lookup.tokens is None:

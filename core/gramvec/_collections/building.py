@@ -26,6 +26,7 @@ from gramvec._collections.spelling.counting import NgramCounter
 from gramvec._collections.spelling.index import SpellingIndex, read_statistics
 from gramvec._collections.spelling.ngrams import fold_spelling, has_ngrams
 from gramvec._collections.spelling.postings import write_postings
+from gramvec._collections.words import WordWriter
 from gramvec._model import Model, verified_folder
 from gramvec._store.draft import Draft
 from gramvec._store.replacing import check_output
@@ -157,13 +158,15 @@ def _write_records(
     id: str | None,
     progress: Progress,
 ) -> tuple[StoredRecords, dict[str, Any]]:
-    """Store the records and count their n-grams. Also return what the manifest says of them."""
+    """Store the records and count their n-grams and words. Also return facts for the manifest."""
     counter, without_text, first_gap = NgramCounter(), 0, ""
+    words = WordWriter()
     with contextlib.ExitStack() as files:
         writer = RecordWriter(draft, files, fields, id)
         append_folded = files.enter_context(appending_strings(draft, "spelling"))
         for batch in batches:
-            folded = list(map(fold_spelling, writer.add(batch)))
+            words.add(written := writer.add(batch))
+            folded = list(map(fold_spelling, written))
             append_folded(texts := pack(folded))
             counter.add(texts)
             if not all(has_text := list(map(has_ngrams, folded))):
@@ -182,6 +185,7 @@ def _write_records(
             f"{first_gap}; they are kept, but no search finds them"
         )
     counter.write(draft)
+    words.write(draft)
     return stored, {
         "size": writer.size,
         "columns": list(writer.columns),

@@ -10,11 +10,13 @@ from gramvec._base.arrays import spans
 from gramvec._base.errors import ModelError, QueryError
 from gramvec._base.resources import available_cpus
 from gramvec._base.textfiles import FilePath
+from gramvec._collections.correcting import collection_corrector
 from gramvec._collections.folder import CollectionFolder
 from gramvec._collections.records.filters import Filter
 from gramvec._collections.searching import RecordFinder
+from gramvec._correction.corrector import Corrector
 from gramvec._model import Model
-from gramvec._results import Hit
+from gramvec._results import MIN_CONFIDENCE, Correction, Hit
 from gramvec._text.records.arguments import not_strings, string_list
 
 _QUERIES_IN_A_TASK = 16
@@ -187,6 +189,22 @@ class Collection:
         with ThreadPoolExecutor(threads or available_cpus(), "search") as pool:
             tasks = pool.map(find_all, spans(len(texts), _QUERIES_IN_A_TASK))
             return [hits for task in tasks for hits in task]
+
+    def correct(self, text: str, *, min_confidence: float = MIN_CONFIDENCE) -> Correction:
+        """Mend, split and join a query's words, to those of the records' searched fields.
+
+        Args:
+            text: A query of up to 10,000 characters.
+            min_confidence: Make only the changes that are at least this likely to be right.
+
+        Example:
+            products.search(products.correct("sony head phnes").text)
+        """
+        return self._corrector.correct(text, min_confidence)
+
+    @cached_property
+    def _corrector(self) -> Corrector:
+        return collection_corrector(self._folder, self.model)
 
     @cached_property
     def _finder(self) -> RecordFinder:

@@ -22,6 +22,8 @@ _ARRAYS = (
     *("spelling_text", "spelling_offsets", "spelling_norms", "spelling_scales"),
     *("ngram_keys", "ngram_slots", "ngram_frequencies"),
     *("segment_starts", "segment_lists", "list_starts", "postings"),
+    *("word_text", "word_offsets", "word_slots", "word_counts"),
+    *("spelling_groups", "spelling_starts", "spelling_words", "spelling_summaries"),
 )
 _OPTIONAL_ARRAYS = ("vectors", "vector_scales", "vector_norms", "vector_centre", "word_weights")
 

@@ -1,18 +1,16 @@
 """Correcting a text: reading its words, weighing the readings in context, and making changes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from numbers import Real
 from operator import attrgetter
 
 from gramvec._base.errors import QueryError
-from gramvec._correction.context import ContextJudge, Surroundings, VectorJudge
+from gramvec._correction.context import ContextJudge, Surroundings
 from gramvec._correction.lattice import probabilities, stretches
 from gramvec._correction.lexicon import Lexicon
 from gramvec._correction.readings import Reader, Reading
 from gramvec._correction.typed_words import TypedWord, in_case_of, typed_words
-from gramvec._repair.spelling_index import read_spelling_index
 from gramvec._results import Change, Correction
-from gramvec._store.model_folder import ModelFolder
 from gramvec._text.records.arguments import not_strings
 
 LONGEST_TEXT = 10_000
@@ -80,12 +78,6 @@ class Corrector:
             if replacement != text[start:end]:
                 chosen.append(Change(start, end, replacement, confidence))
         return sorted(chosen, key=_start)
-
-
-def model_corrector(folder: ModelFolder, key_of: Callable[[str], str]) -> Corrector:
-    """Make a corrector of a model's words, which judges context by their vectors."""
-    lexicon = Lexicon(folder.vocabulary, read_spelling_index(folder.arrays), key_of)
-    return Corrector(lexicon, VectorJudge(folder.tables.vectors))
 
 
 def _likeliest_alone(readings: list[Reading]) -> tuple[int, ...]:

@@ -10,8 +10,10 @@ from gramvec._correction import searches
 from gramvec._correction.typed_words import TypedWord, is_word
 from gramvec._native.jit import bind
 from gramvec._repair.cases import CaseFinder
-from gramvec._repair.spelling_index import SpellingIndex
+from gramvec._repair.spelling_index import read_spelling_index
 from gramvec._repair.typo_costs import character_costs
+from gramvec._store.arrays import Arrays
+from gramvec._store.model_folder import read_vocabulary
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.words.folding import fold
 
@@ -22,12 +24,14 @@ _WORDS_CHECKED_FOR_CASE = 2000
 
 
 class Lexicon:
-    """A vocabulary with its spelling index. `key_of` gives a word's key, as its tokeniser does."""
+    """The vocabulary and the spelling index in a model's or a collection's arrays.
 
-    def __init__(
-        self, vocabulary: Vocabulary, spellings: SpellingIndex, key_of: Callable[[str], str]
-    ) -> None:
-        self.vocabulary, self._key_of = vocabulary, key_of
+    `key_of` gives a word's key, as the tokeniser of those words does.
+    """
+
+    def __init__(self, arrays: Arrays, key_of: Callable[[str], str]) -> None:
+        self.vocabulary = vocabulary = read_vocabulary(arrays)
+        self._key_of = key_of
         frequencies = _log_frequencies(vocabulary)
         self.log_frequencies: Sequence[float] = frequencies.data
         # The words that fell short of the vocabulary weigh about as much as it would if all its
@@ -38,7 +42,7 @@ class Lexicon:
         )
         frequent = "".join(vocabulary[:_WORDS_CHECKED_FOR_CASE])
         self._is_cased = frequent != frequent.lower()
-        words = searches.Words(vocabulary.table, spellings, frequencies)
+        words = searches.Words(vocabulary.table, read_spelling_index(arrays), frequencies)
         finder = CaseFinder(vocabulary.table)
         self._find_as_written = finder.as_written
         # From a folded word to its id, or `ABSENT`.

@@ -11,17 +11,19 @@ from gramvec._text.words.folding import fold
 
 # Where their words start and end is a guess, and a changed ideograph is usually another word.
 _UNSPACED = (
-    r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Bopomofo}\p{Yi}"
-    r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+    r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Bopomofo}\p{Yi}"
+    r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]--[\p{Inherited}·]]"
 )
 # A run of katakana is a loanword, and the script around it marks its ends.
-_KATAKANA = r"\p{Katakana}[\p{Katakana}ーｰﾞﾟ\u3099\u309a]*"
+_IN_KATAKANA = r"[\p{Katakana}ーｰﾞﾟ\u3099\u309a]"
+_KATAKANA = rf"\p{{Katakana}}{_IN_KATAKANA}*"
 _LETTER = rf"[\p{{L}}--[{_UNSPACED}ʼ]]"
 # Soft hyphens and joiners stand within a word.
 _LETTERS = rf"{_LETTER}(?:[\xad\u200c\u200d]?[{_LETTER}\p{{M}}])*"
 _WORD = rf"{_LETTERS}(?:['’ʼ]{_LETTERS})*"
 
-_chunks = regex.compile(rf"(?V1)({_KATAKANA})|[^\s[[{_UNSPACED}]--[\p{{M}}·ʼ]]]+").finditer
+_chunks = regex.compile(rf"(?V1)({_KATAKANA})|[^\s{_UNSPACED}]+").finditer
+_UNSPACED_RUN = regex.compile(rf"(?V1)[{_UNSPACED}--{_IN_KATAKANA}]+")
 _words = regex.compile(rf"(?V1){_WORD}").finditer
 _parts = regex.compile(rf"(?V1){_LETTERS}").finditer
 # Numbers, part numbers, addresses, file names, flags, tags and identifiers.
@@ -69,6 +71,11 @@ def typed_words(text: str) -> list[TypedWord]:
 def is_word(text: str) -> bool:
     """Tell whether a text is one word of the kind that is corrected, and so may be offered."""
     return (text.isascii() and text.isalpha()) or bool(_is_word(text))
+
+
+def without_unspaced(text: str) -> str:
+    """Put a space in place of each run of a script that is not corrected."""
+    return text if text.isascii() else _UNSPACED_RUN.sub(" ", text)
 
 
 def _whole_words(text: str) -> Iterator[tuple[int, str, bool]]:
