@@ -32,10 +32,10 @@ LOSSES = ["ns", "hs", "nce", "sampled-softmax", "softmax"]
 class Trial:
     """The kernel and the reference, from the same random weights and with the same draws."""
 
-    def __init__(self, ids, **settings):
+    def __init__(self, ids, threads=1, vocabulary=VOCABULARY, **settings):
         config = TrainConfig(**{"dim": 24, "sample": 0, "epochs": 1, **settings})
         self.dim, self.rate = config.dim, config.lr / 2  # The only step is halfway through.
-        self.layout = make_layout(VOCABULARY, SUBWORDS, config.whole_words)
+        self.layout = make_layout(vocabulary, SUBWORDS, config.whole_words)
         self.weights = initial_weights(self.layout, config.dim, seed=0)
         shape = (len(self.weights), config.dim)
         # The reference holds the decayed weights themselves. Three quarters of the rate are spent.
@@ -43,14 +43,16 @@ class Trial:
         values = np.random.default_rng(1).normal(0, 2 / config.dim**0.5, shape)
         self.weights[:, : config.dim] = values / self.scale
         decayed = self.scale * self.weights
-        self.reference = Reference(config, VOCABULARY, SUBWORDS, self.layout, decayed)
+        self.reference = Reference(config, vocabulary, SUBWORDS, self.layout, decayed)
 
-        plan = TrainingPlan.prepare(config, self.layout, VOCABULARY.counts, int(COUNTS.sum()))
+        counts = vocabulary.counts
+        plan = TrainingPlan.prepare(config, self.layout, counts, int(counts.sum()))
         ids = frozen(np.array(ids, np.int32))
         schedule = Schedule(ids, len(ids), 1, config.seed)
         self.draws = make_draws(len(ids), plan.network.objective.negatives)
         _, self.count = draw(ids, plan.sampling, np.uint64(schedule.seed_of(0)), self.draws)
-        self.stats = Learner(plan, self.weights).run(schedule, 0)
+        self.plan = plan.shared_by(threads, schedule)
+        self.stats = Learner(self.plan, self.weights).run(schedule, 0)
 
     def trained(self):
         return unshared(self.scale * self.weights, self.layout, self.dim)
@@ -90,6 +92,35 @@ def test_the_kernel_updates_as_the_reference_does(settings):
     np.testing.assert_allclose(inputs, trial.reference.inputs, atol=2e-5)
     np.testing.assert_allclose(contexts, trial.reference.contexts, atol=2e-5)
     assert not trial.weights[:, trial.dim :].any()
+
+
+def trial_on_threads(threads, **settings):
+    """With words that are busy enough to be copied, and n-grams that are too busy."""
+    stems = "walk talk jump call look turn lift pull push kick fill melt".split()  # noqa: SIM905
+    words = [f"{stem}{ending}".encode() for stem in stems for ending in ("", "s", "ed", "ing")]
+    vocabulary = Vocabulary.build(words, np.full(len(words), 10))
+    ids = np.random.default_rng(2).integers(-1, len(words), 1500)
+    return Trial(ids, threads, vocabulary, lr=0.005, **settings)
+
+
+@pytest.mark.parametrize("model", ["skipgram", "cbow"])
+def test_copies_of_hot_rows_are_merged_without_losing_another_threads_changes(model):
+    trial = trial_on_threads(2, model=model)
+    hot = trial.plan.network.hot
+    assert 0 < hot.due[0] < len(hot.rows) < trial.layout.input_rows
+    trial.reference.train(trial.draws, trial.count, trial.rate)
+    np.testing.assert_allclose(trial.trained()[0], trial.reference.inputs, atol=1e-4)
+
+    learner = Learner(trial.plan, trial.weights)
+    trial.weights[hot.rows, : trial.dim] += 1
+    expected = trial.weights.copy()
+    learner.run(Schedule(frozen(np.zeros(1, np.int32)), 1, 1, 0), 0)
+    np.testing.assert_array_equal(trial.weights, expected)
+    np.testing.assert_array_equal(learner._window.copies.values, expected[hot.rows])
+
+
+def test_many_threads_copy_no_rows():
+    assert not len(trial_on_threads(64).plan.network.hot.rows)
 
 
 @pytest.mark.skipif(not HAS_AVX512, reason="the test above ran the narrow kernel")

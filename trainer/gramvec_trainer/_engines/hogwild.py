@@ -17,6 +17,7 @@ class Hogwild:
         self._schedule = plan.schedule(ids)
         self.position, self.end = position, self._schedule.steps
         self._weights = weights
+        plan = plan.shared_by(threads, self._schedule)
         self._learners = [Learner(plan, weights) for _ in range(threads)]
 
     @property

@@ -38,7 +38,7 @@ class Learner:
 
     def __init__(self, plan: TrainingPlan, weights: Floats) -> None:
         self._plan = plan
-        self._window = make_window(plan.network, weights.shape[1], plan.tiles)
+        self._window = make_window(plan.network, weights, plan.tiles)
         self._draws = make_draws(0, plan.network.objective.negatives)
         self._train = bind(
             train_chunk,

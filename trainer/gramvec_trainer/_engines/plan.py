@@ -1,14 +1,15 @@
 """All that is fixed for a run, in the form that the kernels take."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gramvec._base.arrays import Longs, frozen
-from gramvec._losses.sampling import keep_probabilities, offset_weights
+from gramvec._losses.sampling import Doubles, keep_probabilities, offset_weights
 from gramvec_trainer._config.config import TrainConfig
+from gramvec_trainer._engines.copying import with_hot_rows
 from gramvec_trainer._engines.schedule import IdSource, Schedule
 from gramvec_trainer._kernel.draws import SamplingTables, make_sampling_tables
 from gramvec_trainer._kernel.targets import make_objective, most_tiles
@@ -32,6 +33,8 @@ class TrainingPlan:
     network: Network
     sampling: SamplingTables
     tiles: int
+    kept: Doubles  # each word's count after subsampling
+    kept_share: float
 
     @classmethod
     def prepare(
@@ -48,17 +51,26 @@ class TrainingPlan:
         objective = make_objective(config.loss, config.negatives, counts, layout.input_rows)
         # Skip-gram predicts the context, so its input stands at minus the offset from the target.
         input_weights = frozen(weights if cbow else weights[::-1])
+        kept = counts * keep_probabilities(counts, tokens, config.sample)
         if config.recipe == "fasttext":
             rates = equal_rates(word_rows, layout.all_rows)
         else:
-            kept = counts * keep_probabilities(counts, tokens, config.sample)
             rates = rates_by_frequency(word_rows, objective, kept, trained)
         return cls(
             config,
             Network(cbow, input_weights, word_rows, objective, rates),
             make_sampling_tables(counts, tokens, config.sample),
             most_tiles(objective),
+            kept,
+            kept.sum() / counts.sum(),
         )
+
+    def shared_by(self, threads: int, schedule: Schedule) -> "TrainingPlan":
+        """Adapt the plan to threads that train one table."""
+        if threads == 1:
+            return self
+        step_words = self.kept_share * schedule.chunk_size * schedule.chunks_per_step
+        return replace(self, network=with_hot_rows(self.network, self.kept, step_words, threads))
 
     @property
     def starting_rate(self) -> float:

@@ -13,6 +13,14 @@ from gramvec._native.intrinsics import prefetch_item
 from gramvec._native.jit import inline, kernel
 from gramvec_trainer._kernel.draws import Draws
 from gramvec_trainer._kernel.gradients import loss_of_steps, sigmoid_steps, softmax_steps
+from gramvec_trainer._kernel.hot_rows import (
+    NO_HOT_ROWS,
+    Copies,
+    HotRows,
+    make_copies,
+    merge,
+    rows_due,
+)
 from gramvec_trainer._kernel.prefetch import FetchQueue, catch_up, make_queue, request
 from gramvec_trainer._kernel.row_ops import (
     TILE,
@@ -49,6 +57,7 @@ class Network(NamedTuple):
     word_rows: WordRows
     objective: Objective
     rates: Rates
+    hot: HotRows = NO_HOT_ROWS
 
 
 class Window(NamedTuple):
@@ -63,10 +72,11 @@ class Window(NamedTuple):
     targets: Targets
     tiles: Ids  # in each buffer of targets
     queue: FetchQueue
+    copies: Copies
 
 
-def make_window(network: Network, width: int, tiles: int) -> Window:
-    places = len(network.input_weights)
+def make_window(network: Network, weights: Floats, tiles: int) -> Window:
+    places, width = len(network.input_weights), weights.shape[1]
     ring = 1 << places.bit_length()
     return Window(
         aligned_zeros(ring + 1, width),
@@ -78,6 +88,7 @@ def make_window(network: Network, width: int, tiles: int) -> Window:
         make_targets(tiles),
         np.zeros(BUFFERS, np.int32),
         make_queue(),
+        make_copies(weights, network.hot),
     )
 
 
@@ -106,13 +117,14 @@ def _request_targets(
 @inline
 def _request_word(weights: Floats, network: Network, window: Window, upcoming: Ids) -> None:
     word, word_rows = upcoming[0], network.word_rows
-    request(
-        window.queue, weights, word_rows.rows[word_rows.starts[word] : word_rows.starts[word + 1]]
-    )
+    shared = word_rows.first_shared[word]
+    request(window.queue, window.copies.values, word_rows.rows[word_rows.starts[word] : shared])
+    request(window.queue, weights, word_rows.rows[shared : word_rows.starts[word + 1]])
     # Finding a word's rows takes two cache misses of its own, so those start earlier still.
     if len(upcoming) > 2:
         prefetch_item(word_rows.starts, upcoming[2])
         prefetch_item(word_rows.terms, upcoming[2])
+        prefetch_item(word_rows.first_shared, upcoming[2])
         first, last = word_rows.starts[upcoming[1]], word_rows.starts[upcoming[1] + 1] - 1
         for entry in (first, (first + last) >> 1, last):
             prefetch_item(word_rows.rows, entry)
@@ -125,7 +137,7 @@ def _enter(
     weights: Floats, word_rows: WordRows, window: Window, word: int, slot: int, blocks: int
 ) -> None:
     vector = row_of(window.vectors, slot)
-    compose(weights, word_rows, word, vector, blocks)
+    compose(weights, window.copies.values, word_rows, word, vector, blocks)
     copy(row_of(window.on_entry, slot), vector, blocks)
     window.terms[slot] = word_rows.terms[word]
 
@@ -136,7 +148,8 @@ def _leave(
 ) -> None:
     gradient = row_of(window.on_entry, slot)
     change_since(gradient, row_of(window.vectors, slot), blocks)
-    spread(weights, network.word_rows, network.rates.entries, word, gradient, window.queue, blocks)
+    copies, rates = window.copies.values, network.rates.entries
+    spread(weights, copies, network.word_rows, rates, word, gradient, window.queue, blocks)
 
 
 @inline
@@ -246,4 +259,7 @@ def train_chunk(
 
         if leaving >= 0:
             _leave(weights, network, window, words[leaving], _slot(window, leaving), blocks)
+            is_last = leaving + 1 == count
+            due = len(network.hot.rows) if is_last else rows_due(network.hot, leaving + 1)
+            merge(weights, network.hot, window.copies, due, blocks)
     return loss, predictions

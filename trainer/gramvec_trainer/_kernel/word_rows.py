@@ -10,25 +10,34 @@ from gramvec_trainer._kernel.simd import Row, registers, row_of, splat
 
 
 class WordRows(NamedTuple):
-    """Word w is the sum of `shares[i] × weights[rows[i]]` for i from starts[w] to starts[w + 1]."""
+    """Word w is the sum of `shares[i] × weights[rows[i]]` for i from starts[w] to starts[w + 1].
+
+    Its entries before first_shared[w] name a row of the thread's copies instead of the weights.
+    """
 
     starts: Longs
     rows: Ids
     shares: Floats
     terms: Ids  # for each word, 1 + its number of n-grams
+    first_shared: Longs
 
 
 @inline
-def compose(weights: Floats, word_rows: WordRows, word: int, vector: Row, blocks: int) -> None:
-    total = registers(splat(0), blocks)
-    for entry in range(word_rows.starts[word], word_rows.starts[word + 1]):
-        add_scaled(total, row_of(weights, word_rows.rows[entry]), word_rows.shares[entry], blocks)
+def compose(
+    weights: Floats, copies: Floats, word_rows: WordRows, word: int, vector: Row, blocks: int
+) -> None:
+    total, rows, shares = registers(splat(0), blocks), word_rows.rows, word_rows.shares
+    for entry in range(word_rows.starts[word], word_rows.first_shared[word]):
+        add_scaled(total, row_of(copies, rows[entry]), shares[entry], blocks)
+    for entry in range(word_rows.first_shared[word], word_rows.starts[word + 1]):
+        add_scaled(total, row_of(weights, rows[entry]), shares[entry], blocks)
     copy(vector, total, blocks)
 
 
 @inline
 def spread(
     weights: Floats,
+    copies: Floats,
     word_rows: WordRows,
     rates: Floats,
     word: int,
@@ -39,7 +48,10 @@ def spread(
     """Add a gradient to each of a word's terms, undivided as in fastText, at its row's rate."""
     held = registers(splat(0), blocks)
     copy(held, gradient, blocks)
-    for entry in range(word_rows.starts[word], word_rows.starts[word + 1]):
+    for entry in range(word_rows.starts[word], word_rows.first_shared[word]):
+        fetch_next(queue, blocks)
+        add_scaled(row_of(copies, word_rows.rows[entry]), held, rates[entry], blocks)
+    for entry in range(word_rows.first_shared[word], word_rows.starts[word + 1]):
         fetch_next(queue, blocks)
         add_scaled(row_of(weights, word_rows.rows[entry]), held, rates[entry], blocks)
 
@@ -49,4 +61,4 @@ def compose_words(
     weights: Floats, blocks: int, word_rows: WordRows, first_word: int, vectors: Floats
 ) -> None:
     for index in range(len(vectors)):
-        compose(weights, word_rows, first_word + index, row_of(vectors, index), blocks)
+        compose(weights, weights, word_rows, first_word + index, row_of(vectors, index), blocks)
