@@ -24,7 +24,7 @@ from benchmarks import (
     training,
 )
 from benchmarks.chart import draw_chart
-from benchmarks.japanese_ngrams import write_segmented
+from benchmarks.japanese import write_segmented
 from benchmarks.report import Section, environment
 from benchmarks.training import default_model
 from benchmarks.trials import Bench, Corpus
