@@ -1,6 +1,7 @@
 """Records to search, and the spelling score in plain Python."""
 
 import collections
+import itertools
 import math
 import random
 import re
@@ -44,13 +45,17 @@ def word_salad(count, seed=0, length=(1, 12)):
 
 
 def ngrams(text):
-    words = re.split("[ -]", text) + [code.replace("-", "") for code in text.split() if "-" in code]
-    return collections.Counter(
-        f" {word} "[start : start + size]
-        for word in words
-        for size in (3, 4)
-        for start in range(len(word) + 3 - size)
-    )
+    parts = re.split("[ -]", text)
+    words = parts + [code.replace("-", "") for code in text.split() if "-" in code]
+    found = [("whole", word) for word in words]
+    for size in (3, 4):
+        for word in words:
+            found += [f" {word} "[start : start + size] for start in range(len(word) + 3 - size)]
+        for first, second in itertools.pairwise(parts):
+            if first[-1].isdigit() or second[0].isdigit():
+                joined, ends = f" {first}{second} ", (len(first) + 2, len(first) + 3)
+                found += [joined[end - size : end] for end in ends if end >= size]
+    return collections.Counter(found)
 
 
 def spelling_scores(query, texts):

@@ -10,14 +10,14 @@ import regex
 from numpy.typing import NDArray
 
 from gramvec._base.arrays import Bytes
-from gramvec._native.jit import inline
+from gramvec._native.jit import inline, kernel
 from gramvec._text.pieces import short_pieces
 from gramvec._text.words.folding import EMOJI_CHARACTER, fold
 
 Keys = NDArray[np.uint64]
 
 # Folded text keeps these below the digits, and turns all other punctuation into a joint.
-_SPACE, _JOINT, _PLUS, _SHARP, _ZERO, _NINE = b" -+#09"
+_NEWLINE, _SPACE, _JOINT, _PLUS, _SHARP, _ZERO, _NINE = b"\n -+#09"
 _IS_KEPT = regex.compile(rf"(?V1)[\p{{L}}\p{{M}}\p{{N}}{EMOJI_CHARACTER}\n+#]").match
 _ACCENTS = regex.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans("øłđðıħ", "olddih") | str.maketrans({"æ": "ae", "œ": "oe"})
@@ -26,7 +26,7 @@ _MOST_REMEMBERED = 1 << 16
 
 # A window holds the last three code points, in 21 bits each. That is a 3-gram's key as it is.
 _BITS = np.uint64(21)
-_WINDOW = np.uint64(2**63 - 1)
+_WINDOW, _LAST = np.uint64(2**63 - 1), np.uint64(2**21 - 1)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _NOTHING = np.uint64(0)
 
@@ -68,7 +68,7 @@ def has_ngrams(folded: bytes) -> bool:
 @inline
 def most_ngrams(text_bytes: int) -> int:
     """The room that `cut` needs."""
-    return 4 * text_bytes + 4
+    return 5 * text_bytes + 8
 
 
 @inline
@@ -91,6 +91,17 @@ def _is_syllable(point: int) -> bool:
 
 
 @inline
+def _is_letter(point: int) -> bool:
+    """Tell letters and digits from syllables and from the marks between words."""
+    return point >= _ZERO and not _is_syllable(point)
+
+
+@inline
+def _is_digit(point: int) -> bool:
+    return _ZERO <= point <= _NINE
+
+
+@inline
 def _is_kana(point: int) -> bool:
     return 0x3040 <= point <= 0x30FF
 
@@ -106,19 +117,36 @@ def _extend(window: np.uint64, point: int, keys: Keys, count: int) -> tuple[np.u
 
 
 @inline
-def _cut_word(text: Bytes, position: int, joins: bool, keys: Keys, count: int) -> tuple[int, int]:
-    """Cut the word at `position`, with a space on either side. With `joins`, read past joints."""
-    window = np.uint64(_SPACE)
+def _cut_word(
+    text: Bytes, position: int, joins: bool, keys: Keys, count: int
+) -> tuple[int, np.uint64, int]:
+    """Cut the word at `position`, with a space on either side, and add the whole word too.
+
+    With `joins`, read past joints. Return the word's end, its last window, and the new count.
+    """
+    window, whole = np.uint64(_SPACE), _ODD
     while position < len(text):
         point, following = _read(text, position)
-        if point >= _ZERO and not _is_syllable(point):
+        if _is_letter(point):
             window, count = _extend(window, point, keys, count)
+            whole = (whole ^ np.uint64(point)) * _ODD
         elif not (joins and point == _JOINT):
-            if point in (_PLUS, _SHARP):  # so that C++ is not C#
+            if point == _PLUS or point == _SHARP:  # noqa: SIM109 - so that C++ is not C#
                 count = _extend(window, point, keys, count)[1]
             break
         position = following
-    return position, _extend(window, _SPACE, keys, count)[1]
+    count = _extend(window, _SPACE, keys, count)[1]
+    keys[count] = whole
+    return position, window, count + 1
+
+
+@inline
+def _bridge(window: np.uint64, text: Bytes, position: int, keys: Keys, count: int) -> int:
+    """Add the n-grams that would span the gap, if the word at `position` began without one."""
+    first, position = _read(text, position)
+    second = _read(text, position)[0] if position < len(text) else _SPACE
+    window, count = _extend(window, first, keys, count)
+    return _extend(window, second if _is_letter(second) else _SPACE, keys, count)[1]
 
 
 @inline
@@ -141,33 +169,37 @@ def _cut_syllables(text: Bytes, position: int, keys: Keys, count: int) -> tuple[
 
 
 @inline
-def _is_code(text: Bytes) -> bool:
+def _is_code(word: Bytes) -> bool:
     """Tell whether a word has a digit, and a joint inside it."""
-    has_digit = has_joint = False
-    for position in range(1, len(text)):
-        byte, before = text[position], text[position - 1]
-        has_digit |= _ZERO <= byte <= _NINE or _ZERO <= before <= _NINE
-        has_joint |= before == _JOINT and byte != _JOINT
+    has_digit, has_joint = _is_digit(np.int64(word[0])), False
+    for position in range(1, len(word)):
+        has_digit |= _is_digit(np.int64(word[position]))
+        has_joint |= word[position - 1] == _JOINT and word[position] != _JOINT
     return has_digit and has_joint
 
 
-@inline
+@kernel
 def cut(text: Bytes, keys: Keys) -> int:
     """Fill `keys` with a number for each n-gram of a folded text, and return how many there are.
 
-    A code such as KX-TG6700 is cut both in its parts and joined up.
+    A code such as KX-TG6700 is cut both in its parts and joined up. A gap beside a digit is
+    bridged, so that "16 GB" is near "16GB", and "version 9" is more than its two words.
     """
     position = count = joined_until = 0
+    previous = _NOTHING  # the last window of the word before
     while position < len(text):
         point, following = _read(text, position)
         if point < _ZERO:
-            position = following
+            position, previous = following, _NOTHING if point == _NEWLINE else previous
         elif _is_syllable(point):
             position, count = _cut_syllables(text, position, keys, count)
+            previous = _NOTHING
         else:
             start = position
-            position, count = _cut_word(text, start, False, keys, count)
+            if previous and (_is_digit(point) or _is_digit(np.int64(previous & _LAST))):
+                count = _bridge(previous, text, start, keys, count)
+            position, previous, count = _cut_word(text, start, False, keys, count)
             if joined_until <= start and position < len(text) and text[position] == _JOINT:
-                joined_until, joined_count = _cut_word(text, start, True, keys, count)
+                joined_until, _, joined_count = _cut_word(text, start, True, keys, count)
                 count = joined_count if _is_code(text[start:joined_until]) else count
     return count
