@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gramvec._collections.building import build_collection
     from gramvec._collections.collection import Collection, load_collection
     from gramvec._collections.manifest import is_collection
+    from gramvec._collections.matching.joining import MatchReport
     from gramvec._collections.records.filters import Filter
     from gramvec._evaluation.scoring import (
         AnalogyResult,
@@ -76,6 +77,7 @@ __all__ = [
     "InputError",
     "Lines",
     "Lookup",
+    "MatchReport",
     "MisspellingResult",
     "Model",
     "ModelError",
@@ -159,6 +161,7 @@ if not TYPE_CHECKING:
             "_collections.building": ["build_collection"],
             "_collections.collection": ["Collection", "load_collection"],
             "_collections.manifest": ["is_collection"],
+            "_collections.matching.joining": ["MatchReport"],
             "_collections.records.filters": ["Filter"],
             "_base.textfiles": ["FilePath"],
             "_base.choices": ["EncodingErrors"],

@@ -1,7 +1,6 @@
 """Building a collection from a user's records."""
 
 import contextlib
-import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from gramvec._collections.manifest import (
     MODEL_PREFIX,
     CollectionManifest,
 )
+from gramvec._collections.records.reading import record_batches, searched_fields
 from gramvec._collections.records.stored import StoredRecords, appending_strings, read_strings
 from gramvec._collections.records.writing import RecordWriter
 from gramvec._collections.searching import is_weight
@@ -31,12 +31,8 @@ from gramvec._model import Model, verified_folder
 from gramvec._store.draft import Draft
 from gramvec._store.replacing import check_output
 from gramvec._tables.strings import pack
-from gramvec._text.records.reader import read_records
-from gramvec._text.records.record import ROWS_AT_ONCE, Reading, Record, warn
+from gramvec._text.records.record import Reading, Record, warn
 from gramvec._text.records.sources import Source, classify, is_own_folder
-from gramvec._text.records.texts import text_batches
-
-_LINE_FIELD = "text"
 
 
 def build_collection(
@@ -75,13 +71,14 @@ def build_collection(
     """
     _check_settings(id, model, meaning, threads)
     reading = Reading(field_names(fields), encoding, encoding_errors, all_columns=True)
-    names = list(reading.fields or [_LINE_FIELD])
+    names = searched_fields(reading)
     threads, progress = threads or available_cpus(), progress or silent
     target = _checked_target(Path(output), force)
     model_folder = None if model is None else verified_folder(model)
     with scratch_beside(target) as scratch, _naming_fields():
         draft = Draft(scratch, target, COLLECTION, force)
-        stored, facts = _write_records(draft, _batches(records, reading), names, id, progress)
+        batches = record_batches(*classify(records), reading)
+        stored, facts = _write_records(draft, batches, names, id, progress)
         size, ngrams, arrays = facts["size"], facts["ngrams"], draft.arrays()
         texts = read_strings(arrays, "spelling", size)
         write_postings(draft, texts, read_statistics(arrays, size, ngrams), threads, progress)
@@ -136,19 +133,6 @@ def _naming_fields() -> Iterator[None]:
     except InputError as error:
         error.args = (str(error).replace("`field`", "`fields`"),)
         raise
-
-
-def _batches(source: Source, reading: Reading) -> Iterator[list[Record]]:
-    if reading.fields:
-        records = read_records(source, reading)
-    else:
-        lines = itertools.chain.from_iterable(text_batches(*classify(source), reading))
-        records = (
-            Record({_LINE_FIELD: line.removesuffix("\r")}, "line", number, "the input")
-            for number, line in enumerate(lines, 1)
-        )
-    while batch := list(itertools.islice(records, ROWS_AT_ONCE)):
-        yield batch
 
 
 def _write_records(

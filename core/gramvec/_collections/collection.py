@@ -1,13 +1,15 @@
 """A loaded collection and the searches that it answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gramvec._base.arrays import spans
+from gramvec._base.choices import EncodingErrors, field_names
 from gramvec._base.errors import ModelError, QueryError
+from gramvec._base.progress import Progress, silent
 from gramvec._base.resources import available_cpus
 from gramvec._base.textfiles import FilePath
 from gramvec._collections.correcting import collection_corrector
@@ -18,6 +20,11 @@ from gramvec._correction.corrector import Corrector
 from gramvec._model import Model
 from gramvec._results import MIN_CONFIDENCE, Correction, Hit
 from gramvec._text.records.arguments import not_strings, string_list
+from gramvec._text.records.record import Reading
+
+if TYPE_CHECKING:
+    from gramvec._collections.matching.joining import MatchReport
+    from gramvec._text.records.sources import Source
 
 _QUERIES_IN_A_TASK = 16
 
@@ -201,6 +208,51 @@ class Collection:
             products.search(products.correct("sony head phnes").text)
         """
         return self._corrector.correct(text, min_confidence)
+
+    def match(
+        self,
+        records: "Source",
+        output: FilePath,
+        *,
+        fields: str | Sequence[str] | None = None,
+        k: int = 1,
+        filter: Filter | None = None,
+        min_score: float = 0.0,
+        meaning: float | None = None,
+        encoding: str = "utf-8",
+        encoding_errors: EncodingErrors = "strict",
+        force: bool = False,
+        threads: int | None = None,
+        progress: Progress | None = None,
+    ) -> "MatchReport":
+        """Write each row of a table beside its best hits. The file appears whole or not at all.
+
+        Args:
+            records: The table, in any form that `build_collection` reads.
+            output: A .csv, .tsv, .jsonl or .parquet file. It has a row for each hit, or one for a
+                row without any: the table's columns, then `match_rank`, `match_id`, `match_score`
+                and the record's fields, each with `match_` before its name.
+            fields: The field to search for, or several. Without one, the input is plain lines.
+            force: Replace the file if it exists. The rest are as for `search_many` and
+                `build_collection`.
+
+        Example:
+            products.match("orders.csv", "matched.csv", fields="item", min_score=0.5)
+        """
+        from gramvec._collections.matching.joining import match_records
+
+        def search(texts: list[str]) -> list[list[Hit]]:
+            return self.search_many(
+                texts, k, filter=filter, min_score=min_score, meaning=meaning, threads=threads
+            )
+
+        search([])  # Refuses a wrong option before anything is read.
+        names = field_names(fields)
+        reading = Reading(
+            names, encoding, encoding_errors, all_columns=True, row_by_row=bool(names)
+        )
+        manifest, path = self._folder.manifest, Path(output)
+        return match_records(manifest, search, k, records, reading, path, force, progress or silent)
 
     @cached_property
     def _corrector(self) -> Corrector:

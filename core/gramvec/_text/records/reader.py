@@ -6,27 +6,26 @@ from typing import Any
 
 from gramvec._base.archives import Member, read_members
 from gramvec._base.decompression import head_of
-from gramvec._base.textfiles import decode, read_chunks
+from gramvec._base.textfiles import FilePath, decode, read_chunks
 from gramvec._text.records import json_records
 from gramvec._text.records.csv_header import has_table_name
 from gramvec._text.records.csv_records import read_csv
 from gramvec._text.records.frames import is_frame, read_frame
 from gramvec._text.records.parquet import is_parquet, read_parquet
 from gramvec._text.records.record import Reading, Record
-from gramvec._text.records.sources import Source, classify, find_files
+from gramvec._text.records.sources import find_files
 
 ITEMS = "the corpus"
 
 _HEAD_CHARACTERS = 64
 
 
-def read_records(source: Source, reading: Reading) -> Iterator[Record]:
-    """Yield the records of files, folders, archives, a data frame or an iterable of dicts.
+def read_records(paths: list[FilePath], items: Iterable[Any], reading: Reading) -> Iterator[Record]:
+    """Yield the records of what `classify` returned: files, a data frame or dicts.
 
     `reading.fields` must name a field. A table that lacks it is refused, but a JSON object may
     lack it: see `FieldTexts`.
     """
-    paths, items = classify(source)
     for file in find_files(paths):
         for member in read_members(file.path):
             yield from itertools.chain.from_iterable(member_records(member, reading))

@@ -82,9 +82,12 @@ def test_whole_records_come_with_their_places(tmp_path, monkeypatch):
     places = {"a.csv": "line 4", "a.jsonl": "line 3", "a.parquet": "row 3"}
     reading = Reading(("text",), all_columns=True)
     for name, place in places.items():
-        *_, last = read_records(name, reading)
+        *_, last = read_records([name], (), reading)
         assert (last.fields, last.place) == ({"id": "9", "text": "coffee"}, f"{place} of {name}")
-    assert [each.fields for each in read_records(frame, reading)][1] == {"id": "8", "text": None}
+    assert [each.fields for each in read_records([], frame, reading)][1] == {
+        "id": "8",
+        "text": None,
+    }
 
 
 def test_table_libraries_are_imported_only_for_their_formats(tmp_path):

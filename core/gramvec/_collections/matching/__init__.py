@@ -1,0 +1,1 @@
+"""Joining a second table to a collection, and writing the result."""

@@ -1,0 +1,32 @@
+"""A user's input as batches of records, whether it has fields or is plain lines."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from gramvec._base.textfiles import FilePath
+from gramvec._text.records.reader import read_records
+from gramvec._text.records.record import ROWS_AT_ONCE, Reading, Record
+from gramvec._text.records.texts import text_batches
+
+_LINE_FIELD = "text"
+
+
+def searched_fields(reading: Reading) -> list[str]:
+    return list(reading.fields or [_LINE_FIELD])
+
+
+def record_batches(
+    paths: list[FilePath], items: Iterable[Any], reading: Reading
+) -> Iterator[list[Record]]:
+    """Read what `classify` returned. Without `reading.fields`, each line is a record's text."""
+    if reading.fields:
+        records = read_records(paths, items, reading)
+    else:
+        lines = itertools.chain.from_iterable(text_batches(paths, items, reading))
+        records = (
+            Record({_LINE_FIELD: line.removesuffix("\r")}, "line", number, "the input")
+            for number, line in enumerate(lines, 1)
+        )
+    while batch := list(itertools.islice(records, ROWS_AT_ONCE)):
+        yield batch
