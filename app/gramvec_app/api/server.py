@@ -56,7 +56,7 @@ def _listen(settings: Settings) -> socket.socket:
 def _announce(settings: Settings, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    message = f"Serving {', '.join(settings.models)} at {url}"
+    message = f"Serving {', '.join(settings.folders)} at {url}"
     if sys.stderr.isatty():
         sys.stderr.write(f"{message} (explorer: {url}/, routes: {url}/docs). Ctrl-C stops.\n")
         return

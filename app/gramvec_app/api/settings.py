@@ -34,10 +34,11 @@ class Limits:
     max_batch: int = _count(4096, "Words, texts or queries in a list.")
     max_word_length: int = _count(1000, "Characters in a word.")
     max_text_length: int = _count(1_000_000, "Characters in a text.")
+    max_query_length: int = _count(10_000, "Characters in a query to search for.")
     max_k: int = _count(1000, "Results for one query.")
     max_results: int = _count(1_000_000, "Queries times k in a request.")
-    max_filter_words: int = _count(100_000, "Words in `among` or `exclude`.")
-    max_reply_bytes: int = _count(128 << 20, "The size of the reply to a batch.")
+    max_filter_words: int = _count(100_000, "Words in `among` or `exclude`, or values in `filter`.")
+    max_reply_bytes: int = _count(128 << 20, "The size of the reply to a batch or a search.")
     max_seconds: int = _count(
         60, "Time for each of: headers, a body, the work, reading the reply, shutting down."
     )
@@ -52,16 +53,20 @@ class Limits:
 
 @dataclass(frozen=True)
 class Settings:
-    models: Mapping[str, Path]
+    folders: Mapping[str, Path]  # models and collections, by name
     host: str = _setting("127.0.0.1", "0.0.0.0 lets other machines connect.", metavar="ADDRESS")
     port: int = _setting(8000, "0 takes a free port, which the log names.", metavar="N")
-    workers: int = _count(1, "Processes. They share one copy of each model.")
+    workers: int = _count(1, "Processes. They share one copy of each model and collection.")
     api_key: str | None = _setting(None, "Require this bearer token.", secret=True, metavar="KEY")
     cors_origins: str | None = _setting(
         None, "Origins whose pages may call, with commas, or `*`.", metavar="ORIGINS"
     )
     reload_seconds: float = _setting(
-        1.0, "How often to look for replaced models; 0: never.", min=0, max=86400, metavar="SECONDS"
+        1.0,
+        "How often to look for replaced folders; 0: never.",
+        min=0,
+        max=86400,
+        metavar="SECONDS",
     )
     access_log: bool = _setting(True, "Log each request.")
     limits: Limits = field(default_factory=Limits)
@@ -84,9 +89,9 @@ def split_at_commas(text: str | None) -> list[str]:
     return [part for part in map(str.strip, (text or "").split(",")) if part]
 
 
-def name_models(specifications: Iterable[str]) -> dict[str, Path]:
+def name_folders(specifications: Iterable[str]) -> dict[str, Path]:
     """Read `PATH` or `NAME=PATH`. Links stay unresolved, because they may be repointed."""
-    models: dict[str, Path] = {}
+    folders: dict[str, Path] = {}
     for specification in specifications:
         name, _, path = specification.partition("=")
         if not path or Path(specification).exists():
@@ -95,16 +100,18 @@ def name_models(specifications: Iterable[str]) -> dict[str, Path]:
         name = name or folder.name
         if not name.isprintable():
             raise gramvec.InputError(
-                f"{name!r} cannot be a model's name; give it another with NAME=PATH"
+                f"{name!r} cannot be a name; give its folder another with NAME=PATH"
             )
-        if name in models:
+        if name in folders:
             raise gramvec.InputError(
-                f"two models are named {name!r}; tell them apart with NAME=PATH"
+                f"two folders are named {name!r}; tell them apart with NAME=PATH"
             )
-        models[name] = folder
-    if not models:
-        raise gramvec.InputError("no model to serve; name a model folder, or set GRAMVEC_MODELS")
-    return models
+        folders[name] = folder
+    if not folders:
+        raise gramvec.InputError(
+            "nothing to serve; name a model or a collection, or set GRAMVEC_MODELS"
+        )
+    return folders
 
 
 def clean_key(key: str | None) -> str | None:

@@ -15,6 +15,7 @@ import typer
 
 import gramvec
 from gramvec_app.cli import (
+    collections,
     compress,
     convert,
     correct,
@@ -39,6 +40,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "train": train.train,
     "teach": teach.teach,
     "serve": serve.serve,
+    "index": collections.index,
+    "search": collections.search,
+    "match": collections.match,
     "vector": query.vector,
     "neighbors": query.neighbors,
     "contexts": query.contexts,
@@ -70,7 +74,7 @@ def _gramvec(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Train word vectors that cover every word, query them and serve them."""
+    """Train word vectors that cover every word, search your own records, and serve both."""
     if version:
         print_lines([f"gramvec {gramvec.__version__}"])
         raise typer.Exit

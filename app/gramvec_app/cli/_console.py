@@ -1,4 +1,4 @@
-"""What the commands share: common options, opening a model, printing results and progress."""
+"""What the commands share: common options, opening a folder, printing results and progress."""
 
 import contextlib
 import re
@@ -6,7 +6,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import orjson
 import typer
@@ -14,6 +14,9 @@ import typer
 import gramvec
 
 ModelArgument = Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")]
+FolderArgument = Annotated[
+    Path, typer.Argument(metavar="MODEL_OR_COLLECTION", help="A folder of either kind.")
+]
 OutputOption = Annotated[
     Path, typer.Option("--output", "-o", metavar="MODEL", help="The model folder to write.")
 ]
@@ -41,6 +44,8 @@ FieldOption = Annotated[
     typer.Option(metavar="NAME", help="Read records, with text in this field (repeatable)."),
 ]
 
+_Folder = TypeVar("_Folder", "gramvec.Model", "gramvec.Collection")
+
 # Checking more than this on every command would keep the user waiting.
 _MOST_BYTES_TO_VERIFY = 1 << 30
 # Control characters, line separators, direction overrides and lone surrogates.
@@ -49,10 +54,21 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 def open_model(path: Path) -> "gramvec.Model":
     """Load a model, and check its checksums unless it is large."""
-    model = gramvec.load(path)
-    if model_bytes(model) <= _MOST_BYTES_TO_VERIFY:
-        model.verify()
-    return model
+    return _checked(gramvec.load(path))
+
+
+def open_collection(path: Path) -> "gramvec.Collection":
+    return _checked(gramvec.load_collection(path))
+
+
+def open_folder(path: Path) -> "gramvec.Model | gramvec.Collection":
+    return open_collection(path) if gramvec.is_collection(path) else open_model(path)
+
+
+def _checked(folder: _Folder) -> _Folder:
+    if folder_bytes(folder) <= _MOST_BYTES_TO_VERIFY:
+        folder.verify()
+    return folder
 
 
 def corpus_paths(names: Iterable[str]) -> list["gramvec.FilePath"]:
@@ -60,8 +76,8 @@ def corpus_paths(names: Iterable[str]) -> list["gramvec.FilePath"]:
     return [Path(name) if name and "://" not in name else name for name in names]
 
 
-def model_bytes(model: "gramvec.Model") -> int:
-    return sum(file["bytes"] for file in model.info()["files"].values())
+def folder_bytes(folder: "gramvec.Model | gramvec.Collection") -> int:
+    return sum(file["bytes"] for file in folder.info()["files"].values())
 
 
 def format_bytes(count: int) -> str:

@@ -1,4 +1,4 @@
-"""The commands that describe and check a model folder."""
+"""The commands that describe and check a model or a collection."""
 
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -6,11 +6,11 @@ from typing import Any
 
 import gramvec
 from gramvec_app.cli._console import (
+    FolderArgument,
     JsonOption,
-    ModelArgument,
+    folder_bytes,
     format_bytes,
-    model_bytes,
-    open_model,
+    open_folder,
     print_json,
     print_lines,
     print_table,
@@ -21,31 +21,24 @@ _FREQUENT_WORDS = 15
 _LOSSES_AT_EACH_END = 50
 
 
-def info(path: ModelArgument, as_json: JsonOption = False) -> None:
-    """Describe a model: its size, settings, training and index."""
-    model = open_model(path)
-    manifest = model.info()
+def info(path: FolderArgument, as_json: JsonOption = False) -> None:
+    """Describe a model or a collection: its size, and how it was made."""
+    folder = open_folder(path)
+    manifest = folder.info()
     if as_json:
         print_json(manifest)
         return
-    tokenizer = manifest["tokenizer"]
-    rows = [
-        *summarize(model),
-        ("tokenizer", _listing({"name": tokenizer["name"], **tokenizer["versions"]})),
-        ("settings", _listing(manifest["settings"])),
-        ("storage", _listing(manifest["encodings"])),
-        *(("history", _listing(step)) for step in manifest["history"]),
-        ("written by", f"gramvec {manifest['gramvec_version']}"),
-    ]
-    print_table(rows)
+    rows = _describe(folder) if isinstance(folder, gramvec.Model) else summarize_collection(folder)
+    print_table([*rows, ("written by", f"gramvec {manifest['gramvec_version']}")])
 
 
-def verify(path: ModelArgument, as_json: JsonOption = False) -> None:
-    """Check every byte of a model against its checksums."""
-    model = gramvec.load(path, verify=True)
-    files, size = len(model.info()["files"]), model_bytes(model)
+def verify(path: FolderArgument, as_json: JsonOption = False) -> None:
+    """Check every byte of a model or a collection against its checksums."""
+    folder = open_folder(path)
+    folder.verify()
+    files, size = len(folder.info()["files"]), folder_bytes(folder)
     if as_json:
-        print_json({"ok": True, "fingerprint": model.fingerprint, "files": files, "bytes": size})
+        print_json({"ok": True, "fingerprint": folder.fingerprint, "files": files, "bytes": size})
     else:
         print_lines([f"{path} is intact: {files} files, {format_bytes(size)}"])
 
@@ -53,7 +46,7 @@ def verify(path: ModelArgument, as_json: JsonOption = False) -> None:
 def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
     """The main facts, as rows of a table."""
     manifest = model.info()
-    yield "model", f"{model.path}, {format_bytes(model_bytes(model))}"
+    yield "model", f"{model.path}, {format_bytes(folder_bytes(model))}"
     yield "fingerprint", model.fingerprint
     yield (
         "vectors",
@@ -82,6 +75,33 @@ def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
         f"{recall[kind]:.3f} {kind}" for kind in ("known", "unknown") if recall[kind] is not None
     ]
     yield "index", f"{manifest['index']['type']}, recall@10 {', '.join(recalls)}"
+
+
+def summarize_collection(collection: "gramvec.Collection") -> Iterator[tuple[str, str]]:
+    """The main facts, as rows of a table."""
+    facts, model = collection.info(), collection.model
+    yield "collection", f"{collection.path}, {format_bytes(folder_bytes(collection))}"
+    yield "fingerprint", collection.fingerprint
+    gaps = f", {facts['without_text']:,} of them without text" if facts["without_text"] else ""
+    yield "records", f"{len(collection):,}{gaps}"
+    yield "ids", facts["id"] or "row numbers, from 0"
+    yield "searched fields", ", ".join(collection.fields)
+    if others := [name for name in collection.columns if name not in collection.fields]:
+        yield "other fields", ", ".join(others)
+    if model is None:
+        yield "model", "none, so it matches on spelling alone"
+    else:
+        yield "model", f"{model.fingerprint}, {len(model.words):,} words, dim {model.dim}"
+
+
+def _describe(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
+    manifest = model.info()
+    tokenizer = manifest["tokenizer"]
+    yield from summarize(model)
+    yield "tokenizer", _listing({"name": tokenizer["name"], **tokenizer["versions"]})
+    yield "settings", _listing(manifest["settings"])
+    yield "storage", _listing(manifest["encodings"])
+    yield from (("history", _listing(step)) for step in manifest["history"])
 
 
 def _loss_lines(losses: list[float | None]) -> list[str]:

@@ -10,22 +10,22 @@ import typer
 from gramvec_app.api import settings
 from gramvec_app.api.settings import Limits, Settings
 
-_Models = Annotated[
+_Folders = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="MODEL",
-        help="Model folders, each as PATH or NAME=PATH. Or GRAMVEC_MODELS, with commas.",
+        metavar="MODEL_OR_COLLECTION",
+        help="Folders, each as PATH or NAME=PATH. Or GRAMVEC_MODELS, with commas.",
     ),
 ]
 
 
-def serve(models: _Models = None, **options: Any) -> None:
-    """Serve models over HTTP, with an explorer page at /."""
+def serve(folders: _Folders = None, **options: Any) -> None:
+    """Serve models and collections over HTTP, with an explorer page at /."""
     from gramvec_app.api import server
 
     names = [field.name for field in dataclasses.fields(Limits)]
     limits = Limits(**{name: options.pop(name) for name in names if name in options})
-    paths = settings.name_models(models or settings.split_at_commas(os.getenv("GRAMVEC_MODELS")))
+    paths = settings.name_folders(folders or settings.split_at_commas(os.getenv("GRAMVEC_MODELS")))
     key = settings.clean_key(options.pop("api_key", None))
     server.serve(Settings(paths, api_key=key, limits=limits, **options))
 
@@ -51,7 +51,7 @@ def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
 def _declare_options() -> None:
     """Give `serve` a parameter for each setting, since Typer reads a command's signature."""
     fields = [*dataclasses.fields(Settings), *dataclasses.fields(Limits)]
-    parameters = [inspect.signature(serve).parameters["models"]]
+    parameters = [inspect.signature(serve).parameters["folders"]]
     parameters += [_parameter(field) for field in fields if field.metadata]
     serve.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     serve.__annotations__ = {each.name: each.annotation for each in parameters}

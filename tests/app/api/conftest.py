@@ -8,10 +8,11 @@ from tests.helpers import syllable_words, write_random_model
 
 
 @pytest.fixture(scope="session")
-def server(model_path):
-    """The topics model with default settings, for a user without a home folder."""
+def server(model_path, catalogue):
+    """A model and a collection with default settings, for a user without a home folder."""
     cache = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
-    with serving(model_path, env={"HOME": os.devnull, "XDG_CACHE_HOME": cache}) as running:
+    variables = {"HOME": os.devnull, "XDG_CACHE_HOME": cache}
+    with serving(model_path, catalogue.path, env=variables) as running:
         yield running
 
 

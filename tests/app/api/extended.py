@@ -15,7 +15,7 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import BaseModel
 
 from gramvec_app.api import routes
-from gramvec_app.api.runtime import models
+from gramvec_app.api.runtime.served import ServedModel
 from gramvec_app.api.schemas.requests import Words
 from gramvec_app.api.transport.context import Context
 from gramvec_app.cli import main
@@ -101,8 +101,8 @@ router.include_router(routes.neighbors.router, prefix="/slow")
 routes.ROUTERS.append(router)
 
 if hold := os.environ.get("HOLD_START"):
-    open_at_once = models.open_for_serving
-    models.open_for_serving = lambda path: block(hold) or open_at_once(path)
+    open_at_once = ServedModel._open
+    ServedModel._open = lambda served, path: block(hold) or open_at_once(served, path)
 
 if __name__ == "__main__":
     gc.set_threshold(0)  # so that what only a collection would free shows

@@ -5,20 +5,20 @@ from pathlib import Path
 import pytest
 
 import gramvec
-from gramvec_app.api.settings import Limits, Settings, flag_of, name_models
+from gramvec_app.api.settings import Limits, Settings, flag_of, name_folders
 
 
 def test_models_are_named_after_their_folders_or_by_hand(tmp_path):
     (tmp_path / "dim=100").mkdir()
     (tmp_path / "link").symlink_to(tmp_path / "dim=100")
-    named = name_models([f"{tmp_path}/link/", f"{tmp_path}/dim=100", f"ja={tmp_path}/v2"])
+    named = name_folders([f"{tmp_path}/link/", f"{tmp_path}/dim=100", f"ja={tmp_path}/v2"])
     assert named == {
         "link": tmp_path / "link",
         "dim=100": tmp_path / "dim=100",
         "ja": tmp_path / "v2",
     }
     with pytest.raises(gramvec.InputError, match="NAME=PATH"):
-        name_models(["a/en", "b/en"])
+        name_folders(["a/en", "b/en"])
 
 
 def test_the_docs_give_each_setting_with_its_default_and_help():

@@ -7,7 +7,8 @@ import httpx
 import orjson
 import pytest
 
-from gramvec_app.cli._python_prose import gather_paragraphs
+from gramvec_app.cli._python_functions import gather_functions
+from gramvec_app.cli._python_prose import gather_paragraphs, read_modules
 from tests.app.in_process import run
 from tests.helpers import gramvec_command
 
@@ -26,9 +27,40 @@ def test_prose_is_docstrings_and_comments_without_repeats(tmp_path):
     (tmp_path / "module.py").write_text(SOURCE)
     (tmp_path / "tests").mkdir()
     (tmp_path / "tests" / "test_module.py").write_text("# Tests are left out here.")
-    assert sorted(gather_paragraphs([tmp_path])) == [
+    assert sorted(gather_paragraphs(read_modules([tmp_path]))) == [
         "a comment that runs over two lines",
         "opens a quoted socket object",
+    ]
+
+
+FUNCTIONS = '''def read(path,
+         modes=("r", "b"),
+         ) -> str:
+    """Read a "whole"
+    file.
+
+    Details.
+    """
+    def nested():
+        """Not public."""
+
+def undocumented(): pass
+
+class Reader:
+    async def close(self):
+        r"""Close it."""
+    def _private(self):
+        """Not public."""
+'''
+
+
+def test_functions_are_public_and_documented_ones_under_their_full_names(tmp_path):
+    (tmp_path / "files").mkdir()
+    (tmp_path / "files" / "__init__.py").write_text(FUNCTIONS)
+    found = gather_functions(read_modules([tmp_path / "files"]))
+    assert [(each["name"], each["signature"], each["summary"]) for each in found] == [
+        ("files.Reader.close", "close(self)", "Close it."),
+        ("files.read", 'read(path, modes=("r", "b"))', 'Read a "whole" file.'),
     ]
 
 
@@ -58,10 +90,12 @@ def test_the_demo_trains_serves_and_cleans_up(tmp_path, stop):
             assert '"url"' in printed[-1], printed
             url = orjson.loads(printed[-1])["url"]
             reply = httpx.get(f"{url}/v1/neighbors?word=dictionarry", timeout=60, trust_env=False)
+            search = httpx.get(f"{url}/v1/search?q=tempfile+mkdtmp", timeout=60, trust_env=False)
         finally:
             process.send_signal(stop)
             process.communicate(timeout=60)
     assert any("dictionarry (composed" in line and "dictionary" in line for line in printed)
     assert "dictionary" in [each["word"] for each in reply.json()["neighbors"]]
+    assert search.json()["hits"][0]["id"] == "tempfile.mkdtemp"
     assert process.returncode == 0
     assert not list(tmp_path.glob("gramvec-demo-*"))

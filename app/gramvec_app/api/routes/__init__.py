@@ -4,6 +4,7 @@ The key, limits, admission, errors, metrics and the log then apply to it: see `t
 """
 
 from gramvec_app.api.routes import (
+    collections,
     contexts,
     docs,
     embeddings,
@@ -11,6 +12,7 @@ from gramvec_app.api.routes import (
     neighbors,
     operations,
     pages,
+    search,
     similarity,
     tokens,
     vectors,
@@ -23,7 +25,9 @@ ROUTERS = [
     contexts.router,
     tokens.router,
     embeddings.router,
+    search.router,
     models.router,
+    collections.router,
     operations.router,
     pages.router,
     docs.router,

@@ -1,12 +1,13 @@
-"""What the routes about words have in common."""
+"""What the routes of queries have in common."""
 
 import base64
 
 from fastapi import APIRouter
 
 import gramvec
+from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime import metrics
-from gramvec_app.api.runtime.models import ServedModel
+from gramvec_app.api.runtime.served import ServedModel
 from gramvec_app.api.schemas import replies, requests
 from gramvec_app.api.transport.context import RequestContext
 
@@ -33,6 +34,13 @@ def model_for(request: requests.WordOptions, context: RequestContext) -> ServedM
     if request.repair and not served.has_repaired:
         served.warm_up_repair()
     return served
+
+
+def check_results(count: int, context: RequestContext) -> None:
+    """Refuse a batch that could have too many results."""
+    if count > context.limits.max_results:
+        limit = context.limits.describe("max_results")
+        raise ApiError(400, "limit_exceeded", f"queries × k is {count:,}, but {limit}", "k")
 
 
 def word_info(lookup: gramvec.Lookup, served: ServedModel) -> replies.WordInfo:

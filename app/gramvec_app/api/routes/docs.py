@@ -6,16 +6,18 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.staticfiles import StaticFiles
 
 from gramvec_app.api.schemas.openapi import describe_api
+from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import to_json
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/openapi.json")
-async def get_document(request: Request) -> Response:
+async def get_document(request: Request, context: Context) -> Response:
     state = request.app.state
     if not hasattr(state, "document"):
-        document = await run_in_threadpool(describe_api, request.app.routes, state.settings)
+        routes = request.app.routes
+        document = await run_in_threadpool(describe_api, routes, state.settings, context.folders)
         state.document = to_json(document)
     return Response(state.document, media_type="application/json")
 

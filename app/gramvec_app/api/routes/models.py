@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path
 
-from gramvec_app.api.runtime.models import ServedModel
+from gramvec_app.api.runtime.served import ServedModel
 from gramvec_app.api.schemas import replies
 from gramvec_app.api.transport.context import Context
 
@@ -18,7 +18,7 @@ router = APIRouter(tags=["Models"])
 @router.get("/v1/models")
 async def list_models(context: Context) -> replies.ModelList:
     """The models being served, in OpenAI's shape."""
-    return {"object": "list", "data": [_card(served) for served in context.models]}
+    return {"object": "list", "data": [_card(served) for served in context.folders.models]}
 
 
 @router.get("/v1/models/{name:path}")

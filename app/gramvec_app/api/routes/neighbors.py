@@ -8,7 +8,6 @@ import orjson
 from fastapi import Query
 
 import gramvec
-from gramvec_app.api.errors import ApiError
 from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.schemas import replies, requests
 from gramvec_app.api.schemas.requests import BatchNeighborsRequest, NeighborsRequest, SearchOptions
@@ -48,10 +47,7 @@ def get_neighbors(
 def get_batch_neighbors(request: BatchNeighborsRequest, context: Context) -> replies.BatchNeighbors:
     """The words nearest to each query: a word, a text, a vector or a sum of words."""
     vocabulary = context.model(request.model).model.words
-    results = len(request.queries) * min(request.k, len(vocabulary))
-    if results > context.limits.max_results:
-        limit = context.limits.describe("max_results")
-        raise ApiError(400, "limit_exceeded", f"queries × k is {results:,}, but {limit}", "k")
+    shared.check_results(len(request.queries) * min(request.k, len(vocabulary)), context)
     return {"data": json_list(_answer_each(request, context))}
 
 

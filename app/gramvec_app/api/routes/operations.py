@@ -20,9 +20,8 @@ async def check_liveness() -> replies.Health:
 
 @router.get("/readyz")
 async def check_readiness(context: Context) -> replies.Health:
-    """Every model can answer."""
-    for served in context.models:
-        context.models.choose(served.name)
+    """Every model and collection can answer."""
+    context.folders.check_ready()
     return {"status": "ok"}
 
 

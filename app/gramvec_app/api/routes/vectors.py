@@ -7,7 +7,7 @@ from fastapi import Query
 
 import gramvec
 from gramvec_app.api.routes import _shared as shared
-from gramvec_app.api.runtime.models import ServedModel
+from gramvec_app.api.runtime.served import ServedModel
 from gramvec_app.api.schemas import replies
 from gramvec_app.api.schemas.requests import VectorRequest, VectorsRequest, WordRequest
 from gramvec_app.api.transport.context import Context

@@ -1,1 +1,1 @@
-"""What a worker keeps while it runs: its models, its log and its metrics."""
+"""What a worker keeps while it runs: its models and collections, its log and its metrics."""

@@ -25,6 +25,12 @@ _durations = Histogram(
 _words = Counter(
     "gramvec_words", "Query words, by their status.", ["model", "status"], registry=_registry
 )
+_searches = Counter(
+    "gramvec_searches",
+    "Queries to a collection, by whether they found a record.",
+    ["collection", "outcome"],
+    registry=_registry,
+)
 reloads = Counter(
     "gramvec_model_reloads",
     "Changes on disk that a worker swapped in or refused.",
@@ -33,7 +39,7 @@ reloads = Counter(
 )
 serving_workers = Gauge(
     _MODEL_INFO,
-    "Workers that serve this version of the model.",
+    "Workers that serve this version of the model or collection.",
     ["model", "fingerprint"],
     multiprocess_mode="livesum",
     registry=_registry,
@@ -55,6 +61,11 @@ def count_request(route: str, method: str, status: int, seconds: float) -> None:
 @functools.cache
 def words(model: str, status: str) -> Counter:
     return _words.labels(model, status)
+
+
+@functools.cache
+def searches(collection: str, outcome: str) -> Counter:
+    return _searches.labels(collection, outcome)
 
 
 @functools.cache

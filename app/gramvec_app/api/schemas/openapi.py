@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from starlette.routing import BaseRoute
 
 import gramvec
+from gramvec_app.api.runtime.folders import Folders
 from gramvec_app.api.schemas.replies import ErrorReply
 from gramvec_app.api.schemas.requests import LIMIT_MARK
 from gramvec_app.api.settings import Limits, Settings
@@ -16,7 +17,8 @@ from gramvec_app.api.transport.middleware import FINGERPRINT_HEADER, OPEN_ROUTES
 _DESCRIPTION = (
     "Vectors and neighbours for any word. Each answer has a `status`: `known` (in the vocabulary), "
     "`composed` (built from its n-grams), `repaired` (also from a close spelling, on request) or "
-    "`empty` (none of its n-grams was seen: a zero vector and no neighbours)."
+    "`empty` (none of its n-grams was seen: a zero vector and no neighbours). `/v1/search` finds "
+    "records in a collection."
 )
 _REFUSALS = {
     400: "The request is invalid, or past a limit.",
@@ -25,15 +27,15 @@ _REFUSALS = {
     408: "The body came too slowly.",
     413: "The body is too large.",
     429: "The server is busy. `Retry-After` says when to try again.",
-    503: "The server is starting or stopping, or a model's files were overwritten in place.",
+    503: "The server is starting or stopping, or served files were overwritten in place.",
 }
 _SCHEMAS = "#/components/schemas/"
-_FINGERPRINT = {"description": "The model version that answered.", "schema": {"type": "string"}}
+_FINGERPRINT = {"description": "The version that answered.", "schema": {"type": "string"}}
 
 _Json = dict[str, Any]
 
 
-def describe_api(routes: Sequence[BaseRoute], settings: Settings) -> _Json:
+def describe_api(routes: Sequence[BaseRoute], settings: Settings, folders: Folders) -> _Json:
     document = get_openapi(
         title="gramvec", version=gramvec.__version__, description=_DESCRIPTION, routes=routes
     )
@@ -50,7 +52,7 @@ def describe_api(routes: Sequence[BaseRoute], settings: Settings) -> _Json:
                 # Swagger UI fills its form in from here, and not from the schema.
                 if examples := parameter["schema"].get("examples"):
                     parameter["example"] = examples[0]
-            if _offer_model(operation, schemas, next(iter(settings.models))):
+            if _offer_name(operation, schemas, folders):
                 operation["responses"]["200"]["headers"] = {FINGERPRINT_HEADER: _FINGERPRINT}
             if settings.api_key and path not in OPEN_ROUTES:
                 operation["security"] = [{"apiKey": []}]
@@ -76,18 +78,22 @@ def _list_refusals(path: str, operation: _Json) -> None:
         operation["responses"].setdefault(str(status), refusal)
 
 
-def _offer_model(operation: _Json, schemas: _Json, name: str) -> bool:
-    """Put a served model's name into an operation's examples. Say whether it takes a model."""
-    for parameter in operation.get("parameters", ()):
-        if parameter["name"] == "model" or parameter["schema"].get("title") == "Model":
-            parameter["example"] = name
-            return True
+def _offer_name(operation: _Json, schemas: _Json, folders: Folders) -> bool:
+    """Name a served model or collection in an operation's examples. Say whether it takes one."""
+    # By title, which is also that of a `name` in the path.
+    parameters = {
+        each["schema"].get("title", "").lower(): each for each in operation.get("parameters", ())
+    }
     body = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
     schema = schemas.get(body.get("schema", {}).get("$ref", "").removeprefix(_SCHEMAS), {})
-    if "model" not in schema.get("properties", ()):
-        return False
-    schema["examples"] = [{**example, "model": name} for example in schema.get("examples", ())]
-    return True
+    taken = {*parameters, *schema.get("properties", ())}
+    offers = [each for each in (*folders.models, *folders.collections) if each.noun in taken]
+    for served in offers[:1]:
+        if served.noun in parameters:
+            parameters[served.noun]["example"] = served.name
+        for example in schema.get("examples", ()):
+            example[served.noun] = served.name
+    return not taken.isdisjoint({"model", "collection"})
 
 
 def _fill_in_limits(part: object, limits: Limits) -> None:

@@ -9,17 +9,18 @@ from typing_extensions import TypedDict
 from gramvec import Floats, Status
 
 
-def _sent_as(kind: Any) -> GetPydanticSchema:
+def sent_as(kind: Any) -> GetPydanticSchema:
     return GetPydanticSchema(lambda _, describe: describe(kind))
 
 
-Vector = Annotated[Floats, _sent_as(list[float]), Field(examples=[[0.12, -0.4, 0.07]])]
+Vector = Annotated[Floats, sent_as(list[float]), Field(examples=[[0.12, -0.4, 0.07]])]
 EncodedVector = Annotated[
     Floats | str,
-    _sent_as(list[float] | str),
+    sent_as(list[float] | str),
     Field(description="Numbers, or base64 of little-endian float32.", examples=[[0.12, -0.4]]),
 ]
 Cosine = Annotated[float, Field(ge=-1, le=1, description="A cosine.", examples=[0.83])]
+Fingerprint = Annotated[str, Field(examples=["9c1185a5c5e9fc54"])]
 
 
 class WordInfo(TypedDict):
@@ -44,7 +45,7 @@ class WordVector(WordInfo):
 
 
 class WordVectors(TypedDict):
-    data: Annotated[orjson.Fragment, _sent_as(list[WordVector])]
+    data: Annotated[orjson.Fragment, sent_as(list[WordVector])]
 
 
 class Ngram(TypedDict):
@@ -77,12 +78,12 @@ class PointNeighbors(TypedDict):
 class SumNeighbors(PointNeighbors):
     """The answer to `positive` and `negative`."""
 
-    positive: Annotated[orjson.Fragment, _sent_as(list[WordInfo])]
-    negative: Annotated[orjson.Fragment, _sent_as(list[WordInfo])]
+    positive: Annotated[orjson.Fragment, sent_as(list[WordInfo])]
+    negative: Annotated[orjson.Fragment, sent_as(list[WordInfo])]
 
 
 class BatchNeighbors(TypedDict):
-    data: Annotated[orjson.Fragment, _sent_as(list[WordNeighbors | SumNeighbors | PointNeighbors])]
+    data: Annotated[orjson.Fragment, sent_as(list[WordNeighbors | SumNeighbors | PointNeighbors])]
 
 
 class Similarity(TypedDict):
@@ -128,7 +129,7 @@ class Usage(TypedDict):
 class Embeddings(TypedDict):
     object: Literal["list"]
     model: Annotated[str, Field(examples=["en"])]
-    data: Annotated[orjson.Fragment, _sent_as(list[Embedding])]
+    data: Annotated[orjson.Fragment, sent_as(list[Embedding])]
     usage: Usage
 
 
@@ -137,7 +138,7 @@ class ModelCard(TypedDict):
     object: Literal["model"]
     created: Annotated[int, Field(description="Unix time.")]
     owned_by: Literal["gramvec"]
-    fingerprint: Annotated[str, Field(examples=["9c1185a5c5e9fc54"])]
+    fingerprint: Fingerprint
     dim: Annotated[int, Field(examples=[100])]
     words: Annotated[int, Field(description="The vocabulary's size.", examples=[50000])]
     tokenizer: Annotated[str, Field(examples=["unicode"])]

@@ -51,13 +51,13 @@ def _listed_texts(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-_FIRST_ERROR_ONLY = Field(fail_fast=True)
+FIRST_ERROR_ONLY = Field(fail_fast=True)
 
 Word = Annotated[str, *limit("max_word_length", str)]
 Text = Annotated[str, *limit("max_text_length", str)]
-Words = Annotated[list[Word], _FIRST_ERROR_ONLY, *limit("max_batch", list)]
+Words = Annotated[list[Word], FIRST_ERROR_ONLY, *limit("max_batch", list)]
 Texts = Annotated[list[Text], Field(min_length=1, fail_fast=True), *limit("max_batch", list)]
-FilterWords = Annotated[list[Word], _FIRST_ERROR_ONLY, *limit("max_filter_words", list)]
+FilterWords = Annotated[list[Word], FIRST_ERROR_ONLY, *limit("max_filter_words", list)]
 K = Annotated[int, Field(ge=1, description="How many words to return."), *limit("max_k", int)]
 Exact = Annotated[bool, Field(description="Scan every word instead of using the index.")]
 Encoding = Annotated[
@@ -71,7 +71,7 @@ Pooling = Annotated[
     ),
 ]
 
-_STRICT = ConfigDict(strict=True, extra="forbid")
+STRICT = ConfigDict(strict=True, extra="forbid")
 
 
 class ModelRequest(BaseModel):
@@ -92,7 +92,7 @@ class VectorRequest(WordRequest):
 
 
 class VectorsRequest(WordOptions):
-    model_config = _STRICT | {"json_schema_extra": {"examples": [{"words": ["king", "kingg"]}]}}
+    model_config = STRICT | {"json_schema_extra": {"examples": [{"words": ["king", "kingg"]}]}}
 
     words: Words
     normalize: bool = Field(False, description="Scale to unit length.")
@@ -116,11 +116,11 @@ class NeighborsRequest(SearchOptions, WordRequest):
 class Query(BaseModel):
     """One of: `word`, `text`, `vector`, or `positive` and `negative` (one of them will do)."""
 
-    model_config = _STRICT
+    model_config = STRICT
 
     word: Word | None = None
     text: Text | None = None
-    vector: Annotated[list[FiniteFloat], _FIRST_ERROR_ONLY] | None = None
+    vector: Annotated[list[FiniteFloat], FIRST_ERROR_ONLY] | None = None
     positive: Words | None = None
     negative: Words | None = None
 
@@ -135,7 +135,7 @@ class Query(BaseModel):
 
 
 class BatchNeighborsRequest(SearchOptions):
-    model_config = _STRICT | {
+    model_config = STRICT | {
         "json_schema_extra": {
             "examples": [
                 {
@@ -150,7 +150,7 @@ class BatchNeighborsRequest(SearchOptions):
         }
     }
 
-    queries: Annotated[list[Query], _FIRST_ERROR_ONLY, *limit("max_batch", list)]
+    queries: Annotated[list[Query], FIRST_ERROR_ONLY, *limit("max_batch", list)]
     pooling: Pooling = None
 
 
@@ -177,7 +177,7 @@ class TokensRequest(ModelRequest):
 
 class EmbeddingsRequest(ModelRequest):
     # OpenAI's clients add fields of their own, such as `user`.
-    model_config = _STRICT | {
+    model_config = STRICT | {
         "extra": "ignore",
         "json_schema_extra": {"examples": [{"input": ["The vote was close.", "Fresh sushi"]}]},
     }

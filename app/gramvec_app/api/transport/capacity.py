@@ -86,7 +86,7 @@ class Capacity:
             return
         if place.work and (error := place.work.exception()):
             error.__traceback__ = None  # whose frames hold the request's data, in a cycle
-        context.used_models.clear()
+        context.used.clear()
         self._give_thread_back(place)
         self._resize(self._places.pop(context), 0)
         self._released.set()

@@ -2,15 +2,16 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextvars import ContextVar
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends
 from starlette.types import Receive
 
 from gramvec_app.api.errors import ApiError, disconnected
-from gramvec_app.api.runtime.models import Models, ServedModel
+from gramvec_app.api.runtime.folders import Folders
+from gramvec_app.api.runtime.served import ServedCollection, ServedModel
 from gramvec_app.api.settings import Limits
 
 _Item = TypeVar("_Item")
@@ -26,17 +27,28 @@ class RequestContext:
     deadline = math.inf
     # Whether nobody waits for the answer any longer.
     abandoned = False
+    # How much of the reply `json_list` has encoded.
+    reply_bytes = 0
     # The list being worked through, and how many of its items are done.
     _progress = ("", 0)
 
-    def __init__(self, models: Models, limits: Limits, receive: Receive) -> None:
-        self.models, self.limits, self.receive = models, limits, receive
-        self.used_models: dict[str | None, ServedModel] = {}
+    def __init__(self, folders: Folders, limits: Limits, receive: Receive) -> None:
+        self.folders, self.limits, self.receive = folders, limits, receive
+        # The versions that were chosen, by how the request named them.
+        self.used: dict[Hashable, Any] = {}
 
     def model(self, name: str | None) -> ServedModel:
         """Choose a model, in one version for the whole request. The reply and the log name it."""
-        if (served := self.used_models.get(name)) is None:
-            served = self.used_models[name] = self.models.choose(name)
+        served: ServedModel | None = self.used.get(name)
+        if served is None:
+            served = self.used[name] = self.folders.models.choose(name)
+        return served
+
+    def collection(self, name: str | None) -> ServedCollection:
+        """Choose a collection, as `model` chooses a model."""
+        served: ServedCollection | None = self.used.get(key := (ServedCollection, name))
+        if served is None:
+            served = self.used[key] = self.folders.collections.choose(name)
         return served
 
     def check(self) -> None:
@@ -51,12 +63,15 @@ class RequestContext:
             self.check()
             yield item
 
-    def chunks(self, texts: list[str], param: str | None = None) -> Iterator[list[str]]:
+    def chunks(
+        self, texts: list[str], param: str | None = None, most: float = math.inf
+    ) -> Iterator[list[str]]:
         """Cut words or texts into runs of bounded size, and `check` before each run.
 
         `param` names the request's list, if sending less of it at once is a way to be in time.
+        `most` bounds a run's number of texts, for work that takes long on short ones too.
         """
-        for start, end in _runs(texts):
+        for start, end in _runs(texts, most):
             if param:
                 self._progress = param, start
             self.check()
@@ -74,11 +89,11 @@ class RequestContext:
         return ApiError(400, "limit_exceeded", f"{problem}; {limit}", param or None)
 
 
-def _runs(texts: list[str]) -> Iterator[tuple[int, int]]:
+def _runs(texts: list[str], most: float) -> Iterator[tuple[int, int]]:
     start = size = 0
-    if sum(map(len, texts)) > _CHUNK_CHARACTERS:
+    if len(texts) > most or sum(map(len, texts)) > _CHUNK_CHARACTERS:
         for index, text in enumerate(texts):
-            if size and size + len(text) > _CHUNK_CHARACTERS:
+            if index - start >= most or (size and size + len(text) > _CHUNK_CHARACTERS):
                 yield start, index
                 start, size = index, 0
             size += len(text)

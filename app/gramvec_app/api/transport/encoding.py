@@ -18,12 +18,14 @@ def json_list(items: Iterable[object]) -> orjson.Fragment:
 
     One call for them all would need every answer in memory, and keep the GIL from the event loop.
     """
-    limits = current_context.get().limits
-    encoded, separator, room = io.BytesIO(), b"[", limits.max_reply_bytes
+    context = current_context.get()
+    encoded, separator, limits = io.BytesIO(), b"[", context.limits
+    # A list within a list has only the room that the outer one has left.
+    size = context.reply_bytes
     for item in items:
-        room -= encoded.write(separator) + encoded.write(to_json(item))
-        separator = b","
-        if room < 0:
+        size += encoded.write(separator) + encoded.write(to_json(item))
+        context.reply_bytes, separator = size, b","
+        if size > limits.max_reply_bytes:
             limit = limits.describe("max_reply_bytes")
             message = f"the reply would have too many bytes, so ask for less at once; {limit}"
             raise ApiError(400, "limit_exceeded", message)

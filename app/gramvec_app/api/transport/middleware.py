@@ -16,8 +16,8 @@ from starlette.types import Message, Receive, Scope, Send
 
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime import metrics
+from gramvec_app.api.runtime.folders import Folders
 from gramvec_app.api.runtime.logs import log
-from gramvec_app.api.runtime.models import Models
 from gramvec_app.api.settings import Settings
 from gramvec_app.api.transport.capacity import LIGHT_BYTES, Capacity
 from gramvec_app.api.transport.context import RequestContext, current_context
@@ -57,8 +57,8 @@ class _Record:
 class Middleware:
     """Wraps a FastAPI application whose routes have all been added."""
 
-    def __init__(self, api: FastAPI, models: Models, settings: Settings) -> None:
-        self._api, self._models = api, models
+    def __init__(self, api: FastAPI, folders: Folders, settings: Settings) -> None:
+        self._api, self._folders = api, folders
         self._limits, self._access_log = settings.limits, settings.access_log
         self._capacity = Capacity(settings)
         self._key_digest = _digest(settings.api_key.encode()) if settings.api_key else None
@@ -86,7 +86,7 @@ class Middleware:
         headers = dict(scope["headers"])
         method = scope["method"] if scope["method"] in _METHODS else "other"
         record = _Record(self._request_id(headers), method, self._route_label(scope["path"]))
-        context = RequestContext(self._models, self._limits, receive)
+        context = RequestContext(self._folders, self._limits, receive)
         token, refusal = current_context.set(context), None
         try:
             if self._key_digest and record.route not in OPEN_ROUTES:
@@ -176,17 +176,17 @@ def _check_key(authorization: bytes, expected: bytes) -> None:
 
 
 def _start_reply(record: _Record, context: RequestContext, status: int) -> _Headers:
-    """Note a reply's status and models, and return the headers that name them."""
+    """Note a reply's status and what answered, and return the headers that name them."""
     record.status = status
-    if not (used := context.used_models):
+    if not (used := context.used):
         return [(_REQUEST_ID, record.id)]
     # Replaced and not emptied, as work that ran out of time may still use it.
-    context.used_models = {}
+    context.used = {}
     first, *others = used.values()
-    record.model, record.fingerprint = first.name, first.model.fingerprint
+    record.model, record.fingerprint = first.name, first.fingerprint
     for served in others:
         record.model += f", {served.name}"
-        record.fingerprint += f", {served.model.fingerprint}"
+        record.fingerprint += f", {served.fingerprint}"
     return [(_REQUEST_ID, record.id), (_FINGERPRINT, record.fingerprint.encode())]
 
 

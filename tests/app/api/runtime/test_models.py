@@ -13,7 +13,7 @@ import pytest
 import gramvec
 from gramvec._store.arrays import NPY_HEADER_BYTES
 from gramvec_app.api.errors import ApiError
-from gramvec_app.api.runtime.models import Models
+from gramvec_app.api.runtime.folders import Folders
 from tests.app.serving import connect, metric, raw_post, serving, workers_of
 from tests.helpers import syllable_words, wait_until, write_random_model
 
@@ -126,22 +126,22 @@ def is_running(process):
 def test_a_deleted_model_is_kept_but_an_overwritten_one_is_withdrawn(tmp_path):
     path = tmp_path / "live"
     first = write_version(path, 0)
-    models = Models({"live": path})
+    folders = Folders({"live": path})
     shutil.rmtree(path)
-    models.refresh()
-    assert models.choose(None).model.neighbors(WORDS[0]) == first.neighbors(WORDS[0])
+    folders.refresh()
+    assert folders.models.choose(None).model.neighbors(WORDS[0]) == first.neighbors(WORDS[0])
 
     second = write_version(path, 1)
-    models.refresh()
-    assert models.choose(None).model.fingerprint == second.fingerprint
+    folders.refresh()
+    assert folders.models.choose(None).model.fingerprint == second.fingerprint
 
     flip_last_byte(path / "vectors.npy")
-    models.refresh()
+    folders.refresh()
     with pytest.raises(ApiError, match="overwritten"):
-        models.choose(None)
+        folders.models.choose(None)
     flip_last_byte(path / "vectors.npy")
-    models.refresh()
-    assert models.choose(None).model.fingerprint == second.fingerprint
+    folders.refresh()
+    assert folders.models.choose(None).model.fingerprint == second.fingerprint
 
 
 @pytest.mark.filterwarnings("error")
@@ -152,7 +152,7 @@ def test_a_damaged_file_is_named_at_the_start(tmp_path, name, filling):
     content = (path / name).read_bytes()
     (path / name).write_bytes(content[:NPY_HEADER_BYTES].ljust(len(content), filling))
     with pytest.raises(gramvec.ModelError, match=f": {name} does not match"):
-        Models({"live": path})
+        Folders({"live": path})
 
 
 def test_a_replaced_model_is_unmapped_whatever_it_has_answered(model_path, tmp_path):

@@ -25,7 +25,7 @@ def test_the_document_has_schemas_examples_and_limits(http):
 def test_the_documents_examples_are_valid_requests(http):
     document = http.get("/openapi.json").json()
     posts = {path: each["post"] for path, each in document["paths"].items() if "post" in each}
-    assert len(posts) == 3
+    assert len(posts) == 4
     for path, operation in posts.items():
         name = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"]
         [example] = document["components"]["schemas"][name.rpartition("/")[2]]["examples"]
@@ -34,7 +34,8 @@ def test_the_documents_examples_are_valid_requests(http):
 
 def test_schemathesis_finds_no_crash_and_no_reply_off_its_schema(server, tmp_path):
     # A generated name would nearly always be a 404, and nothing behind it would be reached.
-    (tmp_path / "schemathesis.toml").write_text('[parameters]\n"query.model" = "topics"\n')
+    names = '"query.model" = "topics"\n"query.collection" = "catalogue"\n'
+    (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{names}")
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]
     options = ["--checks", CHECKS, "--phases", "examples,fuzzing", "--seed", "0"]
     options += [
@@ -49,5 +50,5 @@ def test_schemathesis_finds_no_crash_and_no_reply_off_its_schema(server, tmp_pat
         [*command, *options], cwd=tmp_path, capture_output=True, text=True, timeout=600, check=False
     )
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 15" in result.stdout
+    assert "Tested: 19" in result.stdout
     assert not server.events("crash")

@@ -1,0 +1,149 @@
+"""The models and collections being served, and swapping in those that are replaced on disk."""
+
+import contextlib
+import gc
+import threading
+import weakref
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import gramvec
+from gramvec_app.api.errors import ApiError
+from gramvec_app.api.runtime import metrics
+from gramvec_app.api.runtime.file_states import FolderState, state_of, was_overwritten
+from gramvec_app.api.runtime.logs import describe_crash, log
+from gramvec_app.api.runtime.served import Served, ServedCollection, ServedModel
+
+_Served = TypeVar("_Served", bound=Served)
+
+# Clients such as LangChain send one of OpenAI's names unless they are told otherwise.
+_OPENAI_PREFIX = "text-embedding-"
+
+
+class Versions(Generic[_Served]):
+    """The current version of each folder of one kind, by name."""
+
+    def __init__(self, kind: type[_Served], paths: Mapping[str, Path]) -> None:
+        self.kind = kind
+        self.current = {name: kind(name, path, state_of(path)) for name, path in paths.items()}
+        self._only_name = next(iter(paths)) if len(paths) == 1 else None
+
+    def __iter__(self) -> Iterator[_Served]:
+        return iter(self.current.values())
+
+    def choose(self, name: str | None) -> _Served:
+        """Find the one that a request names, or refuse the request."""
+        if not name or (name not in self.current and name.startswith(_OPENAI_PREFIX)):
+            name = self._only_name or name
+        if (served := self.current.get(name or "")) is None:
+            raise self._explain_absence(name)
+        if served.overwritten:
+            noun = served.noun
+            message = f"the files of the {noun} {name} were overwritten; see the server's log"
+            raise ApiError(503, f"{noun}_unavailable", message, noun)
+        return served
+
+    def _explain_absence(self, name: str | None) -> ApiError:
+        noun, choices = self.kind.noun, ", ".join(self.current)
+        if not choices:
+            message = f"this route needs a {noun}, and the server was started without one"
+        elif name:
+            message = f"no such {noun}; choose {choices}"
+        else:
+            return ApiError(400, "invalid_request", f"{noun} is required; choose {choices}", noun)
+        return ApiError(404, f"{noun}_not_found", message, noun)
+
+
+class Folders:
+    """All that a worker serves. A name keeps the kind that its folder had at the start."""
+
+    def __init__(self, paths: Mapping[str, Path]) -> None:
+        self._paths = paths
+        collections = {name: path for name, path in paths.items() if gramvec.is_collection(path)}
+        models = {name: path for name, path in paths.items() if name not in collections}
+        self.models = Versions(ServedModel, models)
+        self.collections = Versions(ServedCollection, collections)
+        self._kinds: list[Versions[Any]] = [self.models, self.collections]
+        self._examined: dict[str, FolderState] = {}
+        self._retired: list[weakref.ref[Served]] = []
+        for served in (*self.models, *self.collections):
+            self._examined[served.name] = served.files
+            metrics.serving_workers.labels(served.name, served.fingerprint).inc()
+
+    def check_ready(self) -> None:
+        """Refuse the request unless every model and collection can answer."""
+        for versions in self._kinds:
+            for name in versions.current:
+                versions.choose(name)
+
+    @contextlib.contextmanager
+    def watching(self, seconds: float) -> Iterator[None]:
+        """Look at the folders every so many seconds, or never if that is 0."""
+        finished = threading.Event()
+
+        def watch() -> None:
+            while seconds and not finished.wait(seconds):
+                self.refresh()
+
+        threading.Thread(target=watch, name="reload", daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
+
+    def refresh(self) -> None:
+        """Swap in the folders that changed on disk, and free the versions no longer in use."""
+        for versions in self._kinds:
+            for name in versions.current:
+                path = self._paths[name]
+                if (files := state_of(path)) != self._examined[name]:
+                    self._replace(versions, name, files)
+                    # A folder that changed again while it was being read is examined once more.
+                    self._examined[name] = files if files == state_of(path) else frozenset()
+        self._free_retired()
+
+    def _free_retired(self) -> None:
+        """Collect what is left of the replaced versions whose last request has ended.
+
+        A worker freezes its objects, models among them, so that collections stay short. One
+        reference cycle among those would keep a model's deleted files mapped for good.
+        """
+        if not self._retired:
+            return
+        gc.collect()
+        in_use = [served for served in self._retired if served() is not None]
+        if len(in_use) < len(self._retired) and gc.get_freeze_count():
+            gc.unfreeze()
+            gc.collect()
+            if not in_use:
+                gc.freeze()
+        self._retired = in_use
+
+    def _replace(self, versions: Versions[_Served], name: str, files: FolderState) -> None:
+        old = versions.current[name]
+        try:
+            new = versions.kind(name, self._paths[name], files)
+            new.warm_up_like(old)
+        except Exception as error:
+            _report_refusal(old, files, error)
+            return
+        versions.current[name] = new
+        self._retired.append(weakref.ref(old))
+        metrics.serving_workers.labels(name, new.fingerprint).inc()
+        metrics.serving_workers.labels(name, old.fingerprint).dec()
+        metrics.reloads.labels(name, "swapped").inc()
+        log("model_swapped", model=name, fingerprint=new.fingerprint, previous=old.fingerprint)
+
+
+def _report_refusal(old: Served, files: FolderState, error: Exception) -> None:
+    metrics.reloads.labels(old.name, "refused").inc()
+    expected = isinstance(error, gramvec.GramvecError)
+    details = {"message": str(error)} if expected else describe_crash(error)
+    log("model_refused", "error", model=old.name, fingerprint=old.fingerprint, **details)
+    if was_overwritten(old.files, files):
+        old.overwritten = True
+        advice = (
+            f"files were written in place; replace a {old.noun} by renaming its folder or a link"
+        )
+        log("model_overwritten", "error", model=old.name, message=advice)

@@ -1,0 +1,98 @@
+"""One version of a model or a collection: every byte verified, and the event loop's code loaded."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import ClassVar, Self
+
+import numpy as np
+
+import gramvec
+from gramvec_app.api.runtime.file_states import FolderState
+
+_EXAMPLES, _EXAMPLE_LENGTH = 5, 80
+
+
+class Served:
+    """What both kinds have. A request keeps to the version that it began with."""
+
+    noun: ClassVar[str]
+    fingerprint: str
+    overwritten = False
+
+    def __init__(self, name: str, path: Path, files: FolderState) -> None:
+        self.name, self.files = name, files
+        self._open(path)
+
+    def _open(self, path: Path) -> None:
+        raise NotImplementedError
+
+    def warm_up_like(self, old: Self) -> None:
+        """Load what requests have needed of the version before this one."""
+
+
+class ServedModel(Served):
+    noun = "model"
+    # The first repair loads code and tables, which must not happen on the event loop.
+    has_repaired = False
+
+    def _open(self, path: Path) -> None:
+        self.model = model = gramvec.load(path)
+        self.fingerprint = model.fingerprint
+        # Kernels follow the offsets in these files unchecked. The tables of vectors, which are
+        # nearly all of a model, only give nonsense if damaged, and are verified meanwhile.
+        model.verify(tables=False)
+        with ThreadPoolExecutor(1, "verify") as thread:
+            check = thread.submit(model.verify)
+            try:
+                with np.errstate(all="ignore"):
+                    self._warm_up()
+            finally:
+                check.result()
+
+    def warm_up_like(self, old: Self) -> None:
+        if old.has_repaired:
+            self.warm_up_repair()
+
+    def warm_up_repair(self) -> None:
+        self.model.lookup(self._unknown_word(), repair=True)
+        self.has_repaired = True
+
+    def _warm_up(self) -> None:
+        model = self.model
+        words = [model.words[0], self._unknown_word()]
+        model.lookups(words)
+        model.embed(words, "sif")
+        for word in words:
+            model.compose(word)
+            model.neighbors(word)
+        model.neighbors([1.0] * model.dim, exclude=words)
+
+    def _unknown_word(self) -> str:
+        return self.model.words[len(self.model.words) // 2] + "qx"
+
+
+class ServedCollection(Served):
+    noun = "collection"
+
+    def _open(self, path: Path) -> None:
+        self.collection = collection = gramvec.load_collection(path, verify=True)
+        self.fingerprint = collection.fingerprint
+        info = collection.info()
+        self._largest_record: int = info["largest_record"]
+        self._bytes: int = sum(file["bytes"] for file in info["files"].values())
+        self.examples = self._pick_examples()
+        query, field = " ".join(self.examples), collection.fields[0]
+        collection.search(query, 1, meaning=None if collection.model is None else 0.5)
+        collection.search(query, 1, filter={field: ""})
+
+    def most_bytes(self, k: int) -> int:
+        """Bound the size of the records of `k` hits."""
+        return min(k * self._largest_record, self._bytes)
+
+    def _pick_examples(self) -> list[str]:
+        """Take the start of the first searched field from records all over the collection."""
+        collection, size = self.collection, len(self.collection)
+        rows = (size * (2 * part + 1) // (2 * _EXAMPLES) for part in range(_EXAMPLES))
+        values = (collection.record(row).get(collection.fields[0]) for row in rows)
+        starts = (value[:_EXAMPLE_LENGTH].split() for value in values if isinstance(value, str))
+        return list(dict.fromkeys(" ".join(words) for words in starts if words))
