@@ -34,7 +34,7 @@ class Limits:
     max_batch: int = _count(4096, "Words, texts or queries in a list.")
     max_word_length: int = _count(1000, "Characters in a word.")
     max_text_length: int = _count(1_000_000, "Characters in a text.")
-    max_query_length: int = _count(10_000, "Characters in a query to search for.")
+    max_query_length: int = _count(10_000, "Characters in a query to search for or to correct.")
     max_k: int = _count(1000, "Results for one query.")
     max_results: int = _count(1_000_000, "Queries times k in a request.")
     max_filter_words: int = _count(100_000, "Words in `among` or `exclude`, or values in `filter`.")

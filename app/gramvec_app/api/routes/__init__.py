@@ -6,6 +6,7 @@ The key, limits, admission, errors, metrics and the log then apply to it: see `t
 from gramvec_app.api.routes import (
     collections,
     contexts,
+    corrections,
     docs,
     embeddings,
     models,
@@ -26,6 +27,7 @@ ROUTERS = [
     tokens.router,
     embeddings.router,
     search.router,
+    corrections.router,
     models.router,
     collections.router,
     operations.router,

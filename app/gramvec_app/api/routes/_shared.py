@@ -1,6 +1,7 @@
 """What the routes of queries have in common."""
 
 import base64
+from collections.abc import Iterable
 
 from fastapi import APIRouter
 
@@ -16,6 +17,7 @@ LIGHT_BATCH = 64
 LIGHT_QUERIES = 4
 LIGHT_RESULTS = 100
 LIGHT_CHARACTERS = 100
+LIGHT_RECORDS = 50_000  # for a filter or a correction
 
 
 def query_router() -> APIRouter:
@@ -23,9 +25,13 @@ def query_router() -> APIRouter:
     return APIRouter(tags=["Queries"], generate_unique_id_function=lambda route: route.name)
 
 
-def is_warm(request: requests.WordOptions, context: RequestContext) -> bool:
-    """Say whether the model has loaded what the request needs, as the event loop requires."""
-    return context.model(request.model).has_repaired or not request.repair
+def repairs_quickly(
+    request: requests.WordOptions, context: RequestContext, texts: Iterable[str]
+) -> bool:
+    """Say whether any repair of these words or texts is quick enough for the event loop."""
+    return not request.repair or (
+        context.model(request.model).has_repaired and sum(map(len, texts)) <= LIGHT_CHARACTERS
+    )
 
 
 def model_for(request: requests.WordOptions, context: RequestContext) -> ServedModel:

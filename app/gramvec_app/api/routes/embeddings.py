@@ -14,11 +14,16 @@ from gramvec_app.api.transport.routing import light_when
 router = shared.query_router()
 
 
+def _has_few_texts(request: EmbeddingsRequest, context: Context) -> bool:
+    texts = request.input
+    return len(texts) <= shared.LIGHT_BATCH and shared.repairs_quickly(request, context, texts)
+
+
 @router.post("/v1/embeddings")
-@light_when(lambda request, context: len(request.input) <= shared.LIGHT_BATCH)
+@light_when(_has_few_texts)
 def create_embeddings(request: EmbeddingsRequest, context: Context) -> replies.Embeddings:
     """One vector for each text, as OpenAI's clients expect it."""
-    served = context.model(request.model)
+    served = shared.model_for(request, context)
     model = served.model
     if request.dimensions not in (None, model.dim):
         message = (
@@ -26,8 +31,8 @@ def create_embeddings(request: EmbeddingsRequest, context: Context) -> replies.E
             "shortened; for fewer, train one with a smaller --dim"
         )
         raise ApiError(400, "dimensions_not_supported", message, "dimensions")
-    chunks = context.chunks(request.input, "input")
-    parts = [model.embeddings(texts, request.pooling) for texts in chunks]
+    chunks = context.chunks(request.input, "input", repair=request.repair)
+    parts = [model.embeddings(texts, request.pooling, request.repair) for texts in chunks]
     vectors = np.concatenate([part.vectors for part in parts])
     tokens = sum(part.tokens for part in parts)
     filled = np.count_nonzero(vectors, axis=1)

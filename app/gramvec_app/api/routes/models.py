@@ -1,6 +1,5 @@
 """The models being served, in OpenAI's shape."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Path
@@ -8,9 +7,6 @@ from fastapi import APIRouter, Path
 from gramvec_app.api.runtime.served import ServedModel
 from gramvec_app.api.schemas import replies
 from gramvec_app.api.transport.context import Context
-
-_COMMONEST_WORDS = 600
-_EXAMPLES = 8
 
 router = APIRouter(tags=["Models"])
 
@@ -42,11 +38,5 @@ def _card(served: ServedModel) -> replies.ModelCard:
         "tokenizer": info["tokenizer"]["name"],
         "settings": info["settings"],
         "index": info["index"],
-        "examples": _examples(served.model.words),
+        "examples": served.examples,
     }
-
-
-def _examples(words: Sequence[str]) -> list[str]:
-    """Pick common words, but not the commonest, which mean little."""
-    start = min(_COMMONEST_WORDS, len(words) // 10)
-    return [words[rank] for rank in range(start, len(words), max(start // 2, 1))[:_EXAMPLES]]

@@ -20,21 +20,31 @@ _HUGE_FILTER_CHARACTERS = 2_000_000
 router = shared.query_router()
 
 
-def _uses_index(request: SearchOptions, context: Context, count: int = 1) -> bool:
+def _uses_index(request: SearchOptions, count: int = 1) -> bool:
     results = count * (request.k + len(request.exclude or ()))
     scans = request.exact or request.min_count or request.among is not None
     scans = scans or not request.lookalikes  # Past many lookalikes, the search widens to a scan.
     is_small = count <= shared.LIGHT_QUERIES and results <= shared.LIGHT_RESULTS
-    return shared.is_warm(request, context) and is_small and not scans
+    return is_small and not scans
+
+
+def _has_small_query(request: NeighborsRequest, context: Context) -> bool:
+    return _uses_index(request) and shared.repairs_quickly(request, context, [request.word])
 
 
 def _has_few_queries(request: BatchNeighborsRequest, context: Context) -> bool:
-    words = sum(len(each.positive or ()) + len(each.negative or ()) for each in request.queries)
-    return _uses_index(request, context, len(request.queries)) and words <= shared.LIGHT_QUERIES**2
+    queries = request.queries
+    summed = [word for each in queries for word in (*(each.positive or ()), *(each.negative or ()))]
+    texts = [each.word or each.text or "" for each in queries]
+    return (
+        _uses_index(request, len(queries))
+        and len(summed) <= shared.LIGHT_QUERIES**2
+        and shared.repairs_quickly(request, context, summed + texts)
+    )
 
 
 @router.get("/v1/neighbors")
-@light_when(_uses_index)
+@light_when(_has_small_query)
 def get_neighbors(
     request: Annotated[NeighborsRequest, Query()], context: Context
 ) -> replies.WordNeighbors:
@@ -78,7 +88,8 @@ class _Search:
         if query.word is not None:
             return self.near_word(query.word)
         if query.text is not None:
-            return self._near_point(self._served.model.embed([query.text], pooling)[0])
+            [vector] = self._served.model.embed([query.text], pooling, self._options.repair)
+            return self._near_point(vector)
         if query.vector is not None:
             return self._near_point(query.vector)
         return self._near_sum(query.positive or [], query.negative or [])
@@ -102,7 +113,7 @@ class _Search:
     def _sum(self, words: list[str]) -> gramvec.Floats:
         model = self._served.model
         total = np.zeros(model.dim, np.float32)
-        for chunk in self._context.chunks(words):
+        for chunk in self._context.chunks(words, repair=self._options.repair):
             total += model.combine(chunk, (), self._options.repair)
         return total
 

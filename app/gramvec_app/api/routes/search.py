@@ -18,8 +18,8 @@ from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import json_list
 from gramvec_app.api.transport.routing import light_when
 
-# A filter has the search read every list of its n-grams, and not only the short ones.
-_LIGHT_RECORDS, _LIGHT_FILTERED_RECORDS = 1_000_000, 50_000
+# Without a filter, a search reads only the short lists of its n-grams.
+_LIGHT_UNFILTERED_RECORDS = 1_000_000
 _LIGHT_RECORD_BYTES = 1 << 20
 # A batch is searched in runs, between which its work can be stopped.
 _QUERIES_AT_ONCE, _RECORD_BYTES_AT_ONCE = 16, 8 << 20
@@ -31,8 +31,9 @@ def _is_small(
     request: SearchRequest | BatchSearchRequest, queries: list[str], context: Context
 ) -> bool:
     served = context.collection(request.collection)
+    most_records = shared.LIGHT_RECORDS if request.filter else _LIGHT_UNFILTERED_RECORDS
     return (
-        len(served.collection) <= (_LIGHT_FILTERED_RECORDS if request.filter else _LIGHT_RECORDS)
+        len(served.collection) <= most_records
         and len(queries) <= shared.LIGHT_QUERIES
         and sum(map(len, queries)) <= shared.LIGHT_CHARACTERS
         and len(queries) * request.k <= shared.LIGHT_RESULTS
@@ -93,7 +94,7 @@ def _answer_each(
             meaning=request.meaning,
             threads=1,
         )
-        yield from ({"hits": _encode(hits, served)} for hits in found)
+        yield from (schemas.Hits(hits=_encode(hits, served)) for hits in found)
 
 
 def _encode(hits: "list[gramvec.Hit]", served: ServedCollection) -> orjson.Fragment:

@@ -15,11 +15,13 @@ router = shared.query_router()
 
 def _uses_index(request: AnalogyRequest, context: Context) -> bool:
     is_small = request.k <= shared.LIGHT_RESULTS and not request.exact
-    return shared.is_warm(request, context) and is_small
+    return is_small and shared.repairs_quickly(request, context, [request.a, request.b, request.c])
 
 
 @router.get("/v1/similarity")
-@light_when(shared.is_warm)
+@light_when(
+    lambda request, context: shared.repairs_quickly(request, context, [request.a, request.b])
+)
 def get_similarity(
     request: Annotated[SimilarityRequest, Query()], context: Context
 ) -> replies.Similarity:

@@ -19,15 +19,16 @@ router = shared.query_router()
 
 def _has_few_words(request: VectorsRequest, context: Context) -> bool:
     most = shared.LIGHT_QUERIES if request.repair else shared.LIGHT_BATCH
-    return shared.is_warm(request, context) and len(request.words) <= most
+    return len(request.words) <= most and shared.repairs_quickly(request, context, request.words)
 
 
 def _has_short_word(request: WordRequest, context: Context) -> bool:
-    return shared.is_warm(request, context) and len(request.word) <= shared.LIGHT_CHARACTERS
+    is_short = len(request.word) <= shared.LIGHT_CHARACTERS
+    return is_short and shared.repairs_quickly(request, context, [request.word])
 
 
 @router.get("/v1/vector")
-@light_when(shared.is_warm)
+@light_when(lambda request, context: shared.repairs_quickly(request, context, [request.word]))
 def get_vector(request: Annotated[VectorRequest, Query()], context: Context) -> replies.WordVector:
     """A word's vector, at fastText's scale. An `empty` word gets zeros."""
     served = shared.model_for(request, context)

@@ -22,10 +22,13 @@ _OPENAI_PREFIX = "text-embedding-"
 
 
 class Versions(Generic[_Served]):
-    """The current version of each folder of one kind, by name."""
+    """The current version of each folder of one kind, by name, out of all that are served."""
 
-    def __init__(self, kind: type[_Served], paths: Mapping[str, Path]) -> None:
-        self.kind = kind
+    def __init__(
+        self, kind: type[_Served], folders: Mapping[str, tuple[type[Served], Path]]
+    ) -> None:
+        self.kind, self._folders = kind, folders
+        paths = {name: path for name, (its_kind, path) in folders.items() if its_kind is kind}
         self.current = {name: kind(name, path, state_of(path)) for name, path in paths.items()}
         self._only_name = next(iter(paths)) if len(paths) == 1 else None
 
@@ -46,13 +49,17 @@ class Versions(Generic[_Served]):
 
     def _explain_absence(self, name: str | None) -> ApiError:
         noun, choices = self.kind.noun, ", ".join(self.current)
-        if not choices:
-            message = f"this route needs a {noun}, and the server was started without one"
-        elif name:
-            message = f"no such {noun}; choose {choices}"
+        remedy = f"choose {choices}" if choices else "the server was started without one"
+        if not name:
+            problem = f"{noun} is required"
+        elif name in self._folders:
+            problem = f"{name} is a {self._folders[name][0].noun}, not a {noun}"
         else:
-            return ApiError(400, "invalid_request", f"{noun} is required; choose {choices}", noun)
-        return ApiError(404, f"{noun}_not_found", message, noun)
+            problem = f"no such {noun}"
+        status, code = (
+            (400, "invalid_request") if choices and not name else (404, f"{noun}_not_found")
+        )
+        return ApiError(status, code, f"{problem}; {remedy}", noun)
 
 
 class Folders:
@@ -60,10 +67,12 @@ class Folders:
 
     def __init__(self, paths: Mapping[str, Path]) -> None:
         self._paths = paths
-        collections = {name: path for name, path in paths.items() if gramvec.is_collection(path)}
-        models = {name: path for name, path in paths.items() if name not in collections}
-        self.models = Versions(ServedModel, models)
-        self.collections = Versions(ServedCollection, collections)
+        folders = {
+            name: (ServedCollection if gramvec.is_collection(path) else ServedModel, path)
+            for name, path in paths.items()
+        }
+        self.models = Versions(ServedModel, folders)
+        self.collections = Versions(ServedCollection, folders)
         self._kinds: list[Versions[Any]] = [self.models, self.collections]
         self._examined: dict[str, FolderState] = {}
         self._retired: list[weakref.ref[Served]] = []

@@ -1,5 +1,6 @@
 """One version of a model or a collection: every byte verified, and the event loop's code loaded."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import ClassVar, Self
@@ -9,7 +10,8 @@ import numpy as np
 import gramvec
 from gramvec_app.api.runtime.file_states import FolderState
 
-_EXAMPLES, _EXAMPLE_LENGTH = 5, 80
+_COMMONEST_WORDS, _EXAMPLE_WORDS = 600, 8
+_EXAMPLE_RECORDS, _EXAMPLE_LENGTH = 5, 80
 
 
 class Served:
@@ -17,7 +19,11 @@ class Served:
 
     noun: ClassVar[str]
     fingerprint: str
+    examples: list[str]  # a few queries to try
+    correct: Callable[..., gramvec.Correction]
     overwritten = False
+    # The first correction loads code and tables, which must not happen on the event loop.
+    has_corrected = False
 
     def __init__(self, name: str, path: Path, files: FolderState) -> None:
         self.name, self.files = name, files
@@ -28,16 +34,22 @@ class Served:
 
     def warm_up_like(self, old: Self) -> None:
         """Load what requests have needed of the version before this one."""
+        if old.has_corrected:
+            self.warm_up_correction()
+
+    def warm_up_correction(self) -> None:
+        self.correct(" ".join(f"{example[:_EXAMPLE_LENGTH]}q" for example in self.examples))
+        self.has_corrected = True
 
 
 class ServedModel(Served):
     noun = "model"
-    # The first repair loads code and tables, which must not happen on the event loop.
+    # As for the first correction.
     has_repaired = False
 
     def _open(self, path: Path) -> None:
         self.model = model = gramvec.load(path)
-        self.fingerprint = model.fingerprint
+        self.fingerprint, self.correct = model.fingerprint, model.correct
         # Kernels follow the offsets in these files unchecked. The tables of vectors, which are
         # nearly all of a model, only give nonsense if damaged, and are verified meanwhile.
         model.verify(tables=False)
@@ -48,8 +60,10 @@ class ServedModel(Served):
                     self._warm_up()
             finally:
                 check.result()
+        self.examples = self._pick_examples()
 
     def warm_up_like(self, old: Self) -> None:
+        super().warm_up_like(old)
         if old.has_repaired:
             self.warm_up_repair()
 
@@ -67,6 +81,13 @@ class ServedModel(Served):
             model.neighbors(word)
         model.neighbors([1.0] * model.dim, exclude=words)
 
+    def _pick_examples(self) -> list[str]:
+        """Pick common words, but not the commonest, which mean little."""
+        words = self.model.words
+        start = min(_COMMONEST_WORDS, len(words) // 10)
+        ranks = range(start, len(words), max(start // 2, 1))
+        return [words[rank] for rank in ranks[:_EXAMPLE_WORDS]]
+
     def _unknown_word(self) -> str:
         return self.model.words[len(self.model.words) // 2] + "qx"
 
@@ -76,7 +97,7 @@ class ServedCollection(Served):
 
     def _open(self, path: Path) -> None:
         self.collection = collection = gramvec.load_collection(path, verify=True)
-        self.fingerprint = collection.fingerprint
+        self.fingerprint, self.correct = collection.fingerprint, collection.correct
         info = collection.info()
         self._largest_record: int = info["largest_record"]
         self._bytes: int = sum(file["bytes"] for file in info["files"].values())
@@ -91,8 +112,8 @@ class ServedCollection(Served):
 
     def _pick_examples(self) -> list[str]:
         """Take the start of the first searched field from records all over the collection."""
-        collection, size = self.collection, len(self.collection)
-        rows = (size * (2 * part + 1) // (2 * _EXAMPLES) for part in range(_EXAMPLES))
+        collection, size, count = self.collection, len(self.collection), _EXAMPLE_RECORDS
+        rows = (size * (2 * part + 1) // (2 * count) for part in range(count))
         values = (collection.record(row).get(collection.fields[0]) for row in rows)
         starts = (value[:_EXAMPLE_LENGTH].split() for value in values if isinstance(value, str))
         return list(dict.fromkeys(" ".join(words) for words in starts if words))

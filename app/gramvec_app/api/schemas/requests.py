@@ -175,7 +175,7 @@ class TokensRequest(ModelRequest):
     text: Text = Field(examples=["New York's cafés"])
 
 
-class EmbeddingsRequest(ModelRequest):
+class EmbeddingsRequest(WordOptions):
     # OpenAI's clients add fields of their own, such as `user`.
     model_config = STRICT | {
         "extra": "ignore",

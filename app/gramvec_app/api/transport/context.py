@@ -17,7 +17,7 @@ from gramvec_app.api.settings import Limits
 _Item = TypeVar("_Item")
 
 # Enough text to make a call into the library worth its cost, and little enough to end in moments.
-_CHUNK_CHARACTERS = 200_000
+_CHUNK_CHARACTERS, _REPAIRED_CHUNK_CHARACTERS = 200_000, 5000
 
 
 class RequestContext:
@@ -64,14 +64,19 @@ class RequestContext:
             yield item
 
     def chunks(
-        self, texts: list[str], param: str | None = None, most: float = math.inf
+        self,
+        texts: list[str],
+        param: str | None = None,
+        most: float = math.inf,
+        repair: bool = False,
     ) -> Iterator[list[str]]:
         """Cut words or texts into runs of bounded size, and `check` before each run.
 
         `param` names the request's list, if sending less of it at once is a way to be in time.
         `most` bounds a run's number of texts, for work that takes long on short ones too.
         """
-        for start, end in _runs(texts, most):
+        characters = _REPAIRED_CHUNK_CHARACTERS if repair else _CHUNK_CHARACTERS
+        for start, end in _runs(texts, most, characters):
             if param:
                 self._progress = param, start
             self.check()
@@ -89,11 +94,11 @@ class RequestContext:
         return ApiError(400, "limit_exceeded", f"{problem}; {limit}", param or None)
 
 
-def _runs(texts: list[str], most: float) -> Iterator[tuple[int, int]]:
+def _runs(texts: list[str], most: float, characters: int) -> Iterator[tuple[int, int]]:
     start = size = 0
-    if len(texts) > most or sum(map(len, texts)) > _CHUNK_CHARACTERS:
+    if len(texts) > most or sum(map(len, texts)) > characters:
         for index, text in enumerate(texts):
-            if index - start >= most or (size and size + len(text) > _CHUNK_CHARACTERS):
+            if index - start >= most or (size and size + len(text) > characters):
                 yield start, index
                 start, size = index, 0
             size += len(text)

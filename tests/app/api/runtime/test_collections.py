@@ -33,6 +33,7 @@ def test_a_swap_under_load_fails_no_search_and_frees_the_old_files(tmp_path, mod
         return replies
 
     with serving(path, "--workers", 2, "--reload-seconds", 0.05) as server:
+        assert server.client.get("/v1/correct?text=student+violn").status_code == 200
         with ThreadPoolExecutor() as threads:
             askers = [threads.submit(keep_asking, server, count) for count in (1, 40)]
             try:

@@ -166,6 +166,7 @@ def test_a_replaced_model_is_unmapped_whatever_it_has_answered(model_path, tmp_p
     with serving(link, "--reload-seconds", 0.05) as server, connect(server) as unread:
         for route in ("contexts", "compose", "vector", "neighbors"):
             assert server.client.get(f"/v1/{route}?word=goverment&repair=true").status_code == 200
+        assert server.client.get("/v1/correct?text=the+goverment").status_code == 200
         failing = {"queries": [{"word": "sushi"}] * 99 + [{"vector": [1.0]}]}
         assert server.client.post("/v1/neighbors", json=failing).status_code == 400
         unread.sendall(raw_post("/v1/neighbors", {"queries": [{"word": "sushi"}] * 4096, "k": 80}))

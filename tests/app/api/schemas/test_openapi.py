@@ -35,7 +35,8 @@ def test_the_documents_examples_are_valid_requests(http):
 def test_schemathesis_finds_no_crash_and_no_reply_off_its_schema(server, tmp_path):
     # A generated name would nearly always be a 404, and nothing behind it would be reached.
     names = '"query.model" = "topics"\n"query.collection" = "catalogue"\n'
-    (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{names}")
+    one = '[[operations]]\ninclude-path = "/v1/correct"\nparameters = { "query.model" = "" }\n'
+    (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{names}{one}")
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]
     options = ["--checks", CHECKS, "--phases", "examples,fuzzing", "--seed", "0"]
     options += [
@@ -50,5 +51,5 @@ def test_schemathesis_finds_no_crash_and_no_reply_off_its_schema(server, tmp_pat
         [*command, *options], cwd=tmp_path, capture_output=True, text=True, timeout=600, check=False
     )
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 19" in result.stdout
+    assert "Tested: 20" in result.stdout
     assert not server.events("crash")

@@ -154,11 +154,12 @@ SLOW_WORD = "ﷺ" * 1000
         ("embeddings", {"input": [SLOW_WORD * 100] * 100}),
         ("vectors", {"words": [SLOW_WORD] * 10_000}),
         ("vectors", {"words": ["goverment"] * 1_000_000, "repair": True}),
+        ("embeddings", {"input": ["goverment"] * 1_000_000, "repair": True}),
         ("neighbors", {"queries": [{"text": SLOW_WORD * 100}] * 100}),
         ("neighbors", {"queries": [{"positive": ["goverment"] * 1_000_000}], "repair": True}),
         ("neighbors", {"queries": [{"word": "a"}], "among": [SLOW_WORD] * 10_000}),
     ],
-    ids=["texts", "words", "repairs", "text queries", "sum", "filter"],
+    ids=["texts", "words", "repairs", "repaired texts", "text queries", "sum", "filter"],
 )
 def test_the_time_limit_holds_on_every_batch(hurried, route, body):
     error = hurried.client.post(f"/v1/{route}", json=body).json()["error"]
