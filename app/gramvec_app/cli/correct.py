@@ -8,9 +8,9 @@ import typer
 
 import gramvec
 from gramvec_app.cli._console import (
+    FolderArgument,
     JsonOption,
-    ModelArgument,
-    open_model,
+    open_folder,
     print_json,
     print_lines,
     print_note,
@@ -18,7 +18,7 @@ from gramvec_app.cli._console import (
 
 
 def correct(
-    path: ModelArgument,
+    path: FolderArgument,
     words: Annotated[
         list[str],
         typer.Argument(metavar="TEXT", help="A query; - reads one a line from standard input."),
@@ -30,7 +30,7 @@ def correct(
     as_json: JsonOption = False,
 ) -> None:
     """Mend, split and join the words of a query."""
-    folder = open_model(path)
+    folder = open_folder(path)
     options = {} if min_confidence is None else {"min_confidence": min_confidence}
     batches = gramvec.read_texts(Path("-")) if words == ["-"] else [[" ".join(words)]]
     for text in itertools.chain.from_iterable(batches):

@@ -18,6 +18,12 @@ def test_json_equals_the_answer_in_python(model, model_path):
     assert answer["changes"]
 
 
+def test_a_collection_corrects_to_its_own_words(catalogue):
+    answer = run("correct", catalogue.path, "voilin", "--min-confidence", "0", "--json").json()
+    assert answer == dataclasses.asdict(catalogue.correct("voilin", min_confidence=0))
+    assert answer["text"] == "violin"
+
+
 def test_a_bad_threshold_is_named_by_its_flag(model_path):
     error = run("correct", model_path, "a", "--min-confidence", "80").error()
     assert "--min-confidence must be" in error
