@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import ABSENT, Floats, Longs
+from gramvec._base.arrays import ABSENT, Bytes, Floats, Longs
 from gramvec._native.jit import bind, brief_kernel, inline
 from gramvec._repair.cases import CaseFinder
 from gramvec._repair.spelling_index import (
@@ -21,11 +21,11 @@ from gramvec._repair.spelling_index import (
     find_close_words,
     read_spelling_index,
 )
-from gramvec._repair.typo_costs import CharacterCosts, character_costs, typo_cost
+from gramvec._repair.typo_costs import OMISSION, CharacterCosts, character_costs, typo_cost
 from gramvec._results import Lookup
 from gramvec._store.model_folder import ModelFolder
 from gramvec._tables.rows import Rows, add_row, clear, dot
-from gramvec._tables.vocabulary import WordTable
+from gramvec._tables.vocabulary import WordTable, find_word
 
 # A candidate's score is a log probability: these two terms, less the cost of the typo.
 FREQUENCY_WEIGHT = 0.75
@@ -46,6 +46,8 @@ LEAST_SHARE, MOST_SHARE = 0.5, 0.9
 SHARE_PER_LEAD = 0.04
 
 _MOST_CANDIDATES = 4096
+# Nearly every string of one or two letters is a word of some corpus.
+_SHORTEST_PART = 3
 _ZERO, _NINE = b"09"
 _numbers = re.compile(r"\d+(?:[.,]\d+)*").findall
 
@@ -76,6 +78,22 @@ def _number_in(word: Characters) -> int:
     return number
 
 
+@inline
+def _score_as_two_words(words: _Words, text: Bytes, length: int) -> float:
+    """The best score of a word of `length` characters as two, with the space left out."""
+    best, characters = -math.inf, 0
+    for cut in range(len(text)):
+        if text[cut] & 0xC0 == 0x80:
+            continue
+        if _SHORTEST_PART <= characters <= length - _SHORTEST_PART:
+            first, second = find_word(words.table, text[:cut]), find_word(words.table, text[cut:])
+            if first != ABSENT and second != ABSENT:
+                frequency = _log_frequency(words, first) + _log_frequency(words, second)
+                best = max(best, FREQUENCY_WEIGHT * frequency - OMISSION)
+        characters += 1
+    return best
+
+
 @brief_kernel
 def _choose_spelling(
     words: _Words,
@@ -87,11 +105,13 @@ def _choose_spelling(
 ) -> tuple[int, float]:
     """Return the best candidate and its score, and put its vector into `chosen`."""
     typed, room = np.empty(LONGEST_WORD, np.int32), np.empty(LONGEST_WORD, np.int32)
-    typed = typed[: decode(np.frombuffer(key, np.uint8), typed)]
+    text = np.frombuffer(key, np.uint8)
+    typed = typed[: decode(text, typed)]
     found = np.empty(_MOST_CANDIDATES, np.int32)
     costs = np.empty((len(typed) + 1, LONGEST_WORD + 1), np.float32)
     length = math.sqrt(dot(direction, direction))
-    best, best_score = ABSENT, -math.inf
+    # The n-grams of `newyork` serve it better than `network` does.
+    best, best_score = ABSENT, _score_as_two_words(words, text, len(typed))
     count = 0
     for allowed, among in ((edits, (0, COMMON_WORDS)), (1, (COMMON_WORDS, len(words.counts)))):
         count += find_close_words(
@@ -160,7 +180,7 @@ class Repairer:
         score, word, vector, form = max(choices, key=lambda choice: choice[0])
         coverage = form.coverage if self._has_ngrams else USUAL_COVERAGE
         lead = score + _rare_word_cost(len(key), coverage)
-        if lead < LEAST_LEAD:
+        if word == ABSENT or lead < LEAST_LEAD:
             return lookup
         spelling = self._vocabulary.spell([word])[0]
         # The search compares ASCII digits only, and takes 3.5 for 35.
