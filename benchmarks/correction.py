@@ -13,7 +13,7 @@ import functools
 import itertools
 import random
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,12 +28,15 @@ from gramvec._evaluation.datasets import MISSPELLINGS, read_items
 from gramvec._results import MIN_CONFIDENCE
 
 KINDS = ("No error", "A typo", "Two typos", "A space put in", "A space left out")
+# A confidence can hold only at some rate of errors. This is near the one that the weights expect.
+_ONE_IN_SEVEN = ("No error",) * 48 + ("A typo",) * 6 + KINDS[3:]
 _THRESHOLDS = sorted({0.3, MIN_CONFIDENCE, 0.7, 0.9})
 _BINS = (0.05, 0.3, 0.5, 0.7, 0.9, 0.97, 1.0)
 _MOST_WORDS, _QUERIES, _TIMED = 30_000, 5000, 1000
 
 Folder = gramvec.Model | gramvec.Collection
 Corrects = Callable[[str], str]
+Changes = Callable[[str], list[gramvec.Change]]
 
 
 class Case(NamedTuple):
@@ -60,13 +63,14 @@ class Peer:
         return self._speller.lookup_compound(text, 2)[0].term
 
 
-def queries(lines: list[str], typist: Typist) -> list[Case]:
-    """Queries of 2 to 6 words, as many of each kind."""
+def queries(lines: list[str], typist: Typist, kinds: Sequence[str], most: int) -> list[Case]:
+    """Distinct queries of 2 to 6 words, whose errors are of each of `kinds` in turn."""
     chance, cases = random.Random(1), []
-    distinct = list(dict.fromkeys(map(tuple, phrases(lines, range(2, 7), seed=1))))
+    cuts = (phrases(lines, range(2, 7), seed) for seed in range(1, 1 + most // _QUERIES))
+    distinct = list(dict.fromkeys(map(tuple, itertools.chain(*cuts))))
     chance.shuffle(distinct)
     for meant in distinct:
-        kind, typed = KINDS[len(cases) % len(KINDS)], list(meant)
+        kind, typed = kinds[len(cases) % len(kinds)], list(meant)
         places = [place for place, word in enumerate(meant) if len(word) >= SHORTEST_MISSPELT]
         if len(places) < 2:
             continue
@@ -79,7 +83,7 @@ def queries(lines: list[str], typist: Typist) -> list[Case]:
             place = chance.randrange(len(meant) - 1)
             typed[place : place + 2] = [meant[place] + meant[place + 1]]
         cases.append(Case(" ".join(typed), " ".join(meant), kind))
-    return cases[:_QUERIES]
+    return cases[:most]
 
 
 def percent_right(corrects: Corrects, cases: list[Case]) -> float:
@@ -96,12 +100,11 @@ def query_table(cases: list[Case], contenders: dict[str, Corrects]) -> str:
     return table([f"{len(cases):,} synthetic queries, % right", *KINDS, "All"], rows)
 
 
-def _word_table(folder: Folder, peer: Peer, sets: dict[str, list[Case]]) -> str:
+def _word_table(folder: Folder, changes: Changes, peer: Peer, sets: dict[str, list[Case]]) -> str:
     """The first set has misspellings, and the others real words."""
-    # A lone word has at most one change, which a threshold keeps or drops.
-    changes = functools.cache(lambda word: folder.correct(word, min_confidence=0).changes)
 
     def at(least: float) -> Corrects:
+        # A lone word has at most one change, which a threshold keeps or drops.
         return lambda word: next(
             (c.replacement for c in changes(word) if c.confidence >= least), word
         )
@@ -130,15 +133,15 @@ def _is_right(case: Case, change: gramvec.Change) -> bool:
     )
 
 
-def _calibration_table(folder: Folder, sets: dict[str, list[Case]]) -> str:
+def _calibration_table(changes_to: Changes, sets: dict[str, list[Case]]) -> str:
     ranges = list(itertools.pairwise(_BINS))
     header, rows = ["Confidence"], [[f"{low} to {high}"] for low, high in ranges]
     for name, cases in sets.items():
-        header += f"{name}: changes", "Mean confidence", "Share right"
+        header += f"Changes to {len(cases):,} {name}", "Mean confidence", "Share right"
         changes = [
             (change.confidence, _is_right(case, change))
             for case in cases
-            for change in folder.correct(case.typed, min_confidence=0).changes
+            for change in changes_to(case.typed)
         ]
         for row, (low, high) in zip(rows, ranges, strict=True):
             binned = [change for change in changes if low < change[0] <= high]
@@ -192,7 +195,7 @@ def main() -> None:
     vocabulary = folder._corrector._lexicon.vocabulary
     counts = dict(zip(vocabulary, vocabulary.counts.tolist(), strict=True))
     typist = Typist(vocabulary[:5000], seed=1)
-    cases = queries(lines, typist)
+    cases = queries(lines, typist, KINDS, _QUERIES)
     if options.misspellings:
         pairs = [item.words for item in read_items(options.misspellings, MISSPELLINGS, "utf-8")]
     else:
@@ -207,7 +210,8 @@ def main() -> None:
     real = _sample(Case(word, word) for word in entries if word.isalpha() and word not in counts)
     peer = Peer(counts)
     name = f"{'real' if options.misspellings else 'synthetic'} misspellings corrected"
-    print(_word_table(folder, peer, {name: typos, "real unknown words changed": real}))
+    changes = functools.cache(lambda text: folder.correct(text, min_confidence=0).changes)
+    print(_word_table(folder, changes, peer, {name: typos, "real unknown words changed": real}))
     contenders = {
         "`correct`": lambda text: folder.correct(text).text,
         "symspellpy `lookup_compound`": peer.compound,
@@ -215,7 +219,8 @@ def main() -> None:
     }
     print(query_table(cases, contenders))
     half = min(len(typos), len(real))
-    print(_calibration_table(folder, {"Words": typos[:half] + real[:half], "Queries": cases}))
+    usual = queries(lines, typist, _ONE_IN_SEVEN, 4 * _QUERIES)
+    print(_calibration_table(changes, {"words": typos[:half] + real[:half], "queries": usual}))
 
 
 if __name__ == "__main__":

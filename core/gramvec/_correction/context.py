@@ -4,13 +4,15 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from gramvec._base.arrays import Floats, Ids, frozen, unit
+from gramvec._base.arrays import ABSENT, Floats, Ids, frozen, unit
 from gramvec._correction.readings import Reading
 from gramvec._native.jit import bind, brief_kernel, inline
 from gramvec._tables.rows import Rows, copy_row, dot, take
 
 _WORDS_FOR_CENTRE = 5000
 _REACH = 4
+# The cosines between which two spellings go from being two words to being one.
+_TWO_WORDS, _ONE_WORD = 0.4, 0.6
 
 
 class Surroundings(NamedTuple):
@@ -35,6 +37,9 @@ class VectorJudge:
 
     def add_evidence(self, stretch: list[Reading], around: Surroundings) -> None:
         for reading in stretch:
+            if reading.slip != ABSENT:
+                cosine, _ = self._cosines(np.array([reading.slip, *reading.words], np.int32), 0, 1)
+                reading.add({"same_meaning": np.interp(cosine, (_TWO_WORDS, _ONE_WORD), (0, 1))})
             # A new word has no row, and a lone word no context.
             if not reading.words or (not around.words and len(reading.words) == 1):
                 continue

@@ -19,6 +19,7 @@ from gramvec._repair.spelling_index import LONGEST_WORD, edits_allowed
 _DOUBTED_BELOW = -9.0
 _MARGIN_IF_KNOWN = 2.0
 _SHORT_WORD = 2
+_SHORTEST_WITH_SLIP = 6
 
 
 @dataclass(slots=True)
@@ -30,6 +31,7 @@ class Reading:
     words: tuple[int, ...]
     is_change: bool
     evidence: Evidence
+    slip: int = ABSENT  # the typed word, if it is known and yet looks like a slip for `words`
     score: float = 0.0
 
     def __post_init__(self) -> None:
@@ -70,8 +72,11 @@ class Reader:
             floor, edits = frequency - _MARGIN_IF_KNOWN, min(edits, 1)
         for meant, cost in self._lexicon.close_words(word.key, edits, floor).items():
             if not word.has_apostrophe or self._keeps_apostrophe(text, word, meant):
-                evidence = self._as_typo(meant, cost)
-                readings.append(Reading(place, place + 1, (meant,), True, evidence))
+                readings.append(
+                    Reading(place, place + 1, (meant,), True, self._as_typo(meant, cost))
+                )
+                if known != ABSENT and _is_slip(word.key, *self._lexicon.spell([meant])):
+                    readings[-1].slip = known
                 floor = max(floor, self._frequencies[meant] - cost - MARGIN)
         if not word.has_apostrophe:
             for words in self._lexicon.segmentations(word.key, floor):
@@ -137,6 +142,18 @@ class Reader:
         spelt = self._lexicon.spell([meant])[0]
         is_last_part = word.whole.endswith(text[word.start : word.end])
         return "'" not in spelt and (is_last_part or spelt[-1] == word.key[-1])
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """Whether the one edit between two words drops, adds or swaps a letter well within them.
+
+    Another ending, vowel or accent tends to make another form of the word, as in sang and sung.
+    """
+    return (
+        len(typed) >= _SHORTEST_WITH_SLIP
+        and (typed[0], typed[-2:]) == (meant[0], meant[-2:])
+        and (len(typed) != len(meant) or sorted(typed) == sorted(meant))
+    )
 
 
 def _may_join(text: str, first: TypedWord, second: TypedWord) -> bool:

@@ -1,5 +1,6 @@
 """The words of a user's text that may be corrected, and writing a replacement in their case."""
 
+import re
 import string
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -26,8 +27,10 @@ _chunks = regex.compile(rf"(?V1)({_KATAKANA})|[^\s{_UNSPACED}]+").finditer
 _UNSPACED_RUN = regex.compile(rf"(?V1)[{_UNSPACED}--{_IN_KATAKANA}]+")
 _words = regex.compile(rf"(?V1){_WORD}").finditer
 _parts = regex.compile(rf"(?V1){_LETTERS}").finditer
-# Numbers, part numbers, addresses, file names, flags, tags and identifiers.
-_is_code = regex.compile(r"[\p{N}_@#$%+=<>{}|\\^~`]|:/|\w[.&]\w|&\w|^(?:/|--?|\.)\w").search
+# Numbers, part numbers, addresses, paths, flags, tags and identifiers.
+_is_code = regex.compile(r"[\p{N}_@#$%+=<>{}|\\^~`]|:/|/\w+/|\w\.\w|&\w|^(?:/|--?|\.)\w").search
+# Only those that are not also words or parts of words, as `mix` and `li` are.
+_is_roman_numeral = re.compile(r"(?=...)(?:xc|xl|l?x{1,3})(?:ix|iv|v?i{0,3})|v?iii?").fullmatch
 _is_word = regex.compile(rf"(?V1){_WORD}|{_KATAKANA}").fullmatch
 
 _LONGEST_ACRONYM = 4
@@ -63,7 +66,7 @@ def typed_words(text: str) -> list[TypedWord]:
             # The first word has a capital anyway.
             telling = span if found else span[1:]
             is_name = telling != telling.lower() and not capitals_are_style
-        if 0 < len(key := fold(span)) <= LONGEST_WORD:
+        if 0 < len(key := fold(span)) <= LONGEST_WORD and not _is_roman_numeral(key):
             found.append(TypedWord(start, start + len(span), key, whole, is_katakana, is_name))
     return found
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gramvec
-from tests.core.correction.vocabularies import COUNTS, write_model
+from tests.core.correction.vocabularies import COUNTS, counted, write_model
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_errors_are_corrected(english, typed, meant):
         *("", " ", "?!", "The New York Times", "LONDON", "Straße", "football"),
         *("ipad3 ddr4 route6 route67 1987 ３d", "KX-goverment6", "3.5mm", "C++"),
         *("goverment.com me@londn https://x/londn get_windw --londn #londn /londn", "<londn>"),
-        *("doesn't", "toils"),
+        *("doesn't", "toils", "src/goverment/londn"),
         *("金角寺に行きたい", "东京是日本的首都", "ภาษาไทยง่าย", "コンピューターゲーム"),
         "g" * 10_000,
     ],
@@ -89,6 +89,26 @@ def test_a_misspelling_that_is_a_rare_known_word_is_corrected(tmp_path):
     counts = COUNTS | {"government": 200_000, "govermnent": 5, "gardens": 300}
     model = gramvec.load(write_model(tmp_path / "model", counts))
     assert model.correct("the govermnent gardens").text == "the government gardens"
+
+
+def test_a_known_slip_is_corrected_only_if_it_means_the_same(tmp_path):
+    counts = COUNTS | counted("goverment manger governments", 5) | {"manager": 1000}
+    topics = ["government goverment governments"] * 2
+    model = gramvec.load(write_model(tmp_path / "model", counts, topics=topics))
+    found = [model.correct(word).text for word in ("goverment", "manger", "governments")]
+    assert found == ["government", "manger", "governments"]
+
+
+def test_roman_numerals_are_numbers(tmp_path):
+    model = gramvec.load(write_model(tmp_path / "model", COUNTS | counted("xviii xxiii", 3000)))
+    assert not model.correct("XXVIII xx iii", min_confidence=0).changes
+
+
+def test_repair_takes_no_two_words_for_a_typo_of_one(tmp_path):
+    counts = COUNTS | counted("network tools", 300) | counted("new york", 30_000)
+    model = gramvec.load(write_model(tmp_path / "model", counts))
+    assert model.lookup("newyork", repair=True).spelling is None
+    assert model.lookup("newtork", repair=True).spelling == "network"
 
 
 def test_a_capital_within_a_text_lowers_the_confidence(english):

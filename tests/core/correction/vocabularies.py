@@ -27,11 +27,11 @@ COUNTS = {
 }
 
 
-def write_model(path, counts, tokenizer="words", as_written=False):
+def write_model(path, counts, tokenizer="words", as_written=False, topics=TOPICS):
     words = sorted(counts, key=counts.get, reverse=True)
     chance = np.random.default_rng(0)
     vectors = chance.standard_normal((len(words), 64), np.float32)
-    for topic in TOPICS:
+    for topic in topics:
         members = [row for row, word in enumerate(words) if word.lower() in topic.split()]
         vectors[members] += chance.standard_normal(64, np.float32)
     vocabulary = Vocabulary.build(
