@@ -51,9 +51,9 @@ def serving(*arguments, **options):
 
 
 @contextlib.contextmanager
-def starting(*arguments, env=None, program="gramvec_app"):
+def starting(*arguments, env=None, program="gramvec_app", port=0):
     """Yield a `Server` at once. `env` adds variables, and `program` is the module to run."""
-    options = [*map(str, arguments), "--host", "127.0.0.1", "--port", "0"]
+    options = [*map(str, arguments), "--host", "127.0.0.1", "--port", str(port)]
     inherited = {name: value for name, value in os.environ.items() if "GRAMVEC_" not in name}
     with (
         tempfile.NamedTemporaryFile(suffix=".log") as log,

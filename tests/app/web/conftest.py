@@ -1,12 +1,12 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.app.serving import PATIENCE, serving
-from tests.app.web.words import AWKWARD, JAPANESE
-from tests.helpers import TOPIC_WORDS, write_random_model
+from tests.app.serving import PATIENCE
 from tests.programs import find_program
 
 expect.set_options(timeout=PATIENCE * 1000 / 4)
+# A first request may compile for longer than the page waits. A test's own clock replaces this.
+PATIENT_PAGE = f"AbortSignal.timeout = AbortSignal.timeout.bind(AbortSignal, {PATIENCE * 1000})"
 
 
 # Not for the whole session: Playwright keeps an event loop running, which other tests would meet.
@@ -17,25 +17,6 @@ def browser():
         yield playwright.chromium.launch(
             executable_path=path, args=["--disable-gpu", "--disable-quic"]
         )
-
-
-@pytest.fixture(scope="module")
-def models(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("explorer")
-    english = [word for words in TOPIC_WORDS.values() for word in words]
-    return {
-        "english": write_random_model(folder / "english", english),
-        "japanese": write_random_model(folder / "japanese", JAPANESE, minn=1, maxn=3),
-        "awkward": write_random_model(folder / "awkward", AWKWARD, tokenizer="whitespace"),
-        "lonely": write_random_model(folder / "lonely", ["one", "two"], minn=0, maxn=0, buckets=0),
-    }
-
-
-@pytest.fixture(scope="module")
-def server(models):
-    with serving(*models.values()) as running:
-        running.client.get("/v1/vector?word=goverment&repair=true&model=english").raise_for_status()
-        yield running
 
 
 @pytest.fixture
@@ -50,6 +31,7 @@ def visit(browser):
     def open_page(url, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
+        page.add_init_script(PATIENT_PAGE)
         page.on("pageerror", problems.append)
         page.on("dialog", problems.append)
         page.on("console", note_error)

@@ -2,8 +2,8 @@
 
 const ROUNDS = 80;
 
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-const dot = (a, b) => sum(a.map((value, index) => value * b[index]));
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+export const dot = (a, b) => sum(a.map((value, index) => value * b[index]));
 
 /** One [x, y] from 0 to 1 for each vector. The same vectors always give the same picture. */
 export function project(vectors) {
@@ -20,8 +20,13 @@ function principalPlane(vectors) {
   const centred = vectors.map((vector) => vector.map((value, at) => value - mean[at]));
   const gram = centred.map((a) => centred.map((b) => dot(a, b)));
   const xs = dominantAxis(gram);
-  const variance = dot(xs, gram.map((row) => dot(row, xs)));
-  const ys = dominantAxis(gram.map((row, i) => row.map((cell, j) => cell - variance * xs[i] * xs[j])));
+  const variance = dot(
+    xs,
+    gram.map((row) => dot(row, xs)),
+  );
+  const ys = dominantAxis(
+    gram.map((row, i) => row.map((cell, j) => cell - variance * xs[i] * xs[j])),
+  );
   return xs.map((x, index) => [x, ys[index]]);
 }
 

@@ -1,14 +1,15 @@
 // The n-grams of a word, each tinted by its share of the vector that they make.
 
-import { byId, element, filled, wordText } from "./dom.js";
+import { byId, element, figure, filled, percent, wordText } from "../page/dom.js";
 
 const STRONGEST_TINT = 0.4;
+
+export const hasNgrams = ({ settings }) => settings.maxn > 0 && settings.buckets > 0;
 
 export function drawNgrams({ ngrams, status }) {
   const largest = Math.max(...ngrams.map(({ share }) => share), Number.EPSILON);
   const items = ngrams.map(({ ngram, seen, share }) => {
-    const figure = seen ? `${Math.round(100 * share)}%` : "unseen";
-    const score = element("span", { className: "score" }, figure);
+    const score = figure(seen ? percent(share) : "unseen");
     const item = element("li", { className: seen ? "seen" : "unseen" }, wordText(ngram), score);
     return filled(item, (STRONGEST_TINT * share) / largest);
   });

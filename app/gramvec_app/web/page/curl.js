@@ -1,10 +1,10 @@
 // The curl command that makes the same request as the page.
 
 import { element } from "./dom.js";
-import { storedKey } from "./key.js";
+import { storedKey } from "../server/key.js";
 
-export function drawCommand(container, url) {
-  const command = element("pre", {}, curlCommand(url));
+export function drawCommand(container, request) {
+  const command = element("pre", {}, curlCommand(request));
   const button = element("button", { type: "button", className: "plain" }, "Copy");
   button.addEventListener("click", async () => {
     try {
@@ -19,10 +19,11 @@ export function drawCommand(container, url) {
   container.replaceChildren(command, button);
 }
 
-function curlCommand(url) {
-  const parts = ["curl -G", quote(url.origin + url.pathname)];
+function curlCommand({ url, body }) {
+  const parts = [body ? "curl" : "curl -G", quote(url.origin + url.pathname)];
   if (storedKey()) parts.push('-H "Authorization: Bearer $GRAMVEC_API_KEY"');
   for (const [name, value] of url.searchParams) parts.push(parameter(name, value));
+  if (body) parts.push("-H 'Content-Type: application/json' -d", quote(escapeJson(body)));
   return parts.join(" ");
 }
 
@@ -34,5 +35,13 @@ function parameter(name, value) {
     ? `--data-urlencode ${quote(`${name}=${value}`)}`
     : `-d ${quote(`${name}=${encoded}`)}`;
 }
+
+/** Write such characters as JSON's \u escapes. A backslash in JSON is a pair already. */
+const escapeJson = (json) =>
+  json.replace(/\\\\|(?! )[\p{C}\p{Z}]/gu, (found) =>
+    found === "\\\\" ? escapeUnit("\\") : found.split("").map(escapeUnit).join(""),
+  );
+
+const escapeUnit = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 const quote = (text) => (/^[\w./:=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);

@@ -7,23 +7,31 @@ const PAUSE_MS = 180;
  * Returns a function that drops unfinished typing.
  */
 export function onTyping(input, listener) {
-  let timer;
+  let timer = null;
   let composing = false;
   let continued = false;
 
   function report() {
+    clearTimeout(timer);
+    timer = null;
     listener(input.value.trim(), continued);
     continued = true;
   }
 
   function schedule() {
     clearTimeout(timer);
-    if (!composing) timer = setTimeout(report, PAUSE_MS);
+    timer = composing ? null : setTimeout(report, PAUSE_MS);
   }
 
   function reset() {
     clearTimeout(timer);
+    timer = null;
     continued = false;
+  }
+
+  function finish() {
+    if (timer) report();
+    reset();
   }
 
   input.addEventListener("input", schedule);
@@ -33,11 +41,7 @@ export function onTyping(input, listener) {
       schedule();
     });
   }
-  input.addEventListener("blur", () => (continued = false));
-  input.form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    report();
-    reset();
-  });
+  input.addEventListener("blur", finish);
+  input.form.addEventListener("submit", finish);
   return reset;
 }

@@ -16,3 +16,15 @@ export function filled(target, fraction) {
   target.style.setProperty("--fill", `${100 * Math.min(Math.max(fraction, 0), 1)}%`);
   return target;
 }
+
+export const note = (...children) => element("span", { className: "note" }, ...children);
+
+export const figure = (...children) => element("span", { className: "score" }, ...children);
+
+export const percent = (fraction) => `${Math.round(100 * fraction)}%`;
+
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The items with a separator between each two, for `append`. */
+export const joined = (items, separator) => items.flatMap((item) => [separator, item]).slice(1);

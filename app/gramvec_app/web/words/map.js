@@ -1,9 +1,10 @@
 // The 2-D map of a word and its neighbours.
 
-import { byId, element, wordText } from "./dom.js";
+import { byId, element, wordText } from "../page/dom.js";
+import { rove } from "../page/focus.js";
 import { placeLabels } from "./labels.js";
-import { wordLink } from "./links.js";
 import { project } from "./projection.js";
+import { wordLink } from "./ranking.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const MARGIN = { x: 50, y: 18 };
@@ -34,7 +35,10 @@ function arrange() {
   const frame = map.getBoundingClientRect();
   if (!frame.width || !marks.length) return;
   for (const { label } of marks) label.hidden = false;
-  const places = placeLabels(marks.map((mark) => wantedBox(mark, frame)), frame);
+  const places = placeLabels(
+    marks.map((mark) => wantedBox(mark, frame)),
+    frame,
+  );
   spokes.replaceChildren();
   marks.forEach(({ label }, index) => {
     const place = places[index];
@@ -44,6 +48,7 @@ function arrange() {
     label.style.top = `${place.y - place.height / 2}px`;
     if (label.classList.contains("near")) spokes.append(line(places[0], place));
   });
+  rove(map);
 }
 
 function wantedBox({ point, label }, frame) {

@@ -1,0 +1,50 @@
+// Filters, which the address holds as the route takes them: FIELD=VALUE.
+
+import { byId, element, wordText } from "../page/dom.js";
+import { link } from "../page/links.js";
+import { currentState, go, onState } from "../page/state.js";
+
+const withFilter = (filter, field, value) => ({
+  filter: [...new Set([...filter, `${field}=${value}`])],
+});
+
+/** A link that adds one value of a field to the filters. */
+export const filterLink = (filter, field, value) =>
+  link(
+    withFilter(filter, field, value),
+    { title: `Only records with this ${field}` },
+    wordText(value),
+  );
+
+onState(({ address, source, view }, previous) => {
+  if (view !== "search" || !source) return;
+  if (JSON.stringify(address.filter) !== byId("filters").dataset.drawn) drawFilters(address.filter);
+  if (source.fingerprint === previous.source?.fingerprint) return;
+  const options = source.columns.map((name) => element("option", { value: name }, name));
+  byId("filter-field").replaceChildren(...options);
+  byId("meaning-choice").hidden = !source.model;
+});
+
+function drawFilters(filter) {
+  const chips = filter.map((each) => {
+    const others = { filter: filter.filter((other) => other !== each) };
+    return element(
+      "li",
+      {},
+      link(others, { ariaLabel: `Remove the filter ${each}` }, wordText(each), " ×"),
+    );
+  });
+  byId("filters").replaceChildren(...chips);
+  byId("filters").dataset.drawn = JSON.stringify(filter);
+}
+
+byId("filter-form").addEventListener("submit", () => {
+  go(
+    withFilter(
+      currentState().address.filter,
+      byId("filter-field").value,
+      byId("filter-value").value,
+    ),
+  );
+  byId("filter-value").value = "";
+});
