@@ -32,7 +32,7 @@ KINDS = ("No error", "A typo", "Two typos", "A space put in", "A space left out"
 _ONE_IN_SEVEN = ("No error",) * 48 + ("A typo",) * 6 + KINDS[3:]
 _THRESHOLDS = sorted({0.3, MIN_CONFIDENCE, 0.7, 0.9})
 _BINS = (0.05, 0.3, 0.5, 0.7, 0.9, 0.97, 1.0)
-_MOST_WORDS, _QUERIES, _TIMED = 30_000, 5000, 1000
+_MOST_WORDS, _QUERIES, _TIMED = 30_000, 5000, 3000
 
 Folder = gramvec.Model | gramvec.Collection
 Corrects = Callable[[str], str]

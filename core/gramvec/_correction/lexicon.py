@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,14 @@ from gramvec._text.words.folding import fold
 _CORE_WORDS, _TAIL_EXPONENT = 8000, 1.8
 _MOST_UNKNOWN_SHARE = 0.3
 _WORDS_CHECKED_FOR_CASE = 2000
+
+
+class CloseWord(NamedTuple):
+    """A word that a typed one may be a typo of."""
+
+    id: int
+    spelt: str  # in lower case
+    cost: float  # of the typo
 
 
 class Lexicon:
@@ -61,16 +70,14 @@ class Lexicon:
         """The words in lower case."""
         return list(map(str.lower, self.vocabulary.spell(ids)))
 
-    def close_words(self, key: str, edits: int, floor: float) -> dict[int, float]:
-        """The words that `key` may be a typo of, each with the typo's cost."""
+    def close_words(self, key: str, edits: int, floor: float) -> list[CloseWord]:
+        """The words that `key` may be a typo of."""
         costs = dict(self._close(key.encode(), edits, floor))
         if self._is_cased:
             for word, cost in self._close(key.capitalize().encode(), edits, floor):
                 costs[word] = min(cost, costs.get(word, cost))
-        for word, spelt in zip(list(costs), self.vocabulary.spell(list(costs)), strict=True):
-            if not is_word(spelt):
-                del costs[word]
-        return costs
+        found = map(CloseWord, costs, self.spell(list(costs)), costs.values())
+        return [word for word in found if is_word(word.spelt)]
 
     def segmentations(self, key: str, floor: float) -> list[tuple[int, ...]]:
         """The ways in which `key` is several words without the spaces between them."""

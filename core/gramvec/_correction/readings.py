@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 
 from gramvec._base.arrays import ABSENT
-from gramvec._correction.lexicon import Lexicon
+from gramvec._correction.lexicon import CloseWord, Lexicon
 from gramvec._correction.new_words import NewWords
 from gramvec._correction.searches import MARGIN, SPACE_COST
 from gramvec._correction.typed_words import TypedWord
@@ -70,14 +70,12 @@ class Reader:
             if frequency > _DOUBTED_BELOW or word.has_apostrophe or word.is_katakana:
                 return readings
             floor, edits = frequency - _MARGIN_IF_KNOWN, min(edits, 1)
-        for meant, cost in self._lexicon.close_words(word.key, edits, floor).items():
-            if not word.has_apostrophe or self._keeps_apostrophe(text, word, meant):
-                readings.append(
-                    Reading(place, place + 1, (meant,), True, self._as_typo(meant, cost))
-                )
-                if known != ABSENT and _is_slip(word.key, *self._lexicon.spell([meant])):
-                    readings[-1].slip = known
-                floor = max(floor, self._frequencies[meant] - cost - MARGIN)
+        for meant in self._lexicon.close_words(word.key, edits, floor):
+            if not word.has_apostrophe or _keeps_apostrophe(text, word, meant.spelt):
+                evidence = self._as_typo(word.key, meant)
+                slip = known if known != ABSENT and _is_slip(word.key, meant.spelt) else ABSENT
+                readings.append(Reading(place, place + 1, (meant.id,), True, evidence, slip))
+                floor = max(floor, self._frequencies[meant.id] - meant.cost - MARGIN)
         if not word.has_apostrophe:
             for words in self._lexicon.segmentations(word.key, floor):
                 evidence = self._as_several(words)
@@ -96,8 +94,8 @@ class Reader:
         elif len(as_typed) < 2:
             apart = sum(max(reading.score for reading in readings) for readings in pair)
             floor = apart - MARGIN + SPACE_COST
-            for word, cost in self._lexicon.close_words(joined, 1, floor).items():
-                found.append(((word,), self._as_typo(word, cost)))
+            for meant in self._lexicon.close_words(joined, 1, floor):
+                found.append(((meant.id,), self._as_typo(joined, meant)))
             for words in self._lexicon.segmentations(joined, floor - SPACE_COST):
                 if len(words) == 2:
                     found.append((words, self._as_several(words)))
@@ -119,9 +117,15 @@ class Reader:
             kinds.append({"frequency": share + self._wider.log_frequencies[known], "wider": 1.0})
         return kinds
 
-    def _as_typo(self, meant: int, cost: float) -> Evidence:
-        frequency = self._frequencies[meant]
-        return {"frequency": frequency, "typo": 1.0, "typo_cost": cost, "typo_frequency": frequency}
+    def _as_typo(self, typed: str, meant: CloseWord) -> Evidence:
+        frequency = self._frequencies[meant.id]
+        return {
+            "frequency": frequency,
+            "typo": 1.0,
+            "typo_cost": meant.cost,
+            "typo_frequency": frequency,
+            "typo_extra_letters": max(len(typed) - len(meant.spelt), 0),
+        }
 
     def _as_several(self, words: tuple[int, ...]) -> Evidence:
         frequencies = [self._frequencies[word] for word in words]
@@ -137,11 +141,11 @@ class Reader:
             ),
         }
 
-    def _keeps_apostrophe(self, text: str, word: TypedWord, meant: int) -> bool:
-        """Whether the letter before an apostrophe stays, as the n of `doesn't` must."""
-        spelt = self._lexicon.spell([meant])[0]
-        is_last_part = word.whole.endswith(text[word.start : word.end])
-        return "'" not in spelt and (is_last_part or spelt[-1] == word.key[-1])
+
+def _keeps_apostrophe(text: str, word: TypedWord, meant: str) -> bool:
+    """Whether the letter before an apostrophe stays, as the n of `doesn't` must."""
+    is_last_part = word.whole.endswith(text[word.start : word.end])
+    return "'" not in meant and (is_last_part or meant[-1] == word.key[-1])
 
 
 def _is_slip(typed: str, meant: str) -> bool:

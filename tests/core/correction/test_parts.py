@@ -86,7 +86,7 @@ def test_the_search_keeps_the_close_words_that_score_near_the_best(english):
         # A word whose two edits are both unusually cheap may be passed over.
         two_edits = searches.FIRST_EDIT_COST + searches.FURTHER_EDIT_COST
         certain = {word for word in near if edits[word] == 1 or near[word] >= two_edits}
-        found = lexicon.close_words(typed, 2, -100.0)
+        found = {word.id: word.cost for word in lexicon.close_words(typed, 2, -100.0)}
         assert found
         assert found.items() <= near.items()
         assert found.keys() >= certain
