@@ -16,7 +16,7 @@ PRODUCTS = [
         ("v1", "Concert violin", "Made for the opera", "Amati", 2019, 900.0),
         ("v2", "Student violin", "With a bow", "Amati", 2021, 120.5),
         ("v3", "Electric violin", "Quiet in the evening", "Yamaha", 2019, 900.0),
-        ("t1", "Turntable PS-LX350H", "Belt drive " * 40, "Sony", 2008, None),
+        ("t1", "Turntable PS-LX350H", "Belt drive " * 40 + "stylus", "Sony", 2008, None),
         ("k1", "京都の寺院ガイド", "", "Café", 2020, 12345678901234567890),
     ]
 ]
@@ -117,7 +117,7 @@ def test_records_and_queries_stay_text_on_the_page_and_in_the_shell(visit, serve
     for word in AWKWARD:
         asked = {"collection": "awkward", "q": f"odd {word}", "filter": f"it's <b>={word}"}
         page.goto(address(server, **asked))
-        expect(page.locator(".hit h2")).to_have_text([f"odd {word}"])
+        expect(page.locator(".hit [title=text]")).to_have_text([f"odd {word}"])
         assert texts(page, ".hit dt") == ["id", MARKUP, "it's <b>"]
         assert texts(page, ".hit dd") == [word] * 3
         assert page.locator("main :is(script, img, b)").count() == 0
@@ -125,8 +125,24 @@ def test_records_and_queries_stay_text_on_the_page_and_in_the_shell(visit, serve
         assert not pages.scrolls_sideways(page)
 
 
-def test_a_long_record_opens_by_keyboard(visit, server):
-    page = visit(address(server, q="turntable"))
+def test_a_phone_shows_a_hit_at_once_and_the_filters_on_request(visit, server):
+    page = visit(address(server, q="Electirc violin"), **PHONE)
+    expect(page.locator("#q-correction a")).to_be_visible()
+    expect(page.locator(".hit").first).to_be_in_viewport(ratio=1)
+    page.get_by_text("Filters and options").tap()
+    expect(page.get_by_label("Field to filter by")).to_have_value("brand")
+    page.get_by_label("Value to filter by").fill("Yamaha")
+    page.get_by_role("button", name="Filter").tap()
+    expect(page.locator(".hit h2")).to_have_text(["Electric violin"])
+    assert not pages.scrolls_sideways(page)
+
+
+def test_a_long_record_shows_where_it_matched_and_opens_by_keyboard(visit, server):
+    page = visit(address(server, q="stylus"))
+    expect(page.locator(".hit:first-child mark")).to_have_text(["stylus"])
+    assert texts(page, ".hit:first-child .record > p") == [
+        "… drive " + "Belt drive " * 14 + "stylus"
+    ]
     page.locator(".hit a").first.focus()
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)

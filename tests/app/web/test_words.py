@@ -337,7 +337,8 @@ def test_two_texts_are_compared(visit, server, models):
 
     page.get_by_label("Repair typos").check()
     expect(page.locator("#first-tokens")).to_contain_text("→ government")
-    expect(page.locator("#cosine")).not_to_have_text(f"{a @ b:.3f}")
+    a, b = gramvec.unit(model.embed([first, second], repair=True))
+    expect(page.locator("#cosine")).to_have_text(f"{a @ b:.3f}")
     page.locator("#second").fill("東京")
     expect(page.locator("#compare-summary")).to_contain_text("No word of the second text")
 

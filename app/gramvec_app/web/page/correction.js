@@ -27,10 +27,13 @@ function suggestion(field, { typed, text, changes }) {
   ]);
   const corrected = element("bdi", {}, ...parts, between(changes.at(-1).end));
   const reasons = changes.map(({ start, end, replacement, confidence }) =>
-    note(wordText(between(start, end)), " → ", wordText(replacement), ` ${percent(confidence)}`),
+    note(wordText(between(start, end)), " → ", wordText(replacement), sureness(confidence)),
   );
   return [
     element("span", {}, "Did you mean ", link({ [field]: text }, {}, corrected), "?"),
     ...reasons,
   ];
 }
+
+/** Rounding must not turn a likely change into a certain one. */
+const sureness = (confidence) => `, ${percent(Math.min(confidence, 0.99))} sure`;

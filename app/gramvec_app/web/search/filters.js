@@ -20,10 +20,18 @@ onState(({ address, source, view }, previous) => {
   if (view !== "search" || !source) return;
   if (JSON.stringify(address.filter) !== byId("filters").dataset.drawn) drawFilters(address.filter);
   if (source.fingerprint === previous.source?.fingerprint) return;
-  const options = source.columns.map((name) => element("option", { value: name }, name));
-  byId("filter-field").replaceChildren(...options);
+  drawFields(source);
   byId("meaning-choice").hidden = !source.model;
 });
+
+// On a phone, the form would push the hits off the screen.
+byId("search-more").open = matchMedia("(width > 44rem)").matches;
+
+function drawFields({ columns, fields, id_field }) {
+  const likeliest = columns.find((name) => !fields.includes(name) && name !== id_field);
+  const options = columns.map((name) => new Option(name, name, false, name === likeliest));
+  byId("filter-field").replaceChildren(...options);
+}
 
 function drawFilters(filter) {
   const chips = filter.map((each) => {
@@ -39,12 +47,7 @@ function drawFilters(filter) {
 }
 
 byId("filter-form").addEventListener("submit", () => {
-  go(
-    withFilter(
-      currentState().address.filter,
-      byId("filter-field").value,
-      byId("filter-value").value,
-    ),
-  );
+  const { filter } = currentState().address;
+  go(withFilter(filter, byId("filter-field").value, byId("filter-value").value));
   byId("filter-value").value = "";
 });

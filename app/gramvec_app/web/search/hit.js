@@ -1,9 +1,10 @@
 // One hit: its record, and why it matched.
 
 import { element, figure, filled, joined, wordText } from "../page/dom.js";
+import { LONGEST_TEXT, excerpt } from "./excerpt.js";
 import { filterLink } from "./filters.js";
 
-const LONGEST_TEXT = 280;
+const LONGEST_TITLE = 120;
 const LONGEST_FILTER = 60;
 const MOST_OTHERS = 8;
 
@@ -23,13 +24,11 @@ function recordOf({ id, record }, { fields, columns, id_field }, filter, mark) {
     (name) => isFilledIn(name) && !fields.includes(name) && name !== id_field,
   );
 
-  const texts = searched.map((name, index) =>
-    element(
-      index ? "p" : "h2",
-      { title: name, dir: "auto" },
-      ...mark(shortened(textOf(record[name]))),
-    ),
-  );
+  const texts = searched.map((name, index) => {
+    const text = textOf(record[name]);
+    const tag = index === 0 && text.length <= LONGEST_TITLE ? "h2" : "p";
+    return element(tag, { title: name, dir: "auto" }, ...excerpt(text, mark));
+  });
   const pairs = others
     .slice(0, MOST_OTHERS)
     .map((name) => pair(name, ...otherValue(name, record[name], filter)));
@@ -47,9 +46,6 @@ function textOf(value) {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
-const shortened = (text) =>
-  text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).toWellFormed()}…` : text;
-
 const pair = (name, ...value) =>
   element("div", {}, element("dt", {}, wordText(name)), element("dd", {}, ...value));
 
@@ -60,7 +56,7 @@ function otherValue(name, value, filter) {
   const isPlain = items.every((item) => typeof item === "string") || isScalar(value);
   const isShort = items.every((item) => textOf(item).length <= LONGEST_FILTER);
   if (!isPlain || !isShort || text.length > LONGEST_TEXT || name.includes("="))
-    return [wordText(shortened(text))];
+    return [wordText(excerpt(text).join(""))];
   const links = items.map((item) => filterLink(filter, name, textOf(item)));
   return joined(links, ", ");
 }

@@ -2,7 +2,7 @@
 
 import { createCorrection } from "../page/correction.js";
 import { drawCommand } from "../page/curl.js";
-import { byId, counted, joined, note, wordText } from "../page/dom.js";
+import { byId, counted, note, wordText } from "../page/dom.js";
 import { rove } from "../page/focus.js";
 import { link } from "../page/links.js";
 import { createPanel } from "../page/panel.js";
@@ -18,12 +18,9 @@ createPanel(byId("search-examples"), {
   question: ({ q }) => !q,
   ask: async () => null,
   draw(_, { examples, fields, size }) {
-    const names = joined(fields.map(wordText), ", ");
-    byId("search-invitation").replaceChildren(
-      `Search ${counted(size, "record")} by `,
-      ...names,
-      ". Typos are fine.",
-    );
+    const names = new Intl.ListFormat("en-GB").format(fields);
+    const invitation = `Search ${counted(size, "record")} by ${names}. Typos are fine.`;
+    byId("search-invitation").textContent = invitation;
     byId("queries").replaceChildren(...examples.map((q) => link({ q }, {}, wordText(q))));
     rove(byId("queries"));
   },
@@ -56,11 +53,6 @@ function draw({ q, filter, min_score, hits, request }, collection) {
 
 function summary(query, count, isNarrowed) {
   const quoted = ["“", wordText(query), "”"];
-  if (count)
-    return [
-      `${counted(count, "hit")} for `,
-      ...quoted,
-      ", best first. Letters shared with the query are marked.",
-    ];
-  return ["No record matches ", ...quoted, isNarrowed ? " within these limits." : "."];
+  if (count) return [`${counted(count, "hit")} for `, ...quoted, ". Shared letters are marked."];
+  return ["No record matches ", ...quoted, isNarrowed ? " with these filters and options." : "."];
 }

@@ -26,7 +26,7 @@ createPanel(byId("word-examples"), {
   ask: async () => null,
   draw(_, model) {
     byId("invitation").textContent = hasNgrams(model)
-      ? "Any word has a vector here: one that the model never saw is built from its n-grams."
+      ? "A word that the model never saw gets a vector too, built from its n-grams."
       : "This model knows whole words only. For a typo, switch repair on.";
     const words = model.examples.filter((word) => /\p{L}/u.test(word)).slice(0, WORDS);
     byId("examples").replaceChildren(
