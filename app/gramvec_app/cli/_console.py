@@ -81,6 +81,8 @@ def folder_bytes(folder: "gramvec.Model | gramvec.Collection") -> int:
 
 
 def format_bytes(count: int) -> str:
+    if count < 1e5:
+        return f"{count / 1e3:.1f} kB"
     return f"{count / 1e9:,.2f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"
 
 

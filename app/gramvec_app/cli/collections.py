@@ -42,7 +42,7 @@ FilterOption = Annotated[
     ),
 ]
 MinScoreOption = Annotated[
-    float, typer.Option(metavar="SCORE", help="Leave out hits that score lower; from 0 to 1.")
+    float, typer.Option(metavar="SCORE", min=0, max=1, help="Leave out hits that score lower.")
 ]
 MeaningOption = Annotated[
     float | None,
@@ -105,7 +105,7 @@ def index(
 
 def search(
     path: CollectionArgument,
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="What to search for.")],
+    words: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to search for.")],
     k: Annotated[int, typer.Option("-k", metavar="N", help="How many hits to list.")] = 10,
     filter_: FilterOption = None,
     min_score: MinScoreOption = 0.0,
@@ -114,6 +114,7 @@ def search(
 ) -> None:
     """List the records of a collection that best match a query."""
     conditions, collection = parse_filter(filter_), open_collection(path)
+    query = " ".join(words)
     hits = collection.search(query, k, filter=conditions, min_score=min_score, meaning=meaning)
     if as_json:
         source = {"collection": path.absolute().name, "fingerprint": collection.fingerprint}

@@ -18,7 +18,7 @@ from gramvec._collections.manifest import (
     MODEL_PREFIX,
     CollectionManifest,
 )
-from gramvec._collections.records.reading import record_batches, searched_fields
+from gramvec._collections.records.reading import naming_fields, record_batches, searched_fields
 from gramvec._collections.records.stored import StoredRecords, appending_strings, read_strings
 from gramvec._collections.records.writing import RecordWriter
 from gramvec._collections.searching import is_weight
@@ -75,7 +75,7 @@ def build_collection(
     threads, progress = threads or available_cpus(), progress or silent
     target = _checked_target(Path(output), force)
     model_folder = None if model is None else verified_folder(model)
-    with scratch_beside(target) as scratch, _naming_fields():
+    with scratch_beside(target) as scratch, naming_fields():
         draft = Draft(scratch, target, COLLECTION, force)
         batches = record_batches(*classify(records), reading)
         stored, facts = _write_records(draft, batches, names, id, progress)
@@ -123,16 +123,6 @@ def _checked_target(output: Path, force: bool) -> Path:
         if is_own_folder({entry.name for entry in target.parent.iterdir()}):
             raise InputError(f"{output} would lie inside a model or a collection; put it elsewhere")
     return target
-
-
-@contextlib.contextmanager
-def _naming_fields() -> Iterator[None]:
-    """Reword the readers' advice, which names the argument `field` of all other calls."""
-    try:
-        yield
-    except InputError as error:
-        error.args = (str(error).replace("`field`", "`fields`"),)
-        raise
 
 
 def _write_records(

@@ -1,6 +1,8 @@
 import csv
+import re
 import shutil
 
+import pandas as pd
 import pytest
 
 import gramvec
@@ -23,7 +25,7 @@ def test_from_a_table_to_a_search_and_a_join(table, tmp_path):
     built = run("index", table, *reading, "--id", "sku", "-o", folder)
     assert "spelling alone" in built.stdout, built.stderr
     assert run("info", folder).stdout.startswith(built.stdout)
-    header, best, *_ = run("search", folder, "sony tv").stdout.splitlines()
+    header, best, *_ = run("search", folder, "sony", "tv").stdout.splitlines()
     assert header.split() == ["score", "id", "title"]
     assert best.endswith('T-1  Sony Bravia 40" TV')
     assert "K-1" in run("search", folder, "けとる").stdout
@@ -37,6 +39,35 @@ def test_from_a_table_to_a_search_and_a_join(table, tmp_path):
     again = ["match", folder, table, *reading, "-o", tmp_path / "joined.csv"]
     assert "--force" in run(*again).error()
     assert run(*again, "--force", "--json", "--filter", "brand=象印").json()["matched"] == 1
+
+
+def test_every_form_of_a_table_gives_one_collection_and_one_join(table, tmp_path):
+    frame, parts = pd.read_csv(table, encoding="cp932"), tmp_path / "parts"
+    frame.to_csv(tmp_path / "a.tsv.gz", sep="\t", index=False)
+    frame.to_csv(tmp_path / "a.csv.zip", sep=";", index=False, encoding="utf-8-sig")
+    frame.to_json(tmp_path / "a.json", orient="records", indent=2)
+    frame.to_parquet(tmp_path / "a.parquet")
+    parts.mkdir()
+    frame[:1].to_csv(parts / "1.csv", index=False)
+    frame[1:].to_json(parts / "2.jsonl", orient="records", lines=True)
+    folder, joined, results = tmp_path / "c", tmp_path / "joined.jsonl", []
+    for source in (*tmp_path.glob("a.*"), parts, "-"):
+        given, stdin = [source, "--field", "title", "--force"], frame.to_csv(index=False).encode()
+        info = run("index", *given, "--id", "sku", "-o", folder, "--json", stdin=stdin).json()
+        assert run("match", folder, *given, "-o", joined, stdin=stdin).status == 0
+        results.append((info["fingerprint"], joined.read_bytes()))
+    assert results == results[:1] * 6
+
+
+def test_force_deletes_no_file_of_the_users(table, tmp_path):
+    command = ["index", table, "--field", "title", "--encoding", "cp932", "--force", "-o"]
+    assert run(*command, tmp_path / "c").status == 0
+    (tmp_path / "c" / "notes.txt").write_text("mine")
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+    assert "'notes.txt'" in run(*command, tmp_path / "c").error()
+    assert "not be replaced" in run(*command, tmp_path).error()
+    assert "is a file" in run(*command, table).error()
+    assert {file: file.read_bytes() for file in before} == before
 
 
 def test_a_search_shows_both_parts_and_its_json_is_the_routes(catalogue):
@@ -70,6 +101,20 @@ def test_a_mistake_in_indexing_names_the_flag(table, tmp_path, arguments, expect
         expected
         in run("index", table, "--encoding", "cp932", "-o", tmp_path / "c", *arguments).error()
     )
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("A,x\nB,y\nA,z", r"line 2 of .* and line 4 of .* have the same id, 'A'.* --id"),
+        ("A,x\n,y", r"line 3 of .* has no id in 'sku'"),
+        ("A,\nB, ", "no record has any text in 'title'; choose other --field"),
+    ],
+)
+def test_a_mistake_in_the_records_names_its_row(tmp_path, rows, expected):
+    command = ["index", "-", "--field", "title", "--id", "sku", "-o", tmp_path / "c"]
+    assert re.search(expected, run(*command, stdin=f"sku,title\n{rows}\n".encode()).error())
+    assert not list(tmp_path.iterdir())
 
 
 def test_verify_names_a_damaged_file(catalogue, tmp_path):

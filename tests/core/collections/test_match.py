@@ -118,8 +118,9 @@ def test_many_rows_on_threads_keep_their_order(tmp_path, model):
     ]
 
 
-def test_plain_lines_and_rows_without_text(products, tmp_path):
-    (tmp_path / "in.txt").write_text("sony\n\nsharp\n")
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_plain_lines_and_rows_without_text(products, tmp_path, end):
+    (tmp_path / "in.txt").write_text("sony\n\nsharp\n", newline=end)
     with pytest.warns(UserWarning, match="no text in 1 of 3 records, starting with line 2"):
         products.match(tmp_path / "in.txt", tmp_path / "out.jsonl")
     assert [row["match_id"] for row in read(tmp_path / "out.jsonl")] == ["T-1", None, "T-2"]
@@ -133,7 +134,7 @@ def test_plain_lines_and_rows_without_text(products, tmp_path):
         ("title\nsony\n", {"output": "out.xlsx"}, "end its name in .csv"),
         ("title\nsony\n", {"k": 0}, "k must be"),
         ("title\nsony\n", {"filter": {"colour": "red"}}, "'colour'"),
-        ("name,n\nsony,1\n", {}, "no field 'title'"),
+        ("name,n\nsony,1\n", {}, "no field 'title'.*`fields`"),
         ("title,n\n", {}, "nothing to match"),
         ("title,n\n,1\n", {}, "any text in 'title'"),
         ('{"name": "sony"}\n', {}, "no record has the field 'title'.*'name'"),

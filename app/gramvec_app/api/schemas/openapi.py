@@ -18,7 +18,7 @@ _DESCRIPTION = (
     "Vectors and neighbours for any word. Each answer has a `status`: `known` (in the vocabulary), "
     "`composed` (built from its n-grams), `repaired` (also from a close spelling, on request) or "
     "`empty` (none of its n-grams was seen: a zero vector and no neighbours). `/v1/search` finds "
-    "records in a collection."
+    "records in a collection, and `/v1/correct` mends the spelling of a query."
 )
 _REFUSALS = {
     400: "The request is invalid, or past a limit.",

@@ -11,7 +11,7 @@ from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._collections.manifest import CollectionManifest
 from gramvec._collections.matching.table import Table
 from gramvec._collections.matching.writers import choose_writer
-from gramvec._collections.records.reading import record_batches, searched_fields
+from gramvec._collections.records.reading import naming_fields, record_batches, searched_fields
 from gramvec._collections.records.values import json_safe, record_text
 from gramvec._formats.outputs import staged_output
 from gramvec._results import Hit
@@ -51,6 +51,7 @@ def match_records(
     with (
         staged_output(path, paths, force) as staged,
         tempfile.TemporaryFile(dir=staged.parent) as waiting,
+        naming_fields(),
     ):
         table = Table(waiting, manifest.columns, manifest.id, manifest.model is not None)
         join = _Join(table, search, searched_fields(reading))

@@ -150,7 +150,7 @@ def _files_at(path: FilePath, above: tuple[Path, ...]) -> Iterator[File]:
     if is_own_folder(names):
         if not above:
             raise InputError(
-                f"{display_name(path)} is a model or a checkpoint, or a collection; name a text"
+                f"{display_name(path)} is a model, a collection or a checkpoint; name its input"
             )
     elif folder not in above:  # A link may lead back up.
         for name in names:
