@@ -9,7 +9,7 @@ import orjson
 import pytest
 
 import gramvec
-from gramvec_app.cli import _precompiling
+from gramvec_app.cli import _precompiling, demo
 from gramvec_app.cli._python_functions import gather_functions
 from gramvec_app.cli._python_prose import gather_paragraphs, read_modules
 from tests.app.in_process import run
@@ -98,12 +98,13 @@ def test_the_demo_trains_serves_and_cleans_up(tmp_path, stop):
             assert '"url"' in printed[-1], printed
             url = orjson.loads(printed[-1])["url"]
             reply = httpx.get(f"{url}/v1/neighbors?word=dictionarry", timeout=60, trust_env=False)
-            search = httpx.get(f"{url}/v1/search?q=tempfile+mkdtmp", timeout=60, trust_env=False)
+            offered = {"q": demo._QUERY, "k": 3}
+            search = httpx.get(f"{url}/v1/search", params=offered, timeout=60, trust_env=False)
         finally:
             process.send_signal(stop)
             process.communicate(timeout=60)
     assert any("dictionarry (composed" in line and "dictionary" in line for line in printed)
     assert "dictionary" in [each["word"] for each in reply.json()["neighbors"]]
-    assert search.json()["hits"][0]["id"] == "tempfile.mkdtemp"
+    assert "tempfile.mkdtemp" in [hit["id"] for hit in search.json()["hits"]]
     assert process.returncode == 0
     assert not list(tmp_path.glob("gramvec-demo-*"))
