@@ -18,6 +18,8 @@ from gramvec._native.jit import kernel
 COLUMNS = 16
 _MOST_WORKING_BYTES = 1 << 30
 _TERMS_AHEAD = 16
+# Past this, float32 has no more digits to give.
+_SOLVED = 1e-10
 
 
 class Sums(NamedTuple):
@@ -53,7 +55,7 @@ def solve_ridge(
         wanted /= size
         return size * _solve_dual(sums, variances, wanted, steps)
 
-    working_bytes = 4 * COLUMNS * (5 * len(sums.scales) + len(penalties))
+    working_bytes = 4 * COLUMNS * (7 * len(sums.scales) + len(penalties))
     threads = max(1, min(available_cpus(), _MOST_WORKING_BYTES // max(working_bytes, 1)))
     parts = list(spans(dim, COLUMNS))
     with ThreadPoolExecutor(threads) as pool:
@@ -62,33 +64,33 @@ def solve_ridge(
 
 
 def _solve_dual(sums: Sums, variances: Floats, residual: Floats, steps: int) -> Floats:
-    """Solve (AVAᵀ + I) y = targets, and return VAᵀy. `residual` starts as the targets.
+    """Solve (K + I) y = targets for K = AVAᵀ, and return VAᵀy. `residual` starts as the targets.
 
     In this form the solver's vectors have a row for each sum, and those are usually the fewer.
+    Inner products are taken through K, so that every step brings the table itself nearer.
     """
     table = np.empty((len(variances), COLUMNS), np.float32)
 
-    def fill_table(weights: Floats) -> None:
+    def fill_table(weights: Floats) -> Floats:
         table.fill(0)
         _spread(sums, weights, table)
-        np.multiply(table, variances[:, None], out=table)
+        return np.multiply(table, variances[:, None], out=table)
 
-    solution, direction, product = np.zeros_like(residual), residual.copy(), np.empty_like(residual)
-    error = _inner(residual, residual)
+    solution, direction = np.zeros_like(residual), residual.copy()
+    image = add_up(sums, fill_table(direction))
+    error = first_error = _inner(residual, image)
     for _ in range(steps):
-        if not error:
+        if error <= _SOLVED * first_error:
             break
-        fill_table(direction)
-        _gather(sums, table, product)
-        product += direction
-        length = error / _inner(direction, product)
+        length = error / (_inner(direction, image) + _inner(image, image))
         solution += length * direction
-        residual -= length * product
-        previous, error = error, _inner(residual, residual)
-        direction *= error / previous
-        direction += residual
-    fill_table(solution)
-    return table
+        residual -= length * (direction + image)
+        residual_image = add_up(sums, fill_table(residual))
+        previous, error = error, _inner(residual, residual_image)
+        for carried, new in ((direction, residual), (image, residual_image)):
+            carried *= error / previous
+            carried += new
+    return fill_table(solution)
 
 
 def _inner(first: Floats, second: Floats) -> float:
