@@ -33,7 +33,7 @@ def main() -> None:
     stages: dict[str, tuple[float, float]] = {}
 
     def note(event: gramvec.ProgressEvent) -> None:
-        stages.setdefault(event.stage, (time.perf_counter(), peak_mb()))
+        stages.setdefault(event.stage, (time.process_time(), peak_mb()))
 
     lines = (
         " ".join(map("".join, random.choice(_SYLLABLES, (10, 5))))
@@ -57,9 +57,8 @@ def main() -> None:
         for stage, (start, _), (end, peak) in zip(stages, marks, marks[1:], strict=False)
     ]
     print(environment(), end="\n\n")
-    print(
-        table([f"{len(model.words):,} words, dim {model.dim}", "Seconds", "Peak MB so far"], rows)
-    )
+    size = f"{len(model.words):,} words, dim {model.dim}"
+    print(table([size, "Processor seconds", "Peak MB so far"], rows))
 
 
 if __name__ == "__main__":
