@@ -51,6 +51,10 @@ def test_the_default_teacher_suits_the_language_even_if_that_is_not_named(code):
     assert {languages.default_teacher(each, words) for each in (code, None)} == {expected}
 
 
+def test_a_language_that_the_usual_teacher_lacks_gets_a_wider_one():
+    assert languages.default_teacher("ta", words_of("ta", 100)) == languages.WIDEST_TEACHER
+
+
 @pytest.mark.parametrize("package", ["wordfreq", "sentence_transformers"])
 def test_a_missing_extra_is_named(package, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, package, None)

@@ -15,6 +15,9 @@ from gramvec._text.tokenizers import Tokenizer
 
 ENGLISH_TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Far larger and slower, so it is only for the languages that the other was not trained on.
+WIDEST_TEACHER = "sentence-transformers/LaBSE"
+_ONLY_WIDEST_KNOWS = {"bn", "fil", "is", "ta"}
 
 _TOKENS = 1_000_000_000
 # wordfreq lists only the shape of a number, such as 0000, and works out each one's share of that.
@@ -62,7 +65,9 @@ def common_words(code: str, count: int, tokenizer: Tokenizer) -> Vocabulary:
 
 
 def default_teacher(code: str | None, vocabulary: Vocabulary) -> str:
-    """Choose the English teacher for English, which it knows better, and otherwise the other."""
+    """Choose the smallest teacher that was trained on the language."""
+    if code in _ONLY_WIDEST_KNOWS:
+        return WIDEST_TEACHER
     is_english = code == "en" if code else _looks_english(vocabulary)
     return ENGLISH_TEACHER if is_english else MULTILINGUAL_TEACHER
 
