@@ -22,7 +22,7 @@ def test_version_1_opens_whole_and_gives_the_recorded_answers(encoding):
     assert_recorded_answers(model)
 
 
-@pytest.mark.parametrize("name", ["words", "pruned"])
+@pytest.mark.parametrize("name", ["words", "pruned", "taught"])
 def test_version_2_opens_whole_and_gives_the_recorded_answers(name):
     model = gramvec.load(VERSION_2 / name, verify=True)
     assert model.info()["format_version"] == 2

@@ -15,9 +15,10 @@ FIXTURES = Path(__file__).parents[2] / "fixtures"
 PRUNED = FIXTURES / "release-0.2.0" / "pruned"
 
 
-def describe(name, normalizer, pruned=False):
+def describe(name, normalizer, pruned=False, pooling="mean"):
     tokenizer = {"name": name, "normalizer": normalizer, "versions": {}}
-    return Description(settings=Settings(dim=2, pruned=pruned), tokenizer=tokenizer)
+    settings = Settings(dim=2, pruned=pruned, pooling=pooling)
+    return Description(settings=settings, tokenizer=tokenizer)
 
 
 def with_pruned_flipped(model, copy):
@@ -31,8 +32,9 @@ def with_pruned_flipped(model, copy):
 def test_version_2_is_only_for_what_an_older_reader_would_get_wrong():
     old = [("whitespace", "none"), ("unicode", "nfkc-lower"), ("sudachi", "nfkc-lower")]
     new = [("words", "nfkc-lower"), ("unicode", "none"), ("sudachi", "none"), (*old[0], True)]
+    new.append((*old[0], False, "weighted"))
     descriptions = [describe(*each) for each in old + new]
-    assert list(map(format_version, descriptions)) == [1, 1, 1, 2, 2, 2, 2]
+    assert list(map(format_version, descriptions)) == [1, 1, 1, 2, 2, 2, 2, 2]
     assert len({fingerprint(each, {}) for each in descriptions}) == len(descriptions)
 
 
