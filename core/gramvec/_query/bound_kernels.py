@@ -1,12 +1,14 @@
 """The kernels that look words up, each bound to a model's tables on first use."""
 
 from collections.abc import Callable
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import ABSENT, Floats, Ids, frozen
+from gramvec._base.arrays import ABSENT, Floats, Ids, frozen, spans
+from gramvec._base.resources import available_cpus
 from gramvec._native.jit import bind
 from gramvec._tables.composing import (
     STRETCH_BYTES,
@@ -21,6 +23,9 @@ from gramvec._tables.strings import Strings, pack
 from gramvec._tables.subwords import Hashes
 
 EQUAL_WEIGHTS = frozen(np.empty(0, np.float32))
+# Fewer take little longer than it does to start threads.
+_FEWEST_TEXTS_FOR_THREADS = 2500
+_TEXTS_IN_A_PART = 500
 
 
 class BoundKernels:
@@ -51,7 +56,7 @@ class BoundKernels:
         return bind(compose_unknown_keys, self._tables, example=example)
 
     @cached_property
-    def pool_texts(self) -> Callable[[Strings, Floats, bool, Floats], int]:
+    def _pool_texts(self) -> Callable[[Strings, Floats, bool, Floats], int]:
         example = (pack([]), EQUAL_WEIGHTS, False, np.empty((0, 0), np.float32))
         return bind(pool_texts, self._tables, example=example)
 
@@ -62,6 +67,32 @@ class BoundKernels:
 
     def is_known(self, key: str) -> bool:
         return self.copy_known(str.encode(key), self._never_read) != ABSENT
+
+    def pool_texts(
+        self, texts: Strings, weights: Floats, keep_lengths: bool, vectors: Floats
+    ) -> int:
+        """Fill `vectors` and count the tokens, on all CPUs if the texts are many."""
+        pool = self._pool_texts
+        if len(vectors) < _FEWEST_TEXTS_FOR_THREADS:
+            return pool(texts, weights, keep_lengths, vectors)
+
+        def pool_every(step: int, first: int) -> int:
+            return sum(
+                pool(
+                    Strings(texts.text, texts.offsets[start : stop + 1]),
+                    weights,
+                    keep_lengths,
+                    vectors[start:stop],
+                )
+                for start, stop in parts[first::step]
+            )
+
+        parts = list(spans(len(vectors), _TEXTS_IN_A_PART))
+        threads = min(available_cpus(), len(parts))
+        # This thread takes a share too: it is running already, and the others are slow to wake.
+        with ThreadPoolExecutor(threads, "embed") as others:
+            shares = others.map(partial(pool_every, threads), range(1, threads))
+            return pool_every(threads, 0) + sum(shares)
 
     def compose(self, key: bytes, vector: Floats) -> float:
         """Fill `vector` from a key's n-grams, and return its coverage."""

@@ -24,6 +24,7 @@ SIF_SMOOTHING = 1e-3
 # `compose` builds a Python object for each n-gram.
 _LONGEST_DESCRIBED = 10_000
 
+_POOLINGS = get_args(Pooling)
 _FLOAT32 = np.dtype(np.float32)
 
 
@@ -174,7 +175,7 @@ class Resolver:
         """Pool each text's word vectors, by default as the model says, after any `respell`."""
         if pooling is None:
             pooling = self.pooling
-        if pooling not in get_args(Pooling):
+        if pooling not in _POOLINGS:
             raise QueryError(
                 f"pooling must be 'mean', 'sif' or 'weighted', not {pooling!r}", "pooling"
             )
@@ -185,7 +186,7 @@ class Resolver:
             raise not_strings(texts, param) or _not_text(param, error) from None
         if respell:
             segmented = [" ".join(respell(split_tokens(text))).encode() for text in segmented]
-        vectors = np.zeros((len(segmented), self._dim), np.float32)
+        vectors = np.empty((len(segmented), self._dim), _FLOAT32)
         weights = self._sif_weights if pooling == "sif" else EQUAL_WEIGHTS
         tokens = self._kernels.pool_texts(pack(segmented), weights, pooling == "weighted", vectors)
         return Embeddings(vectors, tokens)

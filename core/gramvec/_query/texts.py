@@ -25,7 +25,6 @@ class TextPooler:
             return self._kernels.compose(key, vector)
         tokens = key.split(b" ")
         coverages = {token: self._coverage(token, vector) for token in set(tokens)}
-        vector[:] = 0
         self._kernels.pool_texts(pack([key]), EQUAL_WEIGHTS, self._keep_lengths, vector[None])
         return sum(map(coverages.__getitem__, tokens)) / len(tokens)
 

@@ -9,7 +9,7 @@ from gramvec._base.arrays import ABSENT, Bytes, Floats, Ids
 from gramvec._native.intrinsics import as_array
 from gramvec._native.jit import allocating_kernel, inline, kernel, tiny_kernel
 from gramvec._tables.ngram_index import NgramIndex, prefetch_ngram, row_of_bucket, was_seen
-from gramvec._tables.rows import Rows, add_row, clear, copy_row, dot, prefetch_row
+from gramvec._tables.rows import Rows, add_row, add_rows, clear, copy_row, dot, prefetch_row
 from gramvec._tables.strings import Strings, longest, string_at
 from gramvec._tables.subwords import (
     BUCKET,
@@ -27,6 +27,7 @@ from gramvec._text.splitting import next_token
 # A longer word is hashed a stretch at a time, so that memory does not grow with it.
 STRETCH_BYTES = 64
 _ROWS_AHEAD = 4
+_MOST_WAITING = 16
 
 
 class Tables(NamedTuple):
@@ -150,17 +151,27 @@ def describe_ngrams(tables: Tables, key: Bytes) -> tuple[Ids, NDArray[np.bool_]]
     return rows, seen
 
 
+class _Scratch(NamedTuple):
+    """Room for an unknown word, and for the known words whose rows are on their way from memory."""
+
+    hashes: Hashes
+    composed: Floats
+    waiting: Ids
+    scales: Floats
+
+
 @inline
 def _pool_text(
     tables: Tables,
     text: Bytes,
     weights: Floats,
     keep_lengths: bool,
-    hashes: Hashes,
-    composed: Floats,
+    scratch: _Scratch,
     total: Floats,
 ) -> int:
-    tokens = pooled = 0
+    hashes, composed, waiting, scales = scratch
+    clear(total)
+    tokens = pooled = count = 0
     start, end = next_token(text, 0)
     while start < end:
         tokens += 1
@@ -174,13 +185,18 @@ def _pool_text(
                     total[column] += composed[column] / divisor
                 pooled += 1
         elif tables.norms[word] > 0:
+            prefetch_row(tables.vectors, word)
             weight = weights[word] if len(weights) else np.float32(1)
             divisor = np.float32(1) if keep_lengths else tables.norms[word]
-            add_row(tables.vectors, word, weight / divisor, total)
-            pooled += 1
+            waiting[count], scales[count] = word, weight / divisor
+            count, pooled = count + 1, pooled + 1
         start, end = next_token(text, end)
+        if count == len(waiting) or start == end:
+            add_rows(tables.vectors, waiting[:count], scales, total)
+            count = 0
+    share = np.float32(1 / max(pooled, 1))
     for column in range(len(total)):
-        total[column] /= np.float32(max(pooled, 1))
+        total[column] *= share
     return tokens
 
 
@@ -188,15 +204,19 @@ def _pool_text(
 def pool_texts(
     tables: Tables, texts: Strings, weights: Floats, keep_lengths: bool, vectors: Floats
 ) -> int:
-    """Fill the zeroed `vectors` with each text's mean word vector; return the token count.
+    """Fill `vectors` with each text's mean word vector; return the token count.
 
     Words are scaled to length 1, unless `keep_lengths`. Known words are also scaled by `weights`,
     unless that is empty. Zero vectors are left out.
     """
-    hashes = np.empty((_stretch_ngrams(longest(texts), tables.subwords), 2), np.uint64)
-    composed = np.empty(vectors.shape[1], np.float32)
+    scratch = _Scratch(
+        np.empty((_stretch_ngrams(longest(texts), tables.subwords), 2), np.uint64),
+        np.empty(vectors.shape[1], np.float32),
+        np.empty(_MOST_WAITING, np.int32),
+        np.empty(_MOST_WAITING, np.float32),
+    )
     tokens = 0
     for index in range(len(vectors)):
         text = string_at(texts, index)
-        tokens += _pool_text(tables, text, weights, keep_lengths, hashes, composed, vectors[index])
+        tokens += _pool_text(tables, text, weights, keep_lengths, scratch, vectors[index])
     return tokens

@@ -92,6 +92,21 @@ def add_row(rows: Rows, row: int, weight: np.float32, total: Floats) -> None:
 
 
 @inline
+def add_rows(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
+    """total += Σ weights[i] × rows[ids[i]]"""
+    # Four at a time, `total` is read and written less, and four rows arrive from memory at once.
+    grouped = len(ids) // 4 * 4 if rows.encoding == _FLOAT32 else 0
+    for first in range(0, grouped, 4):
+        a, b = rows.floats[ids[first]], rows.floats[ids[first + 1]]
+        c, d = rows.floats[ids[first + 2]], rows.floats[ids[first + 3]]
+        wa, wb, wc, wd = weights[first], weights[first + 1], weights[first + 2], weights[first + 3]
+        for column in range(len(total)):
+            total[column] += wa * a[column] + wb * b[column] + wc * c[column] + wd * d[column]
+    for index in range(grouped, len(ids)):
+        add_row(rows, ids[index], weights[index], total)
+
+
+@inline
 def clear(vector: Floats) -> None:
     for column in range(len(vector)):
         vector[column] = 0

@@ -1,6 +1,8 @@
 """Many strings in two flat arrays, which compiled code can read."""
 
+from array import array
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -26,9 +28,9 @@ class _HoldsStrings(Protocol):
 
 def pack(strings: Sequence[bytes]) -> Strings:
     """Lay encoded strings end to end."""
-    offsets = np.zeros(len(strings) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=offsets[1:])
-    return Strings(np.frombuffer(b"".join(strings), np.uint8), frozen(offsets))
+    # NumPy's own sum would take several microseconds, however few the strings.
+    offsets = array("q", accumulate(map(len, strings), initial=0)).tobytes()
+    return Strings(np.frombuffer(b"".join(strings), np.uint8), np.frombuffer(offsets, np.int64))
 
 
 def pack_words(words: list[str]) -> Strings:

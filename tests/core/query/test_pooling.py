@@ -81,3 +81,14 @@ def test_older_releases_refuse_it_and_the_fingerprint_covers_it(tmp_path):
     manifest.write_text(json.dumps(fields))
     with pytest.raises(gramvec.ModelError, match="does not match its fingerprint"):
         gramvec.load(manifest.parent)
+
+
+def test_many_texts_on_several_threads_give_what_each_does_alone(weighted, monkeypatch):
+    monkeypatch.setattr("gramvec._query.bound_kernels.available_cpus", lambda: 3)
+    random = np.random.default_rng(0)
+    texts = [" ".join(random.choice([*WORDS, "goverment"], size)) for size in range(41)]
+    vectors, tokens = weighted.embeddings(texts * 70)
+    np.testing.assert_array_equal(vectors, [weighted.embed([text])[0] for text in texts] * 70)
+    assert tokens == 70 * sum(range(41))
+    for text, vector in zip(texts[1:], vectors[1:], strict=False):
+        np.testing.assert_allclose(vector, plain_mean(weighted.vectors(text.split())), atol=1e-6)
