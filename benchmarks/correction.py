@@ -32,7 +32,8 @@ KINDS = ("No error", "A typo", "Two typos", "A space put in", "A space left out"
 _ONE_IN_SEVEN = ("No error",) * 48 + ("A typo",) * 6 + KINDS[3:]
 _THRESHOLDS = sorted({0.3, MIN_CONFIDENCE, 0.7, 0.9})
 _BINS = (0.05, 0.3, 0.5, 0.7, 0.9, 0.97, 1.0)
-_MOST_WORDS, _QUERIES, _TIMED = 30_000, 5000, 3000
+_MOST_WORDS, _QUERIES = 30_000, 5000
+_TIMED, _TIMED_IN_A_TURN = 3000, 250
 
 Folder = gramvec.Model | gramvec.Collection
 Corrects = Callable[[str], str]
@@ -46,10 +47,14 @@ class Case(NamedTuple):
 
 
 class Peer:
-    """symspellpy at its defaults, but with its compiled edit distance."""
+    """symspellpy at its defaults, but with the compiled edit distance of editdistpy."""
 
-    def __init__(self, counts: dict[str, int]) -> None:
-        self._speller = SymSpell(distance_comparer=EditDistance(DistanceAlgorithm.DAMERAU_OSA_FAST))
+    def __init__(
+        self,
+        counts: dict[str, int],
+        distance: DistanceAlgorithm = DistanceAlgorithm.DAMERAU_OSA_FAST,
+    ) -> None:
+        self._speller = SymSpell(distance_comparer=EditDistance(distance))
         for word, count in counts.items():
             self._speller.create_dictionary_entry(word, count)
 
@@ -149,11 +154,16 @@ def _calibration_table(changes_to: Changes, sets: dict[str, list[Case]]) -> str:
     return table(header, rows)
 
 
-def _microseconds(corrects: Callable[[str], object], cases: list[Case]) -> str:
-    started = time.perf_counter()
-    for case in cases[:_TIMED]:
-        corrects(case.typed)
-    return f"{1e6 * (time.perf_counter() - started) / len(cases[:_TIMED]):,.0f}"
+def _microseconds(contenders: Sequence[Callable[[str], object]], cases: list[Case]) -> list[str]:
+    """Each contender's mean time. They take turns, so that a busy machine slows all alike."""
+    texts, seconds = [case.typed for case in cases[:_TIMED]], np.zeros(len(contenders))
+    for start in range(0, len(texts), _TIMED_IN_A_TURN):
+        for place, corrects in enumerate(contenders):
+            started = time.perf_counter()
+            for text in texts[start : start + _TIMED_IN_A_TURN]:
+                corrects(text)
+            seconds[place] += time.perf_counter() - started
+    return [f"{1e6 * total / len(texts):,.0f}" for total in seconds]
 
 
 def _speed_table(path: Path, counts: dict[str, int], typos: list[Case], cases: list[Case]) -> str:
@@ -162,15 +172,16 @@ def _speed_table(path: Path, counts: dict[str, int], typos: list[Case], cases: l
     ready = time.perf_counter()
     peer = Peer(counts)
     ours, theirs = f"{ready - started:.2f}", f"{time.perf_counter() - ready:.2f}"
+    plain = Peer(counts, DistanceAlgorithm.DAMERAU_OSA)
     folder.correct(cases[1].typed)  # A collection loads the code of its search.
-    rows = [
-        [name, _microseconds(corrects, typos), _microseconds(corrects, cases), seconds]
-        for name, corrects, seconds in (
-            ("`correct`", folder.correct, ours),
-            ("symspellpy `lookup_compound`", peer.compound, theirs),
-            ("symspellpy `lookup`, word by word", peer.word_by_word, theirs),
-        )
-    ]
+    contenders = {
+        "`correct`": folder.correct,
+        "symspellpy `lookup_compound`": peer.compound,
+        "symspellpy `lookup`, word by word": peer.word_by_word,
+        "The same, without editdistpy": plain.word_by_word,
+    }
+    times = (_microseconds(list(contenders.values()), texts) for texts in (typos, cases))
+    rows = zip(contenders, *times, (ours, theirs, theirs, theirs), strict=True)
     return table(["One thread", "µs a misspelt word", "µs a query", "Seconds to set up"], rows)
 
 

@@ -36,10 +36,8 @@ class WordWriter:
         is_word[offsets.searchsorted(digits, "right") - 1] = False
         ids = np.flatnonzero(is_word)
         ids = ids[np.argsort(-found.counts[ids], kind="stable")]
-        joined, spans = (
-            text.tobytes(),
-            zip(offsets[ids].tolist(), offsets[ids + 1].tolist(), strict=True),
-        )
+        joined = text.tobytes()
+        spans = zip(offsets[ids].tolist(), offsets[ids + 1].tolist(), strict=True)
         if words := [joined[start:end] for start, end in spans]:
             vocabulary = Vocabulary.build(words, found.counts[ids])
         else:  # A vocabulary is never empty, and nothing is corrected to the empty word.
