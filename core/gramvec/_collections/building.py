@@ -19,18 +19,15 @@ from gramvec._collections.manifest import (
     CollectionManifest,
 )
 from gramvec._collections.records.reading import naming_fields, record_batches, searched_fields
-from gramvec._collections.records.stored import StoredRecords, appending_strings, read_strings
+from gramvec._collections.records.stored import StoredRecords
 from gramvec._collections.records.writing import RecordWriter
 from gramvec._collections.searching import is_weight
-from gramvec._collections.spelling.counting import NgramCounter
-from gramvec._collections.spelling.index import SpellingIndex, read_statistics
-from gramvec._collections.spelling.ngrams import fold_spelling, has_ngrams
-from gramvec._collections.spelling.postings import write_postings
+from gramvec._collections.spelling.index import SpellingIndex
+from gramvec._collections.spelling.writing import SpellingWriter
 from gramvec._collections.words import WordWriter
 from gramvec._model import Model, verified_folder
 from gramvec._store.draft import Draft
 from gramvec._store.replacing import check_output
-from gramvec._tables.strings import pack
 from gramvec._text.records.record import Reading, Record, warn
 from gramvec._text.records.sources import Source, classify, is_own_folder
 
@@ -78,17 +75,14 @@ def build_collection(
     with scratch_beside(target) as scratch, naming_fields():
         draft = Draft(scratch, target, COLLECTION, force)
         batches = record_batches(*classify(records), reading)
-        stored, facts = _write_records(draft, batches, names, id, progress)
-        size, ngrams, arrays = facts["size"], facts["ngrams"], draft.arrays()
-        texts = read_strings(arrays, "spelling", size)
-        write_postings(draft, texts, read_statistics(arrays, size, ngrams), threads, progress)
+        stored, facts = _write_records(draft, batches, names, id, threads, progress)
         meaning_info = None
         if model_folder is not None:
             # Collections without a model never pay for importing FAISS.
             from gramvec._collections.meaning.building import write_meaning
 
             draft.copy_files(model_folder, prefix=MODEL_PREFIX)
-            spelling = SpellingIndex(draft.arrays(), size, ngrams)
+            spelling = SpellingIndex(draft.arrays(), facts["size"], facts["ngrams"])
             meaning_info = write_meaning(
                 draft, model_folder, stored, spelling, meaning, threads, progress
             )
@@ -130,20 +124,16 @@ def _write_records(
     batches: Iterator[list[Record]],
     fields: list[str],
     id: str | None,
+    threads: int,
     progress: Progress,
 ) -> tuple[StoredRecords, dict[str, Any]]:
-    """Store the records and count their n-grams and words. Also return facts for the manifest."""
-    counter, without_text, first_gap = NgramCounter(), 0, ""
-    words = WordWriter()
+    """Store the records, their spelling index and their words. Also return facts about them."""
+    words, without_text, first_gap = WordWriter(), 0, ""
     with contextlib.ExitStack() as files:
-        writer = RecordWriter(draft, files, fields, id)
-        append_folded = files.enter_context(appending_strings(draft, "spelling"))
+        writer, spelling = RecordWriter(draft, files, fields, id), SpellingWriter(draft, files)
         for batch in batches:
-            words.add(written := writer.add(batch))
-            folded = list(map(fold_spelling, written))
-            append_folded(texts := pack(folded))
-            counter.add(texts)
-            if not all(has_text := list(map(has_ngrams, folded))):
+            words.add(texts := writer.add(batch))
+            if not all(has_text := spelling.add(texts)):
                 without_text += has_text.count(False)
                 first_gap = first_gap or batch[has_text.index(False)].place
             progress(ProgressEvent("reading", writer.size, None, "records"))
@@ -158,7 +148,7 @@ def _write_records(
             f"there is no text in {without_text:,} of {writer.size:,} records, starting with "
             f"{first_gap}; they are kept, but no search finds them"
         )
-    counter.write(draft)
+    ngrams = spelling.write_index(threads, progress)
     words.write(draft)
     return stored, {
         "size": writer.size,
@@ -166,5 +156,5 @@ def _write_records(
         "id": writer.ids.field,
         "without_text": without_text,
         "largest_record": writer.largest,
-        "ngrams": counter.total,
+        "ngrams": ngrams,
     }

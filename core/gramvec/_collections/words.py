@@ -15,7 +15,7 @@ _ZERO, _NINE = b"09"
 
 def split_words(tokenizer: Tokenizer, texts: list[str]) -> bytes:
     """Fold texts, and put spaces between the words. Scripts that are not corrected are dropped."""
-    return tokenizer.segment(without_unspaced(" ".join(texts)))
+    return tokenizer.segment(" ".join(map(without_unspaced, texts)))
 
 
 class WordWriter:

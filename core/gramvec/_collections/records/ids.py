@@ -14,8 +14,9 @@ from gramvec._text.records.record import Record, listed, warn
 
 def id_of(record: Row, field: str) -> str:
     """A record's id, or "" if it has none."""
-    value = record.get(field)
-    return "" if isinstance(value, list | dict) else value_text(value).strip()
+    if isinstance(value := record.get(field), str):
+        return value.strip()
+    return "" if isinstance(value, list | dict) else value_text(value)
 
 
 class IdChecker:

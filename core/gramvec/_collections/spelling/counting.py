@@ -25,11 +25,12 @@ class NgramCounter:
     """Counts the n-grams of folded texts. Memory grows with the number of distinct ones.
 
     Attributes:
-        total: The number of n-grams in all texts, repeats included.
+        texts: The number of texts.
+        total: The number of n-grams in them, repeats included.
     """
 
     def __init__(self) -> None:
-        self.total = self._size = self._rows = 0
+        self.texts = self.total = self._size = 0
         no_ids = np.empty(0, np.int32)
         self._table = _Table(Dictionary(np.empty(0, np.uint64), no_ids), no_ids, no_ids)
         self._resize(_FIRST_CAPACITY)
@@ -37,11 +38,11 @@ class NgramCounter:
     def add(self, texts: Strings) -> None:
         done, count = 0, len(texts.offsets) - 1
         while done < count:
-            done, self._size, added = _count(self._table, self._size, texts, done, self._rows)
+            done, self._size, added = _count(self._table, self._size, texts, done, self.texts)
             self.total += added
             if done < count:
                 self._resize(2 * self._size)
-        self._rows += count
+        self.texts += count
 
     def write(self, draft: Draft) -> None:
         self._resize(self._size)

@@ -39,6 +39,13 @@ def find_ngram(dictionary: Dictionary, key: np.uint64) -> int:
     return entry if 0 <= entry < len(dictionary.keys) else ABSENT
 
 
+@inline
+def find_ngrams(dictionary: Dictionary, keys: Keys, ngrams: Ids) -> None:
+    """Look up a text's keys. In a loop of their own, the waits for memory overlap."""
+    for place in range(len(keys)):
+        ngrams[place] = find_ngram(dictionary, keys[place])
+
+
 @kernel
 def fill_slots(dictionary: Dictionary, count: int) -> None:
     """Enter the first `count` keys into slots that are all free."""

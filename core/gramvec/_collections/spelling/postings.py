@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from gramvec._base.arrays import Floats, Ids, Longs
 from gramvec._base.progress import Progress, ProgressEvent
-from gramvec._collections.spelling.dictionary import Dictionary, find_ngram
+from gramvec._collections.spelling.dictionary import Dictionary, find_ngrams
 from gramvec._collections.spelling.ngrams import cut, most_ngrams
 from gramvec._collections.spelling.scoring import Statistics, damped, idf
 from gramvec._native.jit import allocating_kernel, kernel
@@ -132,13 +132,16 @@ def _list_ngrams(
     keys = np.empty(most_ngrams(longest(texts)), np.uint64)
     listed = np.empty(most_ngrams(texts.offsets[-1] - texts.offsets[0]), np.uint32)
     ends, counts = np.empty(len(norms), np.int64), np.zeros(len(rarities), np.int32)
-    end = 0
+    ngrams, end = np.empty(len(keys), np.int32), 0
     for row in range(len(norms)):
         length, start, squares = cut(string_at(texts, row), keys), end, 0.0
-        for key in keys[:length]:
-            ngram = listed[end] = np.uint32(find_ngram(dictionary, key))
-            end += counts[ngram] == 0
+        find_ngrams(dictionary, keys[:length], ngrams)
+        for place in range(length):
+            ngram = np.uint32(ngrams[place])
             counts[ngram] += 1
+            if counts[ngram] == 1:
+                listed[end] = ngram
+                end += 1
         for ngram in listed[start:end]:
             weight = damped(counts[ngram])
             squares += (weight * rarities[ngram]) ** 2
