@@ -1,14 +1,13 @@
 """The kernels that look words up, each bound to a model's tables on first use."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gramvec._base.arrays import ABSENT, Floats, Ids, frozen, spans
-from gramvec._base.resources import available_cpus
+from gramvec._base.threads import sum_on_all_cpus
 from gramvec._native.jit import bind
 from gramvec._tables.composing import (
     STRETCH_BYTES,
@@ -23,9 +22,9 @@ from gramvec._tables.strings import Strings, pack
 from gramvec._tables.subwords import Hashes
 
 EQUAL_WEIGHTS = frozen(np.empty(0, np.float32))
-# Fewer take little longer than it does to start threads.
+# More than a request may hold by default, so that a server's workers keep to their own CPUs.
 _FEWEST_TEXTS_FOR_THREADS = 2500
-_TEXTS_IN_A_PART = 500
+_TEXTS_IN_A_PART = 250
 
 
 class BoundKernels:
@@ -76,23 +75,12 @@ class BoundKernels:
         if len(vectors) < _FEWEST_TEXTS_FOR_THREADS:
             return pool(texts, weights, keep_lengths, vectors)
 
-        def pool_every(step: int, first: int) -> int:
-            return sum(
-                pool(
-                    Strings(texts.text, texts.offsets[start : stop + 1]),
-                    weights,
-                    keep_lengths,
-                    vectors[start:stop],
-                )
-                for start, stop in parts[first::step]
-            )
+        def pool_part(span: tuple[int, int]) -> int:
+            start, stop = span
+            some = Strings(texts.text, texts.offsets[start : stop + 1])
+            return pool(some, weights, keep_lengths, vectors[start:stop])
 
-        parts = list(spans(len(vectors), _TEXTS_IN_A_PART))
-        threads = min(available_cpus(), len(parts))
-        # This thread takes a share too: it is running already, and the others are slow to wake.
-        with ThreadPoolExecutor(threads, "embed") as others:
-            shares = others.map(partial(pool_every, threads), range(1, threads))
-            return pool_every(threads, 0) + sum(shares)
+        return sum_on_all_cpus(pool_part, spans(len(vectors), _TEXTS_IN_A_PART))
 
     def compose(self, key: bytes, vector: Floats) -> float:
         """Fill `vector` from a key's n-grams, and return its coverage."""

@@ -83,8 +83,7 @@ def test_older_releases_refuse_it_and_the_fingerprint_covers_it(tmp_path):
         gramvec.load(manifest.parent)
 
 
-def test_many_texts_on_several_threads_give_what_each_does_alone(weighted, monkeypatch):
-    monkeypatch.setattr("gramvec._query.bound_kernels.available_cpus", lambda: 3)
+def test_many_texts_on_several_threads_give_what_each_does_alone(weighted):
     random = np.random.default_rng(0)
     texts = [" ".join(random.choice([*WORDS, "goverment"], size)) for size in range(41)]
     vectors, tokens = weighted.embeddings(texts * 70)
