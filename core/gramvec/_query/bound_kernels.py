@@ -22,7 +22,7 @@ from gramvec._tables.strings import Strings, pack
 from gramvec._tables.subwords import Hashes
 
 EQUAL_WEIGHTS = frozen(np.empty(0, np.float32))
-# More than a request may hold by default, so that a server's workers keep to their own CPUs.
+# Fewer take little longer than it does to wake the threads.
 _FEWEST_TEXTS_FOR_THREADS = 2500
 _TEXTS_IN_A_PART = 250
 
