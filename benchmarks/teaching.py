@@ -2,8 +2,8 @@
 
     python -m benchmarks.teaching MODEL CORPUS --work FOLDER --pairs FILE... --sentences FILE
 
-It needs the teach extra, and for its peer `pip install "model2vec[distill]"`. The teacher's answers
-and the time that they took stay in the work folder, so a second run is quick.
+It needs the `teach` and `bench` extras. The teacher's answers and the time that they took stay in
+the work folder, so a second run is quick.
 """
 
 import argparse
