@@ -29,10 +29,10 @@ _OPTIONAL_ARRAYS = ("vectors", "vector_scales", "vector_norms", "vector_centre",
 
 
 class MeaningInfo(ManifestPart):
-    """How much meaning counts: `weight` if the user set it, and otherwise in step with `worth`."""
+    """How much meaning counts: `weight` if the user set it, and otherwise `chosen_weight`."""
 
     weight: float | None = Field(ge=0, le=1)
-    worth: float = Field(ge=0, le=1)
+    chosen_weight: float = Field(ge=0, le=1)
     index: IndexInfo
 
 
@@ -66,7 +66,7 @@ class CollectionManifest(FolderManifest):
         parts = [
             [self.size, self.fields, self.columns, self.id, self.ngrams],
             self.model and self.model.fingerprint,
-            self.meaning and [self.meaning.weight, self.meaning.worth],
+            self.meaning and [self.meaning.weight, self.meaning.chosen_weight],
             sorted(arrays.items()),
         ]
         return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())

@@ -179,3 +179,12 @@ def test_a_model_of_prepared_tokens_can_be_given_a_tokeniser(tmp_path, first):
     )
     model = teach(plain, tmp_path / "m", teacher=topic_teacher, tokenizer="words")
     assert model.tokenize("Sushi, in Paris!") == ["sushi", "in", first]
+
+
+@pytest.mark.parametrize(("language", "least"), [("en", 0.7), (None, 0.25)])
+def test_the_commonest_word_of_a_small_corpus_keeps_its_weight(tmp_path, language, least):
+    corpus = gramvec.Lines([f"sushi sushi {word}" for word in TOPIC_OF])
+    options = {"language": language, "language_words": 20_000, "max_spans": 0}
+    model = teach(None, tmp_path / "m", teacher=topic_teacher, corpus=corpus, **options)
+    lengths = np.linalg.norm(model.vectors(list(TOPIC_OF)), axis=1)
+    assert np.linalg.norm(model.vector("sushi")) > least * np.median(lengths)

@@ -26,7 +26,11 @@ from gramvec_trainer._teaching.joining import joined_vectors
 from gramvec_trainer._teaching.languages import common_words
 from gramvec_trainer._teaching.spans import SpanSampler, made_up_spans
 from gramvec_trainer._teaching.teachers import LoadedTeacher
-from gramvec_trainer._teaching.vocabulary import corpus_words, merge_vocabularies
+from gramvec_trainer._teaching.vocabulary import (
+    corpus_words,
+    general_frequencies,
+    merge_vocabularies,
+)
 from gramvec_trainer._teaching.word_vectors import WordVectors
 
 _USUAL_DIM = 256
@@ -37,6 +41,7 @@ class Run:
     """Fills `draft` with a taught model. Call `gather`, `learn` and `publish`, in that order."""
 
     vocabulary: Vocabulary
+    _sources: list[Vocabulary]
     _spans: list[str]
     _dim: int
 
@@ -73,7 +78,7 @@ class Run:
                 )
         if language:
             sources.append(common_words(language, language_words, self._tokenizer))
-        self.vocabulary = merge_vocabularies(sources)
+        self._sources, self.vocabulary = sources, merge_vocabularies(sources)
         if corpus is None:
             count = min(len(self.vocabulary) // _WORDS_FOR_EACH_MADE_UP_SPAN, max_spans)
             self._spans = made_up_spans(self.vocabulary, count)
@@ -91,7 +96,8 @@ class Run:
         self._dim = self._choose_dim(dim, teacher_dim)
         with contextlib.closing(Spool(self._scratch, teacher_dim, np.float16)) as alone:
             self._ask_about_words(answers, alone)
-            taught = WordVectors(alone, self.vocabulary)
+            frequencies = general_frequencies(self.vocabulary, self._sources)
+            taught = WordVectors(alone, self.vocabulary, frequencies)
             if self._spans:
                 wanted = np.concatenate(list(answers.vectors(self._spans, "spans", self._progress)))
                 splitter = query_tokenizer(self._tokenizer, self.vocabulary.__contains__)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gramvec import Progress
-from gramvec._base.arrays import Longs, frozen
+from gramvec._base.arrays import ABSENT, Floats, Longs, frozen
 from gramvec._base.resources import available_cpus
 from gramvec._store.model_folder import ModelFolder
 from gramvec._tables.counting import Counts, merge_counts
@@ -21,8 +21,8 @@ from gramvec_trainer._corpus.vocabulary import choose_vocabulary, in_order
 from gramvec_trainer._recipe.settings import min_count_for
 from gramvec_trainer._teaching.spans import SpanSampler
 
-# A teacher needs no examples of a word, so up to this size a corpus has all its words taught.
-_MOST_TOKENS_FOR_ALL_WORDS = 1_000_000
+_SMALL_CORPUS_TOKENS = 1_000_000
+_MOST_FREQUENT_IF_TOPICAL = 0.002
 _TOKENS_IF_UNCOUNTED = 1_000_000_000
 
 
@@ -45,8 +45,9 @@ def corpus_words(
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         counted, stats = count_text(sampled(), tokenizer, Path(folder), available_cpus())
         check_usable([stats], config.tokenizer)
+        # A teacher needs no examples of a word, so a small corpus has all its words taught.
         least = 1
-        if counted.tokens > _MOST_TOKENS_FOR_ALL_WORDS:
+        if counted.tokens > _SMALL_CORPUS_TOKENS:
             trained_with = model.manifest.settings.min_count if model else None
             least = max(min_count_for(config, counted.tokens), trained_with or 0)
         return choose_vocabulary(counted.counts(), least)
@@ -60,9 +61,26 @@ def merge_vocabularies(sources: list[Vocabulary]) -> Vocabulary:
     """
     if len(sources) == 1:
         return sources[0]
-    total = max(int(each.counts.sum()) or _TOKENS_IF_UNCOUNTED for each in sources)
+    total = max(map(_tokens, sources))
     merged = merge_counts(Counts(each.strings, _scaled_counts(each, total)) for each in sources)
     return in_order(Counts(merged.words, frozen(-(-merged.counts // len(sources)))))
+
+
+def general_frequencies(words: Vocabulary, sources: list[Vocabulary]) -> Floats:
+    """How frequent the words are in the largest sources, which tells how little each one says.
+
+    The commonest words of a small corpus name its topics, as `card` does in a bank's questions.
+    """
+    capped = words.frequencies.clip(max=_MOST_FREQUENT_IF_TOPICAL)
+    if (most := max(map(_tokens, sources))) <= _SMALL_CORPUS_TOKENS:
+        return capped
+    general = merge_vocabularies([each for each in sources if _tokens(each) > most / 10])
+    ids = general.find(words.strings)
+    return np.where(ids == ABSENT, capped, general.frequencies[ids])
+
+
+def _tokens(vocabulary: Vocabulary) -> int:
+    return int(vocabulary.counts.sum()) or _TOKENS_IF_UNCOUNTED
 
 
 def _scaled_counts(vocabulary: Vocabulary, total: int) -> Longs:

@@ -24,12 +24,12 @@ class WordVectors:
     `learn_from_spans` then corrects them. A word that the teacher does not know stays zero.
     """
 
-    def __init__(self, alone: Spool, vocabulary: Vocabulary) -> None:
+    def __init__(self, alone: Spool, vocabulary: Vocabulary, frequencies: Floats) -> None:
         self.dim = alone.width
-        self.weights: Floats = SIF_SMOOTHING / (SIF_SMOOTHING + vocabulary.frequencies)
+        self.weights: Floats = SIF_SMOOTHING / (SIF_SMOOTHING + frequencies)
         self._alone, self._vocabulary = alone, vocabulary
         self._is_known = np.zeros(len(vocabulary), bool)
-        shares, total = vocabulary.frequencies * self.weights, np.zeros(self.dim)
+        shares, total = frequencies * self.weights, np.zeros(self.dim)
         for start, stop in row_spans(len(vocabulary), self.dim):
             block = alone.read(start, stop)
             self._is_known[start:stop] = block.any(axis=1)

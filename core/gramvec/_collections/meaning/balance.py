@@ -1,22 +1,55 @@
-"""Choosing how much meaning counts against spelling."""
+"""Choosing how much meaning counts against spelling, from the records and the model alone."""
 
 import itertools
 
 import numpy as np
 
-from gramvec._collections.meaning.pooling import Pooler
+from gramvec._base.arrays import ABSENT
+from gramvec._collections.meaning.pooling import Pooler, is_taught
 from gramvec._collections.spelling.index import SpellingIndex
+from gramvec._query.resolver import Resolver
+from gramvec._store.model_folder import ModelFolder
+from gramvec._tables.strings import pack_words
+from gramvec._text.splitting import split_tokens
 
 _TRIAL_RECORDS = 2000
 _TRIAL_QUERIES = 300
 
+# Function words are under a tenth of names and titles, and about half of sentences.
+_FUNCTION_WORD_SHARES, _WEIGHTS = (0.1, 0.5), (0.25, 0.6)
+# Vectors that were not fitted to add up to a text's meaning are good only for close calls.
+_WEIGHT_IF_UNTAUGHT = 0.05
+# Between these results of `_recall`, a model goes from no say to its full weight.
+_RECALLS = (0.3, 0.8)
 
-def measure_worth(sample: dict[int, str], pooler: Pooler, spelling: SpellingIndex) -> float:
-    """Measure how well half of a record's words find it by meaning, as a share of by spelling."""
+
+def choose_weight(
+    sample: dict[int, str], model: ModelFolder, pooler: Pooler, spelling: SpellingIndex
+) -> float:
+    """Choose the weight of meaning for a collection, given some of its texts by row."""
     trial = dict(itertools.islice(sample.items(), _TRIAL_RECORDS))
+    weight = _WEIGHT_IF_UNTAUGHT
+    if is_taught(model):
+        share = _function_word_share(list(trial.values()), model)
+        weight = float(np.interp(share, _FUNCTION_WORD_SHARES, _WEIGHTS))
+    return round(weight * float(np.interp(_recall(trial, pooler, spelling), _RECALLS, (0, 1))), 2)
+
+
+def _function_word_share(texts: list[str], model: ModelFolder) -> float:
+    """The share of tokens to which a taught model gives under half of a usual word's length."""
+    segmented = Resolver(model).tokenizer.segment_all(texts)
+    ids = model.vocabulary.find(pack_words(split_tokens(b" ".join(segmented))))
+    norms = model.tables.norms
+    return np.count_nonzero((ids != ABSENT) & (norms[ids] < np.median(norms) / 2)) / max(
+        len(ids), 1
+    )
+
+
+def _recall(trial: dict[int, str], pooler: Pooler, spelling: SpellingIndex) -> float:
+    """How often half of a record's words find it by meaning, as a share of by spelling."""
     rows, texts = np.array(list(trial)), list(trial.values())
     queries = [" ".join(text.split()[::2]) for text in texts[:_TRIAL_QUERIES]]
     cosines = pooler.vectors(queries) @ pooler.vectors(texts).T
     scores = np.array([spelling.scores(spelling.query(query), rows) for query in queries])
     found = [np.sum(each.argmax(axis=1) == np.arange(len(queries))) for each in (cosines, scores)]
-    return round(min(float(found[0] / max(found[1], 1)), 1.0), 3)
+    return float(found[0] / max(found[1], 1))

@@ -7,7 +7,7 @@ from gramvec._base.atomic import explain_write_errors
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._collections.manifest import MeaningInfo
-from gramvec._collections.meaning.balance import measure_worth
+from gramvec._collections.meaning.balance import choose_weight
 from gramvec._collections.meaning.index import encode, read_table
 from gramvec._collections.meaning.pooling import Pooler, fit_weighting
 from gramvec._collections.records.stored import StoredRecords
@@ -31,7 +31,7 @@ def write_meaning(
     threads: int,
     progress: Progress,
 ) -> MeaningInfo:
-    """Write all that a search by meaning reads, but for the model, and judge the model."""
+    """Write all that a search by meaning reads, but for the model, and choose its weight."""
     size, dim, sample = len(records), model.manifest.settings.dim, _sample(records)
     weighting = fit_weighting(model, list(sample.values()))
     draft.write_array("word_weights", weighting.word_weights)
@@ -56,8 +56,8 @@ def write_meaning(
         )
     with explain_write_errors(draft.target):
         index = build_index(table, draft.folder / INDEX_FILE, threads, progress)
-    worth = measure_worth(sample, pooler, spelling)
-    return MeaningInfo(weight=weight, worth=worth, index=index)
+    chosen = choose_weight(sample, model, pooler, spelling)
+    return MeaningInfo(weight=weight, chosen_weight=chosen, index=index)
 
 
 def _sample(records: StoredRecords) -> dict[int, str]:

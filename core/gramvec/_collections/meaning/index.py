@@ -59,7 +59,7 @@ class MeaningIndex:
         vector: Floats = codes[0] * scales[0]
         if self._info.weight is not None:
             return vector, self._info.weight
-        return vector, 0.35 * self._info.worth if scales[0] else 0.0
+        return vector, self._info.chosen_weight if scales[0] else 0.0
 
     def scores(self, vector: Floats, rows: Longs) -> Floats:
         """The cosines of these records, with 0 for any below that."""

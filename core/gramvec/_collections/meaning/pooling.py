@@ -39,7 +39,7 @@ class Pooler:
             _pool_texts,
             model.tables,
             frozen(weighting.word_weights),
-            dict(model.manifest.settings).get("pooling") == "weighted",
+            is_taught(model),
             example=(pack([]), np.empty((0, 0), np.float32)),
         )
 
@@ -47,6 +47,11 @@ class Pooler:
         sums = np.zeros((len(texts), len(self._centre)), np.float32)
         self._pool(pack(self._tokenizer.segment_all(texts)), sums)
         return unit(unit(sums) - self._centre * sums.any(axis=1, keepdims=True))
+
+
+def is_taught(model: ModelFolder) -> bool:
+    """Tell whether the lengths of a model's vectors are its words' weights."""
+    return dict(model.manifest.settings).get("pooling") == "weighted"
 
 
 def fit_weighting(model: ModelFolder, texts: list[str]) -> Weighting:
