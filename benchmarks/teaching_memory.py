@@ -40,7 +40,7 @@ def main() -> None:
         for _ in range(options.words // 10)
     )
     # Each invented word occurs once.
-    vocabulary._MOST_TOKENS_FOR_ALL_WORDS = options.words
+    vocabulary._SMALL_CORPUS_TOKENS = options.words
     with tempfile.TemporaryDirectory() as folder:
         model = gramvec_trainer.teach(
             None,
