@@ -30,7 +30,7 @@ from gramvec._results import MIN_CONFIDENCE
 KINDS = ("No error", "A typo", "Two typos", "A space put in", "A space left out")
 # A confidence can hold only at some rate of errors. This is near the one that the weights expect.
 _ONE_IN_SEVEN = ("No error",) * 48 + ("A typo",) * 6 + KINDS[3:]
-_THRESHOLDS = sorted({0.3, MIN_CONFIDENCE, 0.7, 0.9})
+_THRESHOLDS = sorted({MIN_CONFIDENCE, 0.5, 0.7, 0.9})
 _BINS = (0.05, 0.3, 0.5, 0.7, 0.9, 0.97, 1.0)
 _MOST_WORDS, _QUERIES = 30_000, 5000
 _TIMED, _TIMED_IN_A_TURN = 3000, 250

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 from gramvec._base.arrays import Floats
 
 # What `correct` asks of a change by default.
-MIN_CONFIDENCE = 0.5
+# A little under even odds, as a missed suggestion costs more than an idle one.
+MIN_CONFIDENCE = 0.4
 
 Status = Literal["known", "composed", "repaired", "empty"]
 Pooling = Literal["mean", "sif", "weighted"]

@@ -86,12 +86,21 @@ def summarize_collection(collection: "gramvec.Collection") -> Iterator[tuple[str
     yield "records", f"{len(collection):,}{gaps}"
     yield "ids", facts["id"] or "row numbers, from 0"
     yield "searched fields", ", ".join(collection.fields)
-    if others := [name for name in collection.columns if name not in collection.fields]:
+    shown = {*collection.fields, facts["id"]}
+    if others := [name for name in collection.columns if name not in shown]:
         yield "other fields", ", ".join(others)
     if model is None:
         yield "model", "none, so it matches on spelling alone"
     else:
         yield "model", f"{model.fingerprint}, {len(model.words):,} words, dim {model.dim}"
+        yield "meaning", _weight_of_meaning(facts["meaning"], model)
+
+
+def _weight_of_meaning(meaning: dict[str, Any], model: "gramvec.Model") -> str:
+    if meaning["weight"] is not None:
+        return f"{meaning['weight']:.0%} of a score"
+    advice = "" if model.pooling == "weighted" else "; a model from `gramvec teach` gets more"
+    return f"{meaning['chosen_weight']:.0%} of a score, unless --meaning sets it{advice}"
 
 
 def _describe(model: "gramvec.Model") -> Iterator[tuple[str, str]]:

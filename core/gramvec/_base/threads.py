@@ -1,9 +1,10 @@
 """Sharing a job of a few milliseconds among threads, which would take as long to start."""
 
+import contextlib
 import functools
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from gramvec._base.resources import available_cpus
@@ -16,9 +17,15 @@ def sum_on_all_cpus(work: Callable[[_Part], int], parts: Iterable[_Part]) -> int
     # A list's iterator hands each part to one thread only.
     remaining = iter(list(parts))
     pool, helpers = _helpers()
-    shares = [pool.submit(sum, map(work, remaining)) for _ in range(helpers)]
-    own = sum(map(work, remaining))
-    return own + sum(share.result() for share in shares if not share.cancel())
+
+    def take_parts() -> int:
+        return sum(map(work, remaining))
+
+    shares: list[Future[int]] = []
+    # A pool takes no work once the main thread has ended.
+    with contextlib.suppress(RuntimeError):
+        shares.extend(pool.submit(take_parts) for _ in range(helpers))
+    return take_parts() + sum(share.result() for share in shares if not share.cancel())
 
 
 @functools.cache

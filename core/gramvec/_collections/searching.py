@@ -73,9 +73,8 @@ class RecordFinder:
 
     def find(self, text: str, scope: Scope) -> list[Hit]:
         query, vector, weight = self._spelling.query(text), None, 0.0
-        if self._meaning is not None:
-            vector, chosen = self._meaning.query(text)
-            weight = chosen if scope.meaning is None else float(scope.meaning)
+        if self._meaning is not None and (vector := self._meaning.query(text)).any():
+            weight = self._meaning.weight if scope.meaning is None else float(scope.meaning)
         blocks = (
             self._blocks(scope) if scope.exact else self._proposed(query, vector, weight, scope)
         )
@@ -99,7 +98,7 @@ class RecordFinder:
         self, query: Query, vector: Floats | None, weight: float, scope: Scope
     ) -> Iterable[Longs]:
         rows = self._spelling.candidates(query, scope.k, scope.selection)
-        if self._meaning is None or vector is None or not weight or not vector.any():
+        if self._meaning is None or vector is None or not weight:
             return [np.sort(rows)]
         near = self._meaning.candidates(vector, scope.k, scope.selection, self._blocks(scope))
         return [np.union1d(rows, near)]

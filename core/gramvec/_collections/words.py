@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gramvec._correction.typed_words import without_unspaced
+from gramvec._correction.typed_words import katakana_compounds, without_unspaced
 from gramvec._repair.spelling_index import LONGEST_WORD, build_spelling_index
 from gramvec._store.draft import Draft
 from gramvec._tables.counting import WordCounter, hash_tokens
@@ -15,7 +15,9 @@ _ZERO, _NINE = b"09"
 
 def split_words(tokenizer: Tokenizer, texts: list[str]) -> bytes:
     """Fold texts, and put spaces between the words. Scripts that are not corrected are dropped."""
-    return tokenizer.segment(" ".join(map(without_unspaced, texts)))
+    text = " ".join(map(without_unspaced, texts))
+    # A query's run of katakana is corrected as one word, so the records' runs count whole too.
+    return b" ".join([tokenizer.segment(text), *map(str.encode, katakana_compounds(text))])
 
 
 class WordWriter:

@@ -25,6 +25,7 @@ _WORD = rf"{_LETTERS}(?:['’ʼ]{_LETTERS})*"
 
 _chunks = regex.compile(rf"(?V1)({_KATAKANA})|[^\s{_UNSPACED}]+").finditer
 _UNSPACED_RUN = regex.compile(rf"(?V1)[{_UNSPACED}--{_IN_KATAKANA}]+")
+_katakana_compounds = regex.compile(rf"\p{{Katakana}}{_IN_KATAKANA}{{5,}}").findall
 _words = regex.compile(rf"(?V1){_WORD}").finditer
 _parts = regex.compile(rf"(?V1){_LETTERS}").finditer
 # Numbers, part numbers, addresses, paths, flags, tags and identifiers.
@@ -79,6 +80,11 @@ def is_word(text: str) -> bool:
 def without_unspaced(text: str) -> str:
     """Put a space in place of each run of a script that is not corrected."""
     return text if text.isascii() else _UNSPACED_RUN.sub(" ", text)
+
+
+def katakana_compounds(text: str) -> list[str]:
+    """Fold the runs of katakana that are long enough for a tokeniser to cut into words."""
+    return [] if text.isascii() else list(map(fold, _katakana_compounds(text)))
 
 
 def _whole_words(text: str) -> Iterator[tuple[int, str, bool]]:

@@ -1,4 +1,6 @@
 import multiprocessing
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -23,3 +25,11 @@ def test_a_forked_child_gets_threads_of_its_own():
     assert meet_on_all_cpus() == expected
     with multiprocessing.get_context("fork").Pool(1) as child:
         assert child.apply(meet_on_all_cpus) == expected
+
+
+def test_work_is_still_done_while_the_program_ends():
+    program = (
+        "import atexit; from gramvec._base.threads import sum_on_all_cpus;"
+        "atexit.register(lambda: print(sum_on_all_cpus(int, range(5))))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "10\n"

@@ -11,6 +11,7 @@ from tests.core.collections.samples import word_salad
         ("cordlessphone, c++ hanbook", "cordless phone, c++ handbook"),
         ("cafe creme", "café crème"),
         ("ワイヤレスマウス 京都の末茶", "ワイヤレスマウス 京都の末茶"),
+        ("ワイヤレズマウス", "ワイヤレスマウス"),
         ("静音のワイヤレズ", "静音のワイヤレス"),
     ],
 )

@@ -44,6 +44,11 @@ def test_a_record_scores_one_for_its_own_text_and_nonsense_has_no_hits(topics):
     assert topics.search("qqqq xzxz") == []
 
 
+def test_a_query_without_a_vector_is_scored_by_spelling_at_any_weight(build, model_path):
+    collection = build(["sushi", "zzqx9911"], model=model_path, meaning=0.6)
+    assert collection.search("zzqx9911")[0].score == 1
+
+
 def test_a_weight_can_be_stored_and_overridden(build, model_path):
     collection = build(topic_records(40), model=model_path, meaning=1)
     assert all(hit.score == hit.meaning for hit in collection.search("sushi"))

@@ -68,3 +68,13 @@ def test_progress_counts_the_teachers_texts_which_come_in_order_of_length(tmp_pa
     assert spans == [(0, 1200), (512, 1200), (1024, 1200), (1200, 1200)]
     first, second = teacher.texts[-1200:][:512], teacher.texts[-1200:][512:]
     assert min(map(len, first)) >= max(map(len, second))
+
+
+def test_two_functions_of_one_name_never_mix_their_answers(tmp_path):
+    options = {"corpus": LINES, "cache": tmp_path / "cache"}
+
+    def start_another(texts):
+        return teach(None, tmp_path / "b", teacher=Recorder(), **options)
+
+    with pytest.raises(gramvec.ResourceError, match="another run is using the `cache`"):
+        teach(None, tmp_path / "a", teacher=Recorder(encode=start_another), **options)

@@ -33,6 +33,8 @@ class Answers:
         self._teacher, self._database = teacher, database
         self._dim: int | None = None
         self.is_empty = True
+        if teacher.revision is None:
+            _keep_to_oneself(database)
         with database:
             database.execute(
                 "CREATE TABLE IF NOT EXISTS answers (text BLOB PRIMARY KEY, vector BLOB)"
@@ -124,6 +126,21 @@ def open_answers(teacher: LoadedTeacher, folder: Path, keep: bool) -> Iterator[A
                 each.unlink()
             with contextlib.suppress(OSError):
                 folder.rmdir()
+
+
+def _keep_to_oneself(database: sqlite3.Connection) -> None:
+    """Lock the file until it is closed, since two functions may have the same name."""
+    try:
+        database.executescript(
+            "PRAGMA busy_timeout = 1000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT"
+        )
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        raise ResourceError(
+            "another run is using the `cache` with a function of the same name as its teacher; "
+            "wait for it, or choose another `cache`"
+        ) from None
 
 
 def _unpack(vectors: list[bytes]) -> Halves:

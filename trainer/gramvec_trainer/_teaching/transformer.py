@@ -1,6 +1,7 @@
 """A sentence-transformers model as a teacher. PyTorch is imported only when one is loaded."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -68,14 +69,18 @@ def _load(name: str) -> Any:
             "'sentence-transformers>=6' wordfreq"
         ) from None
     # Otherwise a table of harmless leftovers in the default teachers' weights is printed.
-    verbosity = logging.get_verbosity()
+    verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
+    if has_bars and not sys.stderr.isatty():
+        logging.disable_progress_bar()
     try:
         return SentenceTransformer(name, trust_remote_code=False)
     except Exception as error:  # Three libraries and a network raise many kinds.
         raise _explain(name, error) from error
     finally:
         logging.set_verbosity(verbosity)
+        if has_bars:
+            logging.enable_progress_bar()
 
 
 def _explain(name: str, error: Exception) -> InputError:

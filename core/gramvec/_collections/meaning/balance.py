@@ -28,27 +28,29 @@ def choose_weight(
 ) -> float:
     """Choose the weight of meaning for a collection, given some of its texts by row."""
     trial = dict(itertools.islice(sample.items(), _TRIAL_RECORDS))
+    tokens = list(map(split_tokens, Resolver(model).tokenizer.segment_all(list(trial.values()))))
     weight = _WEIGHT_IF_UNTAUGHT
     if is_taught(model):
-        share = _function_word_share(list(trial.values()), model)
+        share = _function_word_share(list(itertools.chain(*tokens)), model)
         weight = float(np.interp(share, _FUNCTION_WORD_SHARES, _WEIGHTS))
-    return round(weight * float(np.interp(_recall(trial, pooler, spelling), _RECALLS, (0, 1))), 2)
+    halves = [" ".join(each[::2]) for each in tokens[:_TRIAL_QUERIES]]
+    recall = _recall(halves, trial, pooler, spelling)
+    return round(weight * float(np.interp(recall, _RECALLS, (0, 1))), 2)
 
 
-def _function_word_share(texts: list[str], model: ModelFolder) -> float:
+def _function_word_share(tokens: list[str], model: ModelFolder) -> float:
     """The share of tokens to which a taught model gives under half of a usual word's length."""
-    segmented = Resolver(model).tokenizer.segment_all(texts)
-    ids = model.vocabulary.find(pack_words(split_tokens(b" ".join(segmented))))
+    ids = model.vocabulary.find(pack_words(tokens))
     norms = model.tables.norms
-    return np.count_nonzero((ids != ABSENT) & (norms[ids] < np.median(norms) / 2)) / max(
-        len(ids), 1
-    )
+    is_short = (ids != ABSENT) & (norms[ids] < np.median(norms) / 2)
+    return int(is_short.sum()) / max(len(ids), 1)
 
 
-def _recall(trial: dict[int, str], pooler: Pooler, spelling: SpellingIndex) -> float:
-    """How often half of a record's words find it by meaning, as a share of by spelling."""
+def _recall(
+    queries: list[str], trial: dict[int, str], pooler: Pooler, spelling: SpellingIndex
+) -> float:
+    """How often the nth query finds the nth record by meaning, as a share of by spelling."""
     rows, texts = np.array(list(trial)), list(trial.values())
-    queries = [" ".join(text.split()[::2]) for text in texts[:_TRIAL_QUERIES]]
     cosines = pooler.vectors(queries) @ pooler.vectors(texts).T
     scores = np.array([spelling.scores(spelling.query(query), rows) for query in queries])
     found = [np.sum(each.argmax(axis=1) == np.arange(len(queries))) for each in (cosines, scores)]

@@ -48,18 +48,17 @@ class MeaningIndex:
             arrays.get("word_weights", np.float32, len(model.vocabulary) + 1),
             arrays.get("vector_centre", np.float32, dim),
         )
-        self._pooler, self._info = Pooler(model, weighting), info
+        self._pooler = Pooler(model, weighting)
+        self.weight = info.chosen_weight if info.weight is None else info.weight
         self._table = read_table(arrays, folder.manifest.size, dim)
         self._searcher = Searcher(self._table, folder, info.index)
 
-    def query(self, text: str) -> tuple[Floats, float]:
-        """A query's vector, and the weight of meaning unless the search sets one."""
+    def query(self, text: str) -> Floats:
+        """A query's vector, which is zero if the model knows none of its words."""
         # Rounded as the records are, so that an equal text has a cosine of 1.
         codes, scales = encode(self._pooler.vectors([text]))
         vector: Floats = codes[0] * scales[0]
-        if self._info.weight is not None:
-            return vector, self._info.weight
-        return vector, self._info.chosen_weight if scales[0] else 0.0
+        return vector
 
     def scores(self, vector: Floats, rows: Longs) -> Floats:
         """The cosines of these records, with 0 for any below that."""

@@ -97,8 +97,8 @@ def _is_letter(point: int) -> bool:
 
 
 @inline
-def _is_digit(point: int) -> bool:
-    return _ZERO <= point <= _NINE
+def _is_digit(point: int | np.int64) -> bool:
+    return bool(_ZERO <= point <= _NINE)
 
 
 @inline
