@@ -84,8 +84,7 @@ COLLECTION = Kind(
     manifest=CollectionManifest,
     newest_version=FORMAT_VERSION,
     made_by="`gramvec index`",
-    advice_for_file="if it holds records, make one with "
-    "`gramvec index {path} --field NAME -o COLLECTION`",
+    advice_for_file="if it holds records, make one with `gramvec index {path} -o COLLECTION`",
     is_unmistakable=_is_whole_collection,
 )
 

@@ -8,7 +8,9 @@ import re
 from collections.abc import Iterator
 
 _LONGEST = 2048
-_GAP = re.compile("[ 。、，！？]")
+_GAP = re.compile(r"[\s。、，！？]")
+# These are a second choice, as some can stand within a word.
+_MARK = re.compile(r"[,;:/|]")
 
 
 def short_pieces(text: str) -> Iterator[str]:
@@ -22,7 +24,8 @@ def short_pieces(text: str) -> Iterator[str]:
         end = text.rfind("\n", start, start + _LONGEST + 1) + 1
         if not end:
             half = start + _LONGEST // 2
-            gap = _GAP.search(text, half, half + _LONGEST // 4)
+            stretch = text, half, half + _LONGEST // 4
+            gap = _GAP.search(*stretch) or _MARK.search(*stretch)
             end = gap.end() if gap else half
         yield text[start:end]
         start = end

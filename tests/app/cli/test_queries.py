@@ -65,7 +65,8 @@ def test_text_answers(model, model_path):
     assert heading.startswith("goverment (repaired with government, coverage 0.")
     expected = model.neighbors("goverment", repair=True)
     assert [row.split() for row in rows] == [[word, f"{score:.4f}"] for word, score in expected]
-    assert run("neighbors", model_path, "東京") == (0, "東京 (empty, coverage 0.00)\n", "")
+    unseen = "東京 (empty, coverage 0.00, no part of it was seen in training)\n"
+    assert run("neighbors", model_path, "東京") == (0, unseen, "")
     score = run("similarity", model_path, "piano", "violin").stdout.splitlines()[-1]
     assert score == f"{model.similarity('piano', 'violin'):.4f}"
     best = run("analogy", model_path, "piano", "pianos", "whale", "-k", 1).stdout.split()[-2]

@@ -25,6 +25,11 @@ def test_a_long_text_has_the_tokens_of_its_sentences(name):
     assert tokenizer.segment(sentence * 900).split() == tokenizer.segment(sentence).split() * 900
 
 
+@pytest.mark.parametrize("gap", ["\u3000", "\xa0", "\t", "|"])
+def test_a_long_line_is_not_cut_within_its_words(gap):
+    assert all(piece.endswith(gap) for piece in short_pieces(f"été{gap}hiver{gap}" * 900))
+
+
 @pytest.mark.parametrize("name", ["words", "unicode"])
 def test_marks_are_never_sorted_in_one_long_run(name, monkeypatch):
     normalize, lengths = unicodedata.normalize, []

@@ -114,7 +114,7 @@ def test_the_corpus_is_judged_as_a_whole(cluster, tmp_path):
     assert there.fingerprint == train(corpus, tmp_path / "here", LOCAL).fingerprint
 
     by_runs = dataclasses.replace(CONFIG, tokenizer="unicode")
-    for text, cause in ((JAPANESE, "without spaces"), ("x" * 300 + "\n", "over 256")):
+    for text, cause in ((JAPANESE, "no spaces between its words"), ("x" * 300 + "\n", "over 256")):
         corpus.write_text(text * 50)
         with pytest.raises(InputError, match=cause):
             train(corpus, tmp_path / "refused", by_runs, scheduler=cluster.client)

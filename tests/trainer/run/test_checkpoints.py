@@ -83,9 +83,10 @@ def test_a_checkpoint_that_failed_is_not_promised(topic_corpus, tmp_path, monkey
 
 
 def test_a_stop_while_reading_leaves_nothing(topic_corpus, tmp_path):
+    handler = signal.getsignal(signal.SIGINT)
     assert "nothing was changed" in interrupt(topic_corpus, tmp_path / "m", stage="reading")
     assert not list(tmp_path.iterdir())
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_a_checkpoint_is_not_used_for_another_run_or_lost(topic_corpus, model_path, tmp_path):
