@@ -37,13 +37,10 @@ def test_a_small_catalogue_learns_the_languages_words(tmp_path):
     result = run("teach", *flags, "-o", tmp_path / "m")
     assert re.search(rf"{ENGLISH_TEACHER}, revision [0-9a-f]{{40}}", result.stdout), result.stderr
     model = gramvec.load(tmp_path / "m")
-    queries = model.embed(["a bed or a seat", "for tea", "something for my feet", "computer"])
-    assert (queries @ gramvec.unit(model.embed(CATALOGUE)).T).argmax(axis=1).tolist() == [
-        0,
-        1,
-        2,
-        3,
-    ]
+    queries = ["a bed or a seat", "for coffee", "something for my feet", "computer"]
+    assert {"bed", "coffee", "feet", "computer"} <= set(model.words)
+    cosines = model.embed(queries) @ gramvec.unit(model.embed(CATALOGUE)).T
+    assert cosines.argmax(axis=1).tolist() == [0, 1, 2, 3]
 
 
 def test_grouping_by_length_changes_no_vector(loaded):
