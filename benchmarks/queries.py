@@ -122,7 +122,7 @@ def _loading(folder: Path, binary: Path, rounds: int) -> tuple[Comparison, _Libr
     ours, theirs = libraries.model.vector(word), libraries.gensim[word]
     if ours.shape != theirs.shape or not np.allclose(unit(ours), unit(theirs), atol=1e-4):
         raise SystemExit(f"{binary} does not hold the vectors of {folder}; export that folder")
-    return Comparison("Load and first lookup", seconds, ["fastText"], 50), libraries
+    return Comparison("Load and first lookup", seconds, ["fastText"]), libraries
 
 
 def _single_words(libraries: _Libraries, kind: str, words: list[str], rounds: int) -> Comparison:

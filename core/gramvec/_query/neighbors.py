@@ -84,7 +84,7 @@ class NeighborFinder:
         elif exact:
             ids, scores = searcher.exact(vector, k, excluded, frequent)
         else:
-            ids, scores = searcher.approximate(vector, k, excluded)
+            ids, scores = searcher.approximate(vector, k, excluded, bool(own_ids))
         found = map(Neighbor, self._vocabulary.spell(ids.tolist()), scores.tolist())
         return list(found) if min_score is None else [n for n in found if n.score >= min_score]
 

@@ -63,15 +63,20 @@ class Searcher:
         self.scale_to_unit: Callable[[Floats], bool] = bind(scale_to_unit, example=(_A_QUERY,))
         self._rank = bind_ranking(table)
         self._choose_lists, self._reach = None, settings.reach or math.inf
+        self._known_reach = settings.known_reach or self._reach
         if has_lists(self._index):
             self._index.nprobe = min(max(settings.nprobe, 1), self._index.nlist)
             self._choose_lists = bind_choosing(centroids_of(self._index))
 
-    def approximate(self, query: Floats, k: int, excluded: list[int]) -> Found:
+    def approximate(
+        self, query: Floats, k: int, excluded: list[int], is_row: bool = False
+    ) -> Found:
+        """Search the index. A query that is a row lies amid its neighbours, and needs less."""
         # The tuning allowed for one excluded row: the query itself.
         wanted = k + max(len(excluded) - 1, 0)
         if wanted <= MOST_INDEXED_RESULTS:
-            candidates = self._candidates(query, max(wanted / TUNED_K, 1))
+            reach = self._known_reach if is_row else self._reach
+            candidates = self._candidates(query, reach, max(wanted / TUNED_K, 1))
             for row in excluded[1:]:
                 candidates[candidates == row] = ABSENT
             found = self._rank(query, candidates, k, excluded[0] if excluded else ABSENT)
@@ -98,14 +103,14 @@ class Searcher:
         candidates = ids[np.argsort(distances, kind="stable")[:kept]]
         return self._rank(query, candidates[~np.isin(candidates, excluded)], k, ABSENT)
 
-    def _candidates(self, query: Floats, widening: float) -> Longs:
+    def _candidates(self, query: Floats, reach: float, widening: float) -> Longs:
         """Ask the index for the tuned number of candidates, or `widening` times as many."""
         query, count = pad(query), math.ceil(self._tuned_candidates * widening)
         if self._choose_lists is None:
             with faiss_threads(1):
                 return search_all(self._index, query, count)
         stretch, parameters = math.sqrt(widening), None
-        lists, distances = self._choose_lists(query, self._reach, stretch)
+        lists, distances = self._choose_lists(query, reach, stretch)
         if widening > 1:
             nprobe = min(math.ceil(self._index.nprobe * stretch), len(lists))
             parameters = faiss.SearchParametersIVF(nprobe=nprobe)

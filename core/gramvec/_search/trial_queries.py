@@ -28,6 +28,10 @@ class Queries(NamedTuple):
     neighbors: Longs
     last_scores: Floats  # that of each query's farthest true neighbour
 
+    @property
+    def are_rows(self) -> bool:
+        return bool(self.own_ids[0] != ABSENT)
+
 
 def draw_queries(
     table: VectorTable, outside_queries: OutsideQueries | None, sample: int

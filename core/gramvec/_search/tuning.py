@@ -28,7 +28,7 @@ _MORE_REACH = 1.08
 _SCORE_TIE = 1e-6
 _MISSED = np.iinfo(np.int64).max
 
-_Propose = Callable[[Floats, int], Longs]
+_Propose = Callable[[Queries, int], Longs]
 
 
 def tune(
@@ -41,7 +41,9 @@ def tune(
         return IndexInfo(type=index_type, nprobe=0, candidates=candidates, recall=recall)
 
     lists, tuning = _Lists(index), list(draw_queries(table, outside_queries, 0).values())
-    lists.set_reach(max(lists.reach_needed(table, queries) for queries in tuning), tuning)
+    needed = [(lists.reach_needed(table, queries), queries.are_rows) for queries in tuning]
+    known_reach = max(reach for reach, are_rows in needed if are_rows)
+    lists.set_reach(max(needed)[0], known_reach, tuning)
     candidates = _candidates_needed(lists.propose, table, tuning)
     if candidates == _MISSED:
         return None
@@ -54,10 +56,11 @@ def tune(
                 type=index_type,
                 nprobe=index.nprobe,
                 reach=lists.reach,
+                known_reach=lists.known_reach,
                 candidates=candidates,
                 recall=recall,
             )
-        lists.set_reach(lists.reach * _MORE_REACH, tuning)
+        lists.set_reach(lists.reach * _MORE_REACH, lists.known_reach * _MORE_REACH, tuning)
         candidates = math.ceil(candidates * _MORE_CANDIDATES)
     return None
 
@@ -67,7 +70,7 @@ class _Lists:
 
     def __init__(self, index: Any) -> None:
         self._index, self._choose = index, bind_choosing(centroids_of(index))
-        self.reach = math.inf
+        self.reach = self.known_reach = math.inf
 
     def reach_needed(self, table: VectorTable, queries: Queries) -> float:
         """Find the reach that takes in the lists of nearly all true neighbours.
@@ -83,28 +86,32 @@ class _Lists:
             needed.append(remoteness_by_place(distances)[places])
         return float(np.quantile(needed, _LIST_RECALL, method="inverted_cdf"))
 
-    def set_reach(self, reach: float, kinds: list[Queries]) -> None:
-        """Set the reach, and cap the lists searched at the most that these queries need."""
-        self.reach = max(math.ceil(1000 * reach) / 1000, 1.0)
-        counts = [(self._chosen(queries.vectors)[0] != SKIPPED).sum(axis=1) for queries in kinds]
+    def set_reach(self, reach: float, known_reach: float, kinds: list[Queries]) -> None:
+        """Set the reaches, and cap the lists searched at the most that these queries need."""
+        self.reach, self.known_reach = (
+            max(math.ceil(1000 * each) / 1000, 1.0) for each in (reach, known_reach)
+        )
+        counts = [(self._chosen(queries)[0] != SKIPPED).sum(axis=1) for queries in kinds]
         self._index.nprobe = int(np.concatenate(counts).max())
 
-    def propose(self, vectors: Floats, candidates: int) -> Longs:
+    def propose(self, queries: Queries, candidates: int) -> Longs:
         chosen = (
-            np.ascontiguousarray(each[:, : self._index.nprobe]) for each in self._chosen(vectors)
+            np.ascontiguousarray(each[:, : self._index.nprobe]) for each in self._chosen(queries)
         )
-        proposed: Longs = self._index.search_preassigned(pad(vectors), candidates, *chosen)[1]
+        vectors = pad(queries.vectors)
+        proposed: Longs = self._index.search_preassigned(vectors, candidates, *chosen)[1]
         return proposed
 
-    def _chosen(self, vectors: Floats) -> tuple[Longs, Floats]:
+    def _chosen(self, queries: Queries) -> tuple[Longs, Floats]:
+        reach = self.known_reach if queries.are_rows else self.reach
         lists, distances = zip(
-            *(self._choose(query, self.reach, 1.0) for query in pad(vectors)), strict=True
+            *(self._choose(query, reach, 1.0) for query in pad(queries.vectors)), strict=True
         )
         return np.array(lists), np.array(distances)
 
 
-def _propose_from_all(index: Any, vectors: Floats, candidates: int) -> Longs:
-    proposed: Longs = index.search(pad(vectors), candidates)[1]
+def _propose_from_all(index: Any, queries: Queries, candidates: int) -> Longs:
+    proposed: Longs = index.search(pad(queries.vectors), candidates)[1]
     return proposed
 
 
@@ -148,7 +155,7 @@ def _places_found(
     """
     places: Longs = np.full(queries.neighbors.shape, _MISSED)
     rank = bind_ranking(table)
-    for row, ids in enumerate(propose(queries.vectors, candidates)):
+    for row, ids in enumerate(propose(queries, candidates)):
         query, own_id = queries.vectors[row], int(queries.own_ids[row])
         best, scores = rank(query, ids, places.shape[1], own_id)
         hits = best[scores >= queries.last_scores[row] - _SCORE_TIE]

@@ -21,5 +21,6 @@ class IndexInfo(ManifestPart):
     type: str
     nprobe: int = Field(ge=0)
     reach: float | None = Field(default=None, ge=1)
+    known_reach: float | None = Field(default=None, ge=1)  # for a query that is a row
     candidates: int = Field(ge=1)
     recall: Recall

@@ -191,3 +191,15 @@ def test_the_shorter_codes_of_the_largest_models(tmp_path, monkeypatch):
 def test_the_type_follows_the_size(words, dim, first):
     types = choose_types(words, dim, compact=False)
     assert (types[0], types[-1]) == (first, "Flat")
+
+
+def test_known_words_are_searched_within_their_own_reach(listed):
+    index = listed.info()["index"]
+    assert 1 <= index["known_reach"] <= index["reach"]
+    model, reaches = gramvec.load(listed.path), []
+    searcher = model._finder.searcher
+    choose, searcher._known_reach = searcher._choose_lists, 1.001
+    searcher._choose_lists = lambda *call: reaches.append(call[1]) or choose(*call)
+    model.neighbors(WORDS[0])
+    model.neighbors(WORDS[0] + "s")
+    assert reaches == [1.001, index["reach"]]
