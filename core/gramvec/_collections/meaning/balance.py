@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from gramvec._base.arrays import ABSENT
-from gramvec._collections.meaning.pooling import Pooler, is_taught
+from gramvec._collections.meaning.pooling import Pooler
 from gramvec._collections.spelling.index import SpellingIndex
 from gramvec._query.resolver import Resolver
 from gramvec._store.model_folder import ModelFolder
@@ -28,9 +28,10 @@ def choose_weight(
 ) -> float:
     """Choose the weight of meaning for a collection, given some of its texts by row."""
     trial = dict(itertools.islice(sample.items(), _TRIAL_RECORDS))
-    tokens = list(map(split_tokens, Resolver(model).tokenizer.segment_all(list(trial.values()))))
+    resolver = Resolver(model)
+    tokens = list(map(split_tokens, resolver.tokenizer.segment_all(list(trial.values()))))
     weight = _WEIGHT_IF_UNTAUGHT
-    if is_taught(model):
+    if resolver.keeps_lengths:
         share = _function_word_share(list(itertools.chain(*tokens)), model)
         weight = float(np.interp(share, _FUNCTION_WORD_SHARES, _WEIGHTS))
     halves = [" ".join(each[::2]) for each in tokens[:_TRIAL_QUERIES]]

@@ -34,12 +34,13 @@ class Pooler:
     """Turns texts into unit vectors. A text without any usable word gets zeros."""
 
     def __init__(self, model: ModelFolder, weighting: Weighting) -> None:
-        self._tokenizer, self._centre = Resolver(model).tokenizer, weighting.centre
+        resolver = Resolver(model)
+        self._tokenizer, self._centre = resolver.tokenizer, weighting.centre
         self._pool: Callable[[Strings, Floats], None] = bind(
             _pool_texts,
             model.tables,
             frozen(weighting.word_weights),
-            is_taught(model),
+            resolver.keeps_lengths,
             example=(pack([]), np.empty((0, 0), np.float32)),
         )
 
@@ -47,11 +48,6 @@ class Pooler:
         sums = np.zeros((len(texts), len(self._centre)), np.float32)
         self._pool(pack(self._tokenizer.segment_all(texts)), sums)
         return unit(unit(sums) - self._centre * sums.any(axis=1, keepdims=True))
-
-
-def is_taught(model: ModelFolder) -> bool:
-    """Tell whether the lengths of a model's vectors are its words' weights."""
-    return dict(model.manifest.settings).get("pooling") == "weighted"
 
 
 def fit_weighting(model: ModelFolder, texts: list[str]) -> Weighting:
