@@ -15,7 +15,7 @@ from tests.fixtures.make_collections import answers
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "collection-1"
 
 
-@pytest.mark.parametrize("name", ["spelling", "meaning"])
+@pytest.mark.parametrize("name", ["spelling", "meaning", "taught"])
 def test_stored_collections_give_the_same_answers(name):
     expected = json.loads((FIXTURES / "expected.json").read_text())[name]
     found = answers(gramvec.load_collection(FIXTURES / name, verify=True))
