@@ -18,8 +18,8 @@ from typing import Any
 
 import gramvec
 from benchmarks.report import environment, table
+from gramvec._convert.compression import folder_bytes, measure_loss, unknown_words
 from gramvec._evaluation.datasets import PAIRS, read_items
-from gramvec._transform.compression import folder_bytes, measure_loss, unknown_words
 
 _DEFAULT = "`pq`, the default"
 _SETTINGS: dict[str, dict[str, Any]] = {

@@ -13,8 +13,8 @@ from benchmarks.report import environment, table
 from gramvec._base.progress import silent
 from gramvec._base.resources import available_cpus
 from gramvec_trainer import TrainConfig
-from gramvec_trainer._corpus.encoding import EncodedCorpus, encode_corpus
-from gramvec_trainer._corpus.sources import Corpus
+from gramvec_trainer._training.corpus.encoding import EncodedCorpus, encode_corpus
+from gramvec_trainer._training.corpus.sources import Corpus
 
 _LINE_TOKENS = 1000
 

@@ -24,8 +24,8 @@ from symspellpy.editdistance import DistanceAlgorithm, EditDistance
 import gramvec
 from benchmarks.report import environment, table
 from benchmarks.typist import SHORTEST_MISSPELT, Typist, phrases
+from gramvec._base.results import MIN_CONFIDENCE
 from gramvec._evaluation.datasets import MISSPELLINGS, read_items
-from gramvec._results import MIN_CONFIDENCE
 
 KINDS = ("No error", "A typo", "Two typos", "A space put in", "A space left out")
 # A confidence can hold only at some rate of errors. This is near the one that the weights expect.

@@ -20,9 +20,9 @@ from scipy.sparse import csr_matrix
 
 import gramvec
 from benchmarks.typist import SHORTEST_MISSPELT, Typist, phrases
-from gramvec._correction.readings import Reading
-from gramvec._correction.typed_words import typed_words
-from gramvec._correction.weights import FITTED, FIXED, WEIGHTS
+from gramvec._spelling.correction.readings import Reading
+from gramvec._spelling.correction.typed_words import typed_words
+from gramvec._spelling.correction.weights import FITTED, FIXED, WEIGHTS
 
 # The share of words with each error. About one query of three words in seven then has one.
 TYPO_RATE, SPLIT_RATE, JOIN_RATE = 0.04, 0.005, 0.005

@@ -15,11 +15,11 @@ import gramvec_trainer
 from benchmarks.report import environment, table
 from gramvec._base.progress import silent
 from gramvec._base.resources import available_cpus
-from gramvec._base.textfiles import split_lines
+from gramvec._io.textfiles import split_lines
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer import TrainConfig
-from gramvec_trainer._corpus.segmenting import process_blocks, text_blocks
-from gramvec_trainer._corpus.sources import read_corpus
+from gramvec_trainer._training.corpus.segmenting import process_blocks, text_blocks
+from gramvec_trainer._training.corpus.sources import read_corpus
 
 _CHOICES = [
     ("words", 1, 3),

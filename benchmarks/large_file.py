@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 
 from gramvec._base.arrays import Floats, Longs, row_spans
-from gramvec._formats import fasttext_header as layout
-from gramvec._formats.fasttext_writer import output_rows, own_rows
-from gramvec._store.model_folder import ModelFolder
+from gramvec._convert.formats import fasttext_header as layout
+from gramvec._convert.formats.fasttext_writer import output_rows, own_rows
+from gramvec._model.folder import ModelFolder
 from gramvec._tables.rows import take
 from gramvec._tables.subwords import list_buckets
 

@@ -29,7 +29,7 @@ from benchmarks.report import Section, environment
 from benchmarks.training import default_model
 from benchmarks.trials import Bench, Corpus
 from gramvec._base.resources import available_cpus
-from gramvec._base.textfiles import open_binary
+from gramvec._io.textfiles import open_binary
 from gramvec_trainer import TrainConfig
 
 _QUICK_BYTES = 2_000_000

@@ -32,10 +32,10 @@ import gramvec
 from benchmarks.report import environment, table
 from gramvec._base.arrays import spans
 from gramvec._base.progress import silent
-from gramvec._collections.manifest import COLLECTION
-from gramvec._collections.spelling.writing import SpellingWriter
+from gramvec._collection.lexical.writing import SpellingWriter
+from gramvec._collection.manifest import COLLECTION
+from gramvec._io.records.record import ROWS_AT_ONCE
 from gramvec._store.draft import Draft
-from gramvec._text.records.record import ROWS_AT_ONCE
 
 K = 10
 _QUERIES, _EXACT_QUERIES, _WARM_UP = 1000, 200, 20

@@ -9,12 +9,12 @@ import time
 
 import numpy as np
 
-from gramvec._store.manifest import Description, Settings
+from gramvec._model.manifest import Description, Settings
+from gramvec._model.writer import describe_tokenizer, draft_model
 from gramvec._tables.ngram_index import build_ngram_index
 from gramvec._tables.subwords import Subwords, list_buckets
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import get_tokenizer
-from gramvec._writer import describe_tokenizer, draft_model
 
 TOPICS = {
     "food": "sushi noodle bread butter cheese café pepper tomato salad dinner",

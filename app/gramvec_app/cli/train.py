@@ -21,14 +21,7 @@ from gramvec_app.cli._console import (
     show_progress,
 )
 from gramvec_app.cli.info import summarize
-from gramvec_trainer import (
-    ContextWeight,
-    Loss,
-    ModelKind,
-    Recipe,
-    TokenizerName,
-    TrainConfig,
-)
+from gramvec_trainer import ContextWeight, Loss, ModelKind, Recipe, TokenizerName, TrainConfig
 
 _DEFAULT: Any = TrainConfig()
 

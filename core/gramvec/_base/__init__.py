@@ -1,1 +1,1 @@
-"""What every other folder uses: errors, progress, arrays, files and machine limits."""
+"""What every other folder uses: errors, results, progress, arrays and machine limits."""

@@ -7,7 +7,7 @@ import warnings
 from typing import NamedTuple
 
 from gramvec._base.errors import InputError
-from gramvec._base.textfiles import FilePath, read_lines
+from gramvec._io.textfiles import FilePath, read_lines
 
 _SEPARATORS = ("\t", "->", ";", ",", "|", " ")
 _MOST_TITLE_LINES = 5

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from gramvec._base.arrays import ABSENT, Array, Floats, Ids, Longs, spans, unit
 from gramvec._base.errors import InputError
-from gramvec._base.textfiles import FilePath
 from gramvec._evaluation.datasets import ANALOGIES, MISSPELLINGS, PAIRS, Item, read_items
-from gramvec._model import Model
+from gramvec._io.textfiles import FilePath
+from gramvec._model.model import Model
 from gramvec._tables.rows import blocks, take
 from gramvec._tables.strings import pack
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gramvec._base.arrays import unit
-from gramvec._base.textfiles import FilePath
+from gramvec._base.results import Pooling
 from gramvec._evaluation.datasets import SENTENCES, read_items
 from gramvec._evaluation.scoring import spearman
-from gramvec._model import Model
-from gramvec._results import Pooling
+from gramvec._io.textfiles import FilePath
+from gramvec._model.model import Model
 
 
 @dataclass(frozen=True)

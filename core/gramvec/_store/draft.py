@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike
 
 from gramvec import __version__
 from gramvec._base.arrays import Array, Floats
-from gramvec._base.atomic import explain_write_errors, move_into_place
 from gramvec._base.errors import InputError
 from gramvec._store.arrays import NPY_HEADER_BYTES, Arrays, checksum, map_file
+from gramvec._store.atomic import explain_write_errors, move_into_place
 from gramvec._store.folder import MANIFEST, FileInfo, Folder, FolderManifest, Kind
 from gramvec._store.replacing import check_output
 from gramvec._tables.rows import CodedBlock, Encoding

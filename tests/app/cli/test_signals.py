@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from gramvec._base import atomic
-from gramvec._formats import exporting
+from gramvec._convert import exporting
+from gramvec._store import atomic
 from gramvec_app.cli import main
 from tests.helpers import gramvec_command, wait_until
 

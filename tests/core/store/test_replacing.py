@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import gramvec
-from gramvec._base import atomic
-from gramvec._writer import draft_model
+from gramvec._model.writer import draft_model
+from gramvec._store import atomic
 from tests.helpers import syllable_words, write_random_model
 
 WORDS = syllable_words(60)

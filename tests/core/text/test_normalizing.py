@@ -2,8 +2,7 @@ import sys
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from gramvec._text import normalizing
 from gramvec._text.tokenizers import get_tokenizer

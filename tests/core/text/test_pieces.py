@@ -1,8 +1,7 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from gramvec._text.pieces import short_pieces
 from gramvec._text.tokenizers import get_tokenizer

@@ -3,8 +3,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from gramvec._text import memo
 from gramvec._text.tokenizers import get_tokenizer

@@ -6,7 +6,7 @@ import numpy as np
 
 from gramvec import Progress, ProgressEvent
 from gramvec._base.arrays import ABSENT, Floats, unit
-from gramvec._store.model_folder import ModelFolder
+from gramvec._model.folder import ModelFolder
 from gramvec._tables.rows import blocks, take
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec_trainer._teaching.word_vectors import WordVectors

@@ -8,19 +8,15 @@ import numpy as np
 
 from gramvec import InputError, Progress
 from gramvec._base.arrays import ABSENT
-from gramvec._base.atomic import explain_write_errors
-from gramvec._store.manifest import Description, Settings
-from gramvec._store.model_folder import ModelFolder
+from gramvec._convert.fitting.ngrams import MOST_BUCKETS, fit_ngrams, usual_subwords
+from gramvec._convert.fitting.spool import Spool
+from gramvec._model.folder import ModelFolder
+from gramvec._model.manifest import Description, Settings
+from gramvec._model.writer import ModelDraft, describe_tokenizer
+from gramvec._store.atomic import explain_write_errors
 from gramvec._tables.subwords import Subwords
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import Tokenizer, get_tokenizer, query_tokenizer, tokenizer_of_model
-from gramvec._transform.ngram_fitting import MOST_BUCKETS, fit_ngrams, usual_subwords
-from gramvec._transform.spool import Spool
-from gramvec._writer import ModelDraft, describe_tokenizer
-from gramvec_trainer._config.choices import DEFAULT_TOKENIZER
-from gramvec_trainer._config.config import TrainConfig
-from gramvec_trainer._config.inherited import unfolded_words
-from gramvec_trainer._corpus.sources import Corpus
 from gramvec_trainer._teaching.answers import Answers
 from gramvec_trainer._teaching.joining import joined_vectors
 from gramvec_trainer._teaching.languages import common_words
@@ -32,6 +28,10 @@ from gramvec_trainer._teaching.vocabulary import (
     merge_vocabularies,
 )
 from gramvec_trainer._teaching.word_vectors import WordVectors
+from gramvec_trainer._training.config.choices import DEFAULT_TOKENIZER
+from gramvec_trainer._training.config.config import TrainConfig
+from gramvec_trainer._training.config.inherited import unfolded_words
+from gramvec_trainer._training.corpus.sources import Corpus
 
 _USUAL_DIM = 256
 _WORDS_FOR_EACH_MADE_UP_SPAN = 2

@@ -11,17 +11,17 @@ import numpy as np
 import gramvec
 from gramvec import EncodingErrors, FilePath, InputError, Model, Progress
 from gramvec._base.progress import silent
-from gramvec._model import verified_folder
-from gramvec._writer import draft_model
-from gramvec_trainer._config.choices import TokenizerName
-from gramvec_trainer._config.config import TrainConfig
-from gramvec_trainer._config.errors import TrainingInterrupted
-from gramvec_trainer._corpus.sources import Corpus
-from gramvec_trainer._engines.monitor import on_stop_signals
+from gramvec._model.model import verified_folder
+from gramvec._model.writer import draft_model
 from gramvec_trainer._teaching.answers import open_answers
 from gramvec_trainer._teaching.languages import default_teacher, language_code
 from gramvec_trainer._teaching.run import Run
 from gramvec_trainer._teaching.teachers import Teacher, load_teacher
+from gramvec_trainer._training.config.choices import TokenizerName
+from gramvec_trainer._training.config.config import TrainConfig
+from gramvec_trainer._training.config.errors import TrainingInterrupted
+from gramvec_trainer._training.corpus.sources import Corpus
+from gramvec_trainer._training.engines.monitor import on_stop_signals
 
 
 def teach(

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 import gramvec
 from gramvec import FilePath, InputError, Model
 from gramvec._base.arrays import Floats
+from gramvec._io.records.sources import is_own_folder
 from gramvec._store.folder import MANIFEST
-from gramvec._text.records.sources import is_own_folder
 from gramvec_trainer._teaching.transformer import Transformer
 
 Encode = Callable[[list[str]], ArrayLike]

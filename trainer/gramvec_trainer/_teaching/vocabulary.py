@@ -9,17 +9,17 @@ import numpy as np
 from gramvec import Progress
 from gramvec._base.arrays import ABSENT, Floats, Longs, frozen
 from gramvec._base.resources import available_cpus
-from gramvec._store.model_folder import ModelFolder
+from gramvec._model.folder import ModelFolder
 from gramvec._tables.counting import Counts, merge_counts
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import get_tokenizer
-from gramvec_trainer._config.config import TrainConfig
-from gramvec_trainer._corpus.encoding import check_usable, count_text
-from gramvec_trainer._corpus.segmenting import text_blocks
-from gramvec_trainer._corpus.sources import Corpus, read_corpus
-from gramvec_trainer._corpus.vocabulary import choose_vocabulary, in_order
-from gramvec_trainer._recipe.settings import min_count_for
 from gramvec_trainer._teaching.spans import SpanSampler
+from gramvec_trainer._training.config.config import TrainConfig
+from gramvec_trainer._training.corpus.encoding import check_usable, count_text
+from gramvec_trainer._training.corpus.segmenting import text_blocks
+from gramvec_trainer._training.corpus.sources import Corpus, read_corpus
+from gramvec_trainer._training.corpus.vocabulary import choose_vocabulary, in_order
+from gramvec_trainer._training.recipe.settings import min_count_for
 
 _SMALL_CORPUS_TOKENS = 1_000_000
 _MOST_FREQUENT_IF_TOPICAL = 0.002

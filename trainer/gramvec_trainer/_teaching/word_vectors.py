@@ -6,12 +6,12 @@ import numpy as np
 
 from gramvec import Progress, ProgressEvent
 from gramvec._base.arrays import ABSENT, Floats, row_spans
-from gramvec._query.resolver import SIF_SMOOTHING
+from gramvec._convert.fitting.ridge import COLUMNS, Sums, add_up, solve_ridge
+from gramvec._convert.fitting.spool import Spool
+from gramvec._model.resolver import SIF_SMOOTHING
 from gramvec._tables.strings import pack_words
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.splitting import split_tokens
-from gramvec._transform.ridge import COLUMNS, Sums, add_up, solve_ridge
-from gramvec._transform.spool import Spool
 from gramvec_trainer._teaching.answers import Halves
 
 _PENALTY = 1.0

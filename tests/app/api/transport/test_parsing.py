@@ -5,8 +5,7 @@ from unittest import mock
 from urllib.parse import parse_qs
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.transport import json_structure

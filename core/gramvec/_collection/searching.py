@@ -1,0 +1,118 @@
+"""Answering a query: candidates come from spelling and from meaning, and are scored by both."""
+
+import math
+import numbers
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from gramvec._base.arrays import Floats, Longs, spans
+from gramvec._base.errors import QueryError
+from gramvec._base.results import Hit
+from gramvec._collection.folder import CollectionFolder
+from gramvec._collection.lexical.scoring import Query, Scores
+from gramvec._collection.records.filters import Filter, Selection
+from gramvec._collection.records.ids import id_of
+from gramvec._model.neighbors import check_k
+
+if TYPE_CHECKING:
+    from gramvec._collection.dense.index import MeaningIndex
+
+# So few records are scored in less time than the indexes take to propose some.
+_MOST_SCORED_OUTRIGHT = 500
+_SCORED_AT_ONCE = 1 << 16
+# Rounding errors stay below this, so that a perfect match scores 1.
+_DECIMALS = 6
+
+
+class Scope(NamedTuple):
+    """A search's checked options."""
+
+    k: int
+    selection: Selection | None
+    min_score: float
+    meaning: float | None
+    exact: bool
+
+
+def is_weight(value: object) -> bool:
+    return isinstance(value, numbers.Real) and 0 <= float(value) <= 1
+
+
+class RecordFinder:
+    """Answers queries with hits."""
+
+    def __init__(self, folder: CollectionFolder) -> None:
+        self._records, self._filters = folder.records, folder.filters
+        self._spelling, self._id = folder.spelling, folder.manifest.id
+        self._meaning: MeaningIndex | None = None
+        if folder.model_folder and folder.manifest.meaning:
+            # Collections without a model never pay for importing FAISS.
+            from gramvec._collection.dense import index
+
+            self._meaning = index.MeaningIndex(folder, folder.model_folder, folder.manifest.meaning)
+
+    def scope(
+        self, k: int, filter: Filter | None, min_score: float, meaning: float | None, exact: bool
+    ) -> Scope:
+        """Check a search's options, and work out its filter."""
+        k = min(check_k(k), len(self._records))
+        if not is_weight(min_score):
+            problem = f"min_score must be a number from 0 to 1, not {min_score!r:.80}"
+            raise QueryError(problem, "min_score")
+        if meaning is not None and not is_weight(meaning):
+            problem = f"meaning must be a number from 0 to 1, not {meaning!r:.80}"
+            raise QueryError(problem, "meaning")
+        if meaning and self._meaning is None:
+            problem = "this collection has no model, so meaning must be 0 or left out"
+            raise QueryError(f"{problem}; build it again with a model", "meaning")
+        selection = self._filters.select(filter)
+        count = len(self._records) if selection is None else selection.count
+        return Scope(k, selection, min_score, meaning, exact or count <= _MOST_SCORED_OUTRIGHT)
+
+    def find(self, text: str, scope: Scope) -> list[Hit]:
+        query, vector, weight = self._spelling.query(text), None, 0.0
+        if self._meaning is not None and (vector := self._meaning.query(text)).any():
+            weight = self._meaning.weight if scope.meaning is None else float(scope.meaning)
+        blocks = (
+            self._blocks(scope) if scope.exact else self._proposed(query, vector, weight, scope)
+        )
+        rows, parts = np.empty(0, np.int64), np.empty((3, 0))
+        for block in blocks:
+            rows = np.concatenate([rows, block])
+            parts = np.concatenate([parts, self._score(query, vector, weight, block)], axis=1)
+            kept = np.flatnonzero(parts[0] >= max(scope.min_score, math.ulp(0)))
+            # Of equal scores the earlier row comes first.
+            best = kept[np.argsort(-parts[0, kept], kind="stable")[: scope.k]]
+            rows, parts = rows[best], parts[:, best]
+        return list(map(self._hit, rows.tolist(), *parts.tolist()))
+
+    def _blocks(self, scope: Scope) -> Iterator[Longs]:
+        """Yield every row that passes the filter, in order."""
+        if scope.selection is not None:
+            return scope.selection.blocks()
+        return (np.arange(*span) for span in spans(len(self._records), _SCORED_AT_ONCE))
+
+    def _proposed(
+        self, query: Query, vector: Floats | None, weight: float, scope: Scope
+    ) -> Iterable[Longs]:
+        rows = self._spelling.candidates(query, scope.k, scope.selection)
+        if self._meaning is None or vector is None or not weight:
+            return [np.sort(rows)]
+        near = self._meaning.candidates(vector, scope.k, scope.selection, self._blocks(scope))
+        return [np.union1d(rows, near)]
+
+    def _score(self, query: Query, vector: Floats | None, weight: float, rows: Longs) -> Scores:
+        """The rows' scores, spellings and meanings."""
+        parts = np.zeros((3, len(rows)))
+        parts[1] = self._spelling.scores(query, rows)
+        if self._meaning is not None and vector is not None:
+            parts[2] = self._meaning.scores(vector, rows)
+        parts[0] = (1 - weight) * parts[1] + weight * parts[2]
+        return parts.round(_DECIMALS)
+
+    def _hit(self, row: int, score: float, spelling: float, meaning: float) -> Hit:
+        record = self._records.read(row)
+        name = str(row) if self._id is None else id_of(record, self._id)
+        return Hit(name, score, spelling, None if self._meaning is None else meaning, record)

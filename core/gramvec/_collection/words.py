@@ -1,0 +1,51 @@
+"""A collection's own words with their counts, which queries are corrected to."""
+
+import numpy as np
+
+from gramvec._spelling.correction.typed_words import katakana_compounds, without_unspaced
+from gramvec._spelling.spelling_index import LONGEST_WORD, build_spelling_index
+from gramvec._store.draft import Draft
+from gramvec._tables.counting import WordCounter, hash_tokens
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec._text.tokenizers import Tokenizer, get_tokenizer
+
+TOKENIZER = "words"
+_ZERO, _NINE = b"09"
+
+
+def split_words(tokenizer: Tokenizer, texts: list[str]) -> bytes:
+    """Fold texts, and put spaces between the words. Scripts that are not corrected are dropped."""
+    text = " ".join(map(without_unspaced, texts))
+    # A query's run of katakana is corrected as one word, so the records' runs count whole too.
+    return b" ".join([tokenizer.segment(text), *map(str.encode, katakana_compounds(text))])
+
+
+class WordWriter:
+    """Counts the words of records. Memory grows with the number of distinct ones."""
+
+    def __init__(self) -> None:
+        self._tokenizer, self._counter = get_tokenizer(TOKENIZER), WordCounter()
+
+    def add(self, texts: list[str]) -> None:
+        self._counter.add_tokens(hash_tokens(split_words(self._tokenizer, texts)))
+
+    def write(self, draft: Draft) -> None:
+        """Write the words without digits, in the arrays that a model has for its own."""
+        found = self._counter.counts()
+        text, offsets = found.words
+        digits = np.flatnonzero((text >= _ZERO) & (text <= _NINE))
+        is_word = np.diff(offsets) <= 4 * LONGEST_WORD
+        is_word[offsets.searchsorted(digits, "right") - 1] = False
+        ids = np.flatnonzero(is_word)
+        ids = ids[np.argsort(-found.counts[ids], kind="stable")]
+        joined = text.tobytes()
+        spans = zip(offsets[ids].tolist(), offsets[ids + 1].tolist(), strict=True)
+        if words := [joined[start:end] for start, end in spans]:
+            vocabulary = Vocabulary.build(words, found.counts[ids])
+        else:  # A vocabulary is never empty, and nothing is corrected to the empty word.
+            vocabulary = Vocabulary.build([b""], np.ones(1, np.int64))
+        draft.write_array("word_counts", vocabulary.counts)
+        spellings = build_spelling_index(vocabulary.strings)
+        for prefix, arrays in (("word", vocabulary.table), ("spelling", spellings)):
+            for name, array in arrays._asdict().items():
+                draft.write_array(f"{prefix}_{name}", array)

@@ -1,0 +1,140 @@
+"""Embedding the lines or records of a source into a NumPy or Parquet file."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gramvec._base.arrays import Floats
+from gramvec._base.errors import InputError
+from gramvec._base.progress import Progress, ProgressEvent, silent
+from gramvec._base.results import Pooling
+from gramvec._io.choices import EncodingErrors, field_names
+from gramvec._io.outputs import staged_output
+from gramvec._io.records.parquet import import_pyarrow
+from gramvec._io.records.record import Reading
+from gramvec._io.records.sources import Source, classify
+from gramvec._io.records.texts import text_batches
+from gramvec._io.textfiles import FilePath
+from gramvec._model.model import Model, load
+
+_ROW_GROUP_BYTES = 1 << 25
+
+_WriteRows = Callable[[list[str], Floats], None]
+
+
+@dataclass(frozen=True)
+class EmbeddingReport:
+    """What `embed_to_file` wrote: `rows` vectors of `dim` values, `empty` of them all zeros."""
+
+    rows: int
+    dim: int
+    empty: int
+    bytes: int
+
+
+def embed_to_file(
+    model: Model | FilePath,
+    source: Source,
+    output: FilePath,
+    *,
+    field: str | Sequence[str] | None = None,
+    pooling: Pooling | None = None,
+    repair: bool = False,
+    encoding: str = "utf-8",
+    encoding_errors: EncodingErrors = "strict",
+    force: bool = False,
+    progress: Progress | None = None,
+) -> EmbeddingReport:
+    """Write a vector for each line or record, in order. The file appears whole or not at all.
+
+    Args:
+        model: A model, or its folder.
+        source: As for `read_texts`. A record without text gets a row of zeros.
+        output: A .npy file, or a .parquet file with the columns `text` and `vector`.
+        field: The field of each record that holds its text, or several.
+        pooling: As for `Model.embed`.
+        repair: As for `Model.embed`.
+        encoding: The encoding of text files.
+        encoding_errors: "replace" reads past bytes that do not fit the encoding.
+        force: Replace the file if it exists.
+        progress: Called with `ProgressEvent`s.
+
+    Example:
+        gramvec.embed_to_file(model, "products.csv", "products.npy", field="title")
+    """
+    path = Path(output)
+    if (open_writer := _WRITERS.get(path.suffix.lower())) is None:
+        raise InputError(f"cannot tell what to write to {path}; end its name in .npy or .parquet")
+    paths, items = classify(source)
+    model = model if isinstance(model, Model) else load(model)
+    reading = Reading(field_names(field), encoding, encoding_errors, row_by_row=True)
+    rows = empty = 0
+    with staged_output(path, paths, force) as staged:
+        with open_writer(staged, model.dim) as write:
+            for texts in text_batches(paths, items, reading):
+                vectors = model.embed(texts, pooling, repair)
+                write(texts, vectors)
+                rows += len(texts)
+                empty += int(np.count_nonzero(~vectors.any(axis=1)))
+                (progress or silent)(ProgressEvent("embedding", rows, None, "texts"))
+        if not rows:
+            raise InputError("there is nothing to embed: the input holds no lines or records")
+    return EmbeddingReport(rows, model.dim, empty, path.stat().st_size)
+
+
+@contextlib.contextmanager
+def _npy_writer(path: Path, dim: int) -> Iterator[_WriteRows]:
+    rows = 0
+
+    def write_header() -> None:
+        header = {"descr": "<f4", "fortran_order": False, "shape": (rows, dim)}
+        np.lib.format.write_array_header_1_0(file, header)
+
+    def write(_: list[str], vectors: Floats) -> None:
+        nonlocal rows
+        file.write(np.ascontiguousarray(vectors, "<f4").data)
+        rows += len(vectors)
+
+    with path.open("wb") as file:
+        write_header()
+        yield write
+        # NumPy pads the header, so that any number of rows fits in the same place.
+        file.seek(0)
+        write_header()
+
+
+@contextlib.contextmanager
+def _parquet_writer(path: Path, dim: int) -> Iterator[_WriteRows]:
+    arrow = import_pyarrow(path.name)
+    schema = arrow.schema({"text": arrow.string(), "vector": arrow.list_(arrow.float32(), dim)})
+    waiting: list[Any] = []
+    size = 0
+
+    def write_group() -> None:
+        nonlocal size
+        writer.write_table(arrow.Table.from_batches(waiting, schema))
+        waiting.clear()
+        size = 0
+
+    def write(texts: list[str], vectors: Floats) -> None:
+        nonlocal size
+        column = arrow.FixedSizeListArray.from_arrays(arrow.array(vectors.ravel()), dim)
+        waiting.append(arrow.record_batch([texts, column], schema=schema))
+        size += waiting[-1].nbytes
+        if size >= _ROW_GROUP_BYTES:
+            write_group()
+
+    with (
+        path.open("wb") as file,
+        arrow.parquet.ParquetWriter(file, schema, use_dictionary=False) as writer,
+    ):
+        yield write
+        if waiting:
+            write_group()
+
+
+_WRITERS = {".npy": _npy_writer, ".parquet": _parquet_writer}

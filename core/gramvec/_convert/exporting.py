@@ -1,0 +1,175 @@
+"""Writing a model as files that fastText, gensim, word2vec or the Embedding Projector reads."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from xopen import xopen
+
+from gramvec._base.errors import InputError
+from gramvec._base.progress import Progress, silent
+from gramvec._convert.formats.endings import (
+    ExportFormat,
+    compression_named_by,
+    format_named_by,
+    metadata_beside,
+)
+from gramvec._convert.formats.fasttext_writer import fasttext_chunks
+from gramvec._convert.formats.vectors_writer import (
+    metadata_chunks,
+    tsv_chunks,
+    vec_chunks,
+    word2vec_chunks,
+)
+from gramvec._io.textfiles import open_binary
+from gramvec._model.folder import ModelFolder
+from gramvec._model.model import Model, verified_folder
+from gramvec._store.atomic import explain_write_errors, flush, scratch_beside
+from gramvec._store.folder import MANIFEST
+
+_WRITERS = {
+    "fasttext": fasttext_chunks,
+    "vec": vec_chunks,
+    "word2vec": word2vec_chunks,
+    "tsv": tsv_chunks,
+}
+# The bytes that would end a key early for the format's readers.
+_FORBIDDEN = {"fasttext": rb"\0", "vec": rb"[\0 \t\n\v\f\r]", "word2vec": rb"[ \n]"}
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    """What `export_model` wrote.
+
+    `has_ngrams` says whether the file gives vectors for unknown words too. `metadata_file` is the
+    second file of the tsv format, which holds the words and counts towards `bytes`.
+    """
+
+    format: str
+    words: int
+    dim: int
+    has_ngrams: bool
+    bytes: int
+    metadata_file: str | None = None
+
+
+def export_model(
+    model: Model | str | os.PathLike[str],
+    file: str | os.PathLike[str],
+    format: ExportFormat | None = None,
+    *,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> ExportReport:
+    """Write a model as a file for other tools. It appears whole or not at all.
+
+    Args:
+        model: A model, or its folder.
+        file: The file to write. A last ending of .gz, .bz2, .xz or .zst compresses it.
+        format: By default the one that the ending names: vec for .vec or .txt, word2vec for .w2v,
+            tsv for .tsv, and otherwise fasttext. An ending such as .csv or .npy is refused. tsv is
+            for the Embedding Projector, and puts the words of v.tsv into v.metadata.tsv.
+        force: Replace the file if it exists, and for tsv the second file too.
+        progress: Called with `ProgressEvent`s.
+
+    Example:
+        gramvec.export_model("my-model", "my-model.bin")
+    """
+    path = Path(file)
+    format = format or format_named_by(path)
+    if format not in _WRITERS:
+        raise InputError(f"`format` must be one of {', '.join(_WRITERS)}, not {format!r}")
+    folder = verified_folder(model)
+    _check_target(path, folder, force)
+    _check_fit(folder, format)
+    contents = {path: _WRITERS[format](folder, progress or silent)}
+    if metadata := metadata_beside(path) if format == "tsv" else None:
+        _check_target(metadata, folder, force)
+        _check_is_labels(metadata, path)
+        contents[metadata] = metadata_chunks(folder)
+
+    with contextlib.ExitStack() as stack:
+        staged = {name: stack.enter_context(_staged(name, contents[name])) for name in contents}
+        for name in contents:
+            _check_target(name, folder, force)
+        with explain_write_errors(path):
+            _move_together({source: name.resolve() for name, source in staged.items()})
+    return ExportReport(
+        format=format,
+        words=len(folder.vocabulary),
+        dim=folder.manifest.settings.dim,
+        has_ngrams=format == "fasttext" and folder.tables.subwords.maxn > 0,
+        bytes=sum(name.stat().st_size for name in contents),
+        metadata_file=str(metadata) if metadata else None,
+    )
+
+
+def _check_target(path: Path, folder: ModelFolder, force: bool) -> None:
+    if str(path) == "-" or (path.exists() and not path.is_file()):
+        raise InputError(f"{path} is a folder, a device or a pipe; name a file to write")
+    if not path.exists():
+        return
+    own_files = (folder.location / name for name in (MANIFEST, *folder.manifest.files))
+    if any(own.exists() and own.samefile(path) for own in own_files):
+        raise InputError(f"{path} is a part of the model {folder.path}; name another file")
+    if not force:
+        raise InputError(f"the file {path} exists; pass `force=True` to replace it")
+
+
+def _check_is_labels(metadata: Path, vectors: Path) -> None:
+    """Refuse to replace a file that the user did not name, unless an export could have made it."""
+    if not metadata.exists():
+        return
+    with open_binary(metadata) as lines:
+        has_columns = b"\t" in lines.readline()
+    if has_columns or not vectors.exists():
+        raise InputError(
+            f"the words would replace {metadata}, which is no part of an earlier export; move it "
+            "away, or choose another name"
+        )
+
+
+def _check_fit(folder: ModelFolder, format: str) -> None:
+    """Refuse a model that the format's readers would misread or turn down."""
+    text, offsets = folder.vocabulary.strings
+    if format == "tsv":
+        if folder.manifest.settings.dim < 2:
+            raise InputError("the Embedding Projector needs two dimensions; use `format='vec'`")
+    elif found := re.search(_FORBIDDEN[format], text.data):
+        word = folder.vocabulary[int(np.searchsorted(offsets, found.start(), "right")) - 1]
+        others = [name for name, bad in _FORBIDDEN.items() if not re.search(bad, text.data)]
+        remedy = f"use `format={others[0]!r}`" if others else "import the model without such words"
+        raise InputError(
+            f"the {format} format cannot hold the word {word[:60]!r}, because its readers end a "
+            f"word at {found[0].decode()!r}; {remedy}"
+        )
+
+
+@contextlib.contextmanager
+def _staged(path: Path, chunks: Iterable[bytes]) -> Iterator[Path]:
+    """Write a file into a scratch folder beside `path`, and yield its place there."""
+    with scratch_beside(path.resolve()) as scratch:
+        staged = scratch / "new"
+        with explain_write_errors(path):
+            with xopen(staged, "wb", threads=0, format=compression_named_by(path)) as stream:
+                stream.writelines(chunks)
+            flush(staged)
+        yield staged
+
+
+def _move_together(targets: Mapping[Path, Path]) -> None:
+    """Give staged files their names. After a failure the names hold what they held before."""
+    with contextlib.ExitStack() as undo:
+        # The old files of a pair go first, so that not even a kill leaves one beside a new one.
+        for staged, target in targets.items():
+            if len(targets) > 1 and target.exists():
+                undo.callback(target.rename(staged.with_name("old")).replace, target)
+        for staged, target in targets.items():
+            undo.callback(staged.replace(target).unlink)
+        undo.pop_all()
+    for target in targets.values():
+        flush(target.parent)

@@ -1,0 +1,94 @@
+"""Fitting n-gram rows to a model's word vectors, so that unknown words get vectors too."""
+
+import contextlib
+import mmap
+
+import numpy as np
+
+from gramvec._base.arrays import Floats, Longs, row_spans, spans
+from gramvec._base.progress import Progress, ProgressEvent
+from gramvec._convert.fitting.ridge import COLUMNS, Sums, solve_ridge
+from gramvec._convert.fitting.spool import Spool
+from gramvec._model.folder import read_vocabulary
+from gramvec._model.writer import ModelDraft
+from gramvec._store.atomic import explain_write_errors
+from gramvec._tables.ngram_index import NgramIndex, build_ngram_index
+from gramvec._tables.strings import Strings
+from gramvec._tables.subwords import Subwords, list_buckets
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec._text.scripts import syllabic_share
+
+MOST_BUCKETS = 2_000_000
+
+_PENALTY = 0.02
+# An n-gram of many words says little about any one of them, so it is held nearer to zero.
+_PENALTY_POWER = 0.25
+_STEPS = 10
+_TERMS_AT_ONCE = 1 << 22
+
+
+def usual_subwords(vocabulary: Vocabulary) -> Subwords:
+    """Choose the n-grams that training would, by the script of the words."""
+    is_syllabic = syllabic_share(vocabulary, vocabulary.frequencies) > 0.5
+    return Subwords(1, 3, MOST_BUCKETS) if is_syllabic else Subwords(3, 6, MOST_BUCKETS)
+
+
+def fit_ngrams(
+    draft: ModelDraft,
+    subwords: Subwords,
+    dim: int,
+    progress: Progress,
+    left_out: Longs | None = None,
+) -> NgramIndex:
+    """Give a draft the n-gram rows whose means come nearest to the `vectors` that it holds.
+
+    The words `left_out` have no say in the fit, so that it can be measured on them.
+    """
+    progress(ProgressEvent("fitting n-grams", 0, dim, "dimensions"))
+    arrays = draft.arrays()
+    words = read_vocabulary(arrays).strings
+    vectors = arrays.get("vectors", np.float32, None, dim)
+    means, buckets, uses = _means_of_ngrams(words, subwords)
+    if left_out is not None:
+        means.scales[left_out] = 0
+
+    def targets(start: int, stop: int) -> Floats:
+        columns = vectors[:, start:stop].copy()
+        # The pages stay in the file cache, but no longer count as this process's memory.
+        arrays.maps["vectors.npy"].madvise(mmap.MADV_DONTNEED)
+        return columns
+
+    penalties = _PENALTY * uses.astype(np.float32) ** _PENALTY_POWER
+    with (
+        explain_write_errors(draft.target),
+        contextlib.closing(Spool(draft.folder.parent, COLUMNS)) as solved,
+    ):
+        places = []
+        for part, columns in enumerate(solve_ridge(means, penalties, targets, dim, _STEPS)):
+            solved.append(columns)
+            places.append(part * len(buckets))
+            progress(
+                ProgressEvent("fitting n-grams", min(COLUMNS * len(places), dim), dim, "dimensions")
+            )
+        rows = (
+            np.hstack([solved.read(place + start, place + stop) for place in places])[:, :dim]
+            for start, stop in row_spans(len(buckets), dim)
+        )
+        draft.write_table("ngram_vectors", dim, rows)
+    index = build_ngram_index(words, subwords, buckets)
+    draft.write_ngram_index(index)
+    return index
+
+
+def _means_of_ngrams(words: Strings, subwords: Subwords) -> tuple[Sums, Longs, Longs]:
+    """Describe each word as the mean of its rows. Also return each row's bucket and its uses."""
+    starts, terms = list_buckets(words, subwords)
+    parts = [terms[start:stop] for start, stop in spans(len(terms), _TERMS_AT_ONCE)]
+    uses = np.zeros(subwords.buckets, np.int64)
+    for part in parts:
+        uses += np.bincount(part, minlength=len(uses))
+    rows = np.cumsum(uses > 0) - 1
+    for part in parts:
+        part[:] = rows[part]
+    scales = (1 / np.diff(starts).clip(min=1)).astype(np.float32)
+    return Sums(starts, terms, scales), np.flatnonzero(uses), uses[uses > 0]

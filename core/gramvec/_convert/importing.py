@@ -1,0 +1,147 @@
+"""Making a model folder of a fastText, word2vec or GloVe file."""
+
+import os
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from gramvec._base.errors import InputError
+from gramvec._base.progress import Progress, silent
+from gramvec._convert.fitting.added_ngrams import add_ngrams
+from gramvec._convert.formats.conversion import Conversion, Converted
+from gramvec._convert.formats.fasttext_header import is_fasttext
+from gramvec._convert.formats.fasttext_reader import FastTextReader
+from gramvec._convert.formats.keys import Keys
+from gramvec._convert.formats.recognising import near_miss, open_source
+from gramvec._convert.formats.vectors_reader import convert_vectors
+from gramvec._io.choices import check_encoding
+from gramvec._io.textfiles import display_name
+from gramvec._model.folder import read_vocabulary
+from gramvec._model.manifest import Description
+from gramvec._model.writer import describe_tokenizer, draft_model
+from gramvec._text.tokenizers import get_tokenizer
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    r"""What `import_model` read.
+
+    `format` is fasttext, ftz, vec, word2vec or glove.
+
+    Without n-grams, unknown words are `empty`. `escaped_keys` were not valid in the `encoding`, and
+    now spell such bytes as in `caf\xe9`. `skipped_keys` were empty, or repeated an earlier word.
+    `member` is the file that was read, if it came from an archive.
+
+    After `fit_ngrams`, `held_out_cosine` is the mean cosine between composed and true vectors, over
+    words that were left out of the fit. A file of under 50 words has none to spare.
+    """
+
+    format: str
+    words: int
+    dim: int
+    has_ngrams: bool
+    has_contexts: bool
+    escaped_keys: int
+    skipped_keys: int
+    member: str | None = None
+    held_out_cosine: float | None = None
+
+
+def import_model(
+    file: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    max_words: int | None = None,
+    tokenizer: str = "whitespace",
+    encoding: str = "utf-8",
+    member: str | None = None,
+    fit_ngrams: bool = False,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> ImportReport:
+    """Convert a fastText, word2vec or GloVe file into a model folder.
+
+    Args:
+        file: The file, compressed or not, a ZIP or tar archive of it, or "-" for standard input.
+        output: The folder to write.
+        max_words: Keep only this many of the most frequent words.
+        tokenizer: What splits and folds queries. A token is looked up as written, then folded.
+        encoding: The encoding of the file's words.
+        member: The file to read, if an archive holds several with vectors.
+        fit_ngrams: If the file has no n-grams, fit some, so that unknown words get vectors.
+        force: Replace a model at `output`.
+        progress: Called with `ProgressEvent`s.
+
+    Example:
+        gramvec.import_model("cc.en.300.bin.gz", "en", max_words=500_000)
+    """
+    if max_words is not None and (not isinstance(max_words, int | np.integer) or max_words < 1):
+        raise InputError(f"`max_words` must be a whole number of at least 1, not {max_words!r}")
+    path, progress = Path(file), progress or silent
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name a fastText, word2vec or GloVe file")
+    tokenizer_info = describe_tokenizer(get_tokenizer(tokenizer, as_written=True))
+    check_encoding(encoding)
+    # The draft refuses values that are not finite, so NumPy need not warn of them.
+    with draft_model(output, force) as draft, np.errstate(over="ignore", invalid="ignore"):
+        with open_source(path, member) as source:
+            # In an encoding such as UTF-16, not only the words differ from UTF-8.
+            if is_wide := b"0 \n".decode(encoding, "replace") != "0 \n":
+                source.recode(encoding)
+            keys = Keys(max_words, "utf-8" if is_wide else encoding)
+            conversion = Conversion(source, keys, draft, progress)
+            converted = _convert(conversion, max_words)
+        cosine = None
+        if fit_ngrams and converted.settings.maxn:
+            warnings.warn(
+                f"{source.name} has n-grams of its own, so `fit_ngrams=True` changes nothing",
+                stacklevel=2,
+            )
+        elif fit_ngrams:
+            settings, cosine = add_ngrams(draft, converted.settings, progress)
+            converted = converted._replace(settings=settings)
+        report = _report(conversion, converted, cosine)
+        step = {
+            "step": "import",
+            "file": Path(display_name(path)).name,
+            "member": report.member,
+            "format": report.format,
+            "encoding": encoding,
+            "max_words": max_words and int(max_words),
+            "escaped_keys": report.escaped_keys,
+            "skipped_keys": report.skipped_keys,
+            "held_out_cosine": cosine,
+        }
+        description = Description(
+            settings=converted.settings,
+            tokenizer=tokenizer_info,
+            tokens=converted.tokens,
+            history=[step],
+        )
+        draft.publish(description, progress)
+    return report
+
+
+def _convert(conversion: Conversion, max_words: int | None) -> Converted:
+    if is_fasttext(conversion.source):
+        return FastTextReader(conversion).convert()
+    if explanation := near_miss(conversion.source):
+        raise InputError(explanation)
+    return convert_vectors(conversion, max_words)
+
+
+def _report(conversion: Conversion, converted: Converted, cosine: float | None) -> ImportReport:
+    arrays = conversion.draft.arrays()
+    return ImportReport(
+        format=converted.format,
+        words=len(read_vocabulary(arrays)),
+        dim=converted.settings.dim,
+        has_ngrams=converted.settings.maxn > 0,
+        has_contexts="context_vectors" in arrays,
+        escaped_keys=conversion.keys.escaped,
+        skipped_keys=conversion.keys.skipped,
+        member=conversion.source.member,
+        held_out_cosine=cosine,
+    )

@@ -1,0 +1,61 @@
+"""The lists of words or texts that callers pass to a model."""
+
+from collections.abc import Iterable, Sized
+from typing import Any
+
+from gramvec._base.errors import QueryError
+from gramvec._io.records import frames
+from gramvec._io.records.record import listed
+
+
+def string_list(strings: Any, param: str) -> list[str]:
+    """Turn an iterable, a column or a data frame of one column into a list.
+
+    A list is returned as it is. Call `not_strings` if an item then proves not to be a string.
+    """
+    if isinstance(strings, list):
+        return strings
+    if isinstance(strings, str):
+        raise QueryError(f"{param} must be a list of strings, not one string", param)
+    if isinstance(strings, tuple):
+        return list(strings)
+    if frames.is_frame(strings):
+        if len(names := frames.column_names(strings)) != 1:
+            raise QueryError(
+                f"{param} is a data frame of {len(names)} columns; pass one of: {listed(names)}",
+                param,
+            )
+        strings = frames.column_at(strings, 0)
+    if frames.is_column(strings):
+        return frames.values_of(strings)
+    if not isinstance(strings, Iterable):
+        raise QueryError(f"{param} must be a list of strings", param)
+    return list(strings)
+
+
+def query_list(queries: Any) -> list[Any]:
+    """List words or vectors. A data frame's rows are vectors if it holds several numbers each."""
+    if frames.is_frame(queries) and len(names := frames.column_names(queries)) > 1:
+        columns = [frames.values_of(frames.column_at(queries, at)) for at in range(len(names))]
+        if not any(isinstance(value, str) for column in columns for value in column[:1]):
+            return list(zip(*columns, strict=True))
+    if isinstance(queries, str) or not isinstance(queries, Iterable | Sized):
+        raise QueryError("queries must be a list of words or vectors", "queries")
+    return string_list(queries, "queries")
+
+
+def not_strings(strings: list[Any], param: str) -> QueryError | None:
+    """The error that names the first item that is not valid text, if there is one."""
+    for row, item in enumerate(strings):
+        if isinstance(item, str):
+            try:
+                item.encode()
+                continue
+            except UnicodeError:
+                problem = f"is not valid Unicode: row {row:,} holds a lone surrogate"
+        elif frames.is_missing(item):
+            problem = f"must be text (str), but row {row:,} is missing; drop it, or fill in ''"
+        else:
+            problem = f"must be text (str), but row {row:,} is of type {type(item).__name__}"
+        return QueryError(f"{param} {problem}", param)
+    return None

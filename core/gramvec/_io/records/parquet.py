@@ -1,0 +1,65 @@
+"""Parquet files, through pyarrow, which is imported only when one is met."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+from gramvec._base.errors import InputError
+from gramvec._io.archives import Member, seekable
+from gramvec._io.decompression import CHUNK_BYTES, HEAD_BYTES, explain_damage
+from gramvec._io.records.record import ROWS_AT_ONCE, Reading, Record, check_columns, distinct_names
+
+# Spark and Dask describe a folder's other files in these, which hold no rows themselves.
+_SUMMARY_NAMES = ("_metadata", "_common_metadata")
+
+
+def is_parquet(head: bytes) -> bool:
+    """Tell Parquet's signature, then the start of a page or footer, from a text about "PAR1"."""
+    return head.startswith(b"PAR1") and (head[4:5] == b"\x15" or b"\0" in head[:HEAD_BYTES])
+
+
+def import_pyarrow(name: str) -> Any:
+    """Import pyarrow with its Parquet module, or say that the file `name` needs it."""
+    try:
+        import pyarrow.parquet  # noqa: F401
+    except ImportError:
+        raise InputError(
+            f"{name} is Parquet, which needs the parquet extra; run: pip install pyarrow"
+        ) from None
+    return sys.modules["pyarrow"]
+
+
+def parquet_columns(member: Member) -> list[str]:
+    with _opened(member) as file:
+        return list(file.schema_arrow.names)
+
+
+def read_parquet(
+    member: Member, reading: Reading, part: tuple[int, int, int] = (0, 1, 1)
+) -> Iterator[list[Record]]:
+    """Yield the rows. `part`, as (start, stop, whole), chooses that share of the row groups."""
+    if PurePosixPath(member.path).name in _SUMMARY_NAMES:
+        return
+    with _opened(member) as file:
+        check_columns(file.schema_arrow.names, reading.fields, member.name)
+        start, stop = (file.num_row_groups * end // part[2] for end in part[:2])
+        done = sum(file.metadata.row_group(group).num_rows for group in range(start))
+        columns = None if reading.all_columns else list(reading.fields)
+        # A group at a time, since pyarrow keeps what it has read until its reader ends.
+        for group in range(start, stop):
+            for batch in file.iter_batches(ROWS_AT_ONCE, [group], columns, use_threads=False):
+                named = batch.rename_columns(distinct_names(batch.schema.names))
+                rows = enumerate(named.to_pylist(), done + 1)
+                yield [Record(row, "row", number, member.name) for number, row in rows]
+                done += len(batch)
+
+
+@contextlib.contextmanager
+def _opened(member: Member) -> Iterator[Any]:
+    parquet = import_pyarrow(member.name).parquet
+    with seekable(member) as stored, explain_damage(member.name):
+        yield parquet.ParquetFile(
+            stored, buffer_size=CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
+        )

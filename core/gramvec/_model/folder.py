@@ -1,0 +1,79 @@
+"""A model as a stored folder: which arrays hold its words and tables."""
+
+import os
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from gramvec._ann.index_info import INDEX_FILE
+from gramvec._model.manifest import FORMAT_VERSION, Manifest, Settings
+from gramvec._store.arrays import Arrays
+from gramvec._store.folder import Folder, Kind
+from gramvec._tables.composing import Tables
+from gramvec._tables.ngram_index import NgramIndex
+from gramvec._tables.subwords import Subwords
+from gramvec._tables.vocabulary import Vocabulary, WordTable
+
+_ARRAYS = (
+    *("word_text", "word_offsets", "word_slots", "word_counts", "vectors", "norms"),
+    *("ngram_vectors", "ngram_bitmap", "ngram_rows_before", "ngram_seen"),
+    *("spelling_groups", "spelling_starts", "spelling_words", "spelling_summaries"),
+)
+_OPTIONAL_FILE = re.compile(r"(ngram_|context_)?vectors(_scales|_codebook)?\.npy")
+
+
+def _is_whole_model(names: set[str]) -> bool:
+    required = {INDEX_FILE, *(f"{name}.npy" for name in _ARRAYS)}
+    return required <= names and all(map(_OPTIONAL_FILE.fullmatch, names - required))
+
+
+MODEL = Kind(
+    noun="model",
+    manifest=Manifest,
+    newest_version=FORMAT_VERSION,
+    made_by="`gramvec train`, `gramvec teach` or `gramvec import`",
+    advice_for_file="if it is a fastText .bin, .ftz or .vec, word2vec or GloVe file, convert it "
+    "with `gramvec import {path} -o MODEL`",
+    is_unmistakable=_is_whole_model,
+)
+
+
+class ModelFolder(Folder[Manifest]):
+    """An open model, with its vocabulary and the tables that lookups read."""
+
+    def __init__(self, path: str | os.PathLike[str], skip: Collection[str] = ()) -> None:
+        super().__init__(path, MODEL, skip)
+        # That of a pruned model in version 1 is not the stored one.
+        current = self.manifest.fingerprints()[0]
+        self.manifest = self.manifest.model_copy(update={"fingerprint": current})
+        self.vocabulary = read_vocabulary(self.arrays)
+        self.tables = read_tables(self.arrays, self.vocabulary, self.manifest.settings)
+
+
+def read_vocabulary(arrays: Arrays) -> Vocabulary:
+    counts = arrays.get("word_counts", np.int64, None)
+    table = WordTable(
+        arrays.get("word_text", np.uint8, None),
+        arrays.get("word_offsets", np.int64, len(counts) + 1),
+        arrays.get("word_slots", np.int32, 2 * len(counts) + 1),
+    )
+    return Vocabulary(table, counts)
+
+
+def read_tables(arrays: Arrays, vocabulary: Vocabulary, settings: Settings) -> Tables:
+    bitmap_words = settings.buckets // 64 + 1
+    maxn = settings.maxn if settings.buckets else 0
+    return Tables(
+        vocabulary.table,
+        arrays.rows("vectors", len(vocabulary), settings.dim),
+        arrays.get("norms", np.float32, len(vocabulary)),
+        Subwords(settings.minn, maxn, settings.buckets),
+        NgramIndex(
+            arrays.get("ngram_bitmap", np.uint64, bitmap_words),
+            arrays.get("ngram_rows_before", np.int32, bitmap_words),
+            arrays.get("ngram_seen", np.uint32, None),
+        ),
+        arrays.rows("ngram_vectors", None, settings.dim),
+        settings.pruned,
+    )

@@ -1,0 +1,214 @@
+"""From users' words and texts to vectors."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gramvec._base.arrays import ABSENT, Floats, Ids, frozen
+from gramvec._base.errors import QueryError
+from gramvec._base.results import Composition, Embeddings, Lookup, Pooling, Status
+from gramvec._io.records.arguments import not_strings, string_list
+from gramvec._model.bound_kernels import EQUAL_WEIGHTS, BoundKernels
+from gramvec._model.describing import compose_with_shares
+from gramvec._model.folder import ModelFolder
+from gramvec._model.texts import TextPooler
+from gramvec._tables.strings import Strings, pack, pack_words
+from gramvec._text.queries import QueryTokenizer
+from gramvec._text.splitting import split_tokens
+from gramvec._text.tokenizers import query_tokenizer, tokenizer_of_model
+
+SIF_SMOOTHING = 1e-3
+# `compose` builds a Python object for each n-gram.
+_LONGEST_DESCRIBED = 10_000
+
+_POOLINGS = get_args(Pooling)
+_FLOAT32 = np.dtype(np.float32)
+
+
+class Batch(NamedTuple):
+    keys: list[str]
+    ids: Ids
+    vectors: Floats
+    coverages: NDArray[np.float64]
+
+
+def status_of(word_id: int, coverage: float) -> Status:
+    if word_id != ABSENT:
+        return "known"
+    return "composed" if coverage else "empty"
+
+
+class Resolver:
+    """Turns words and texts into vectors. `param` names the caller's argument in errors."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        trained = folder.manifest.tokenizer
+        tokenizer = tokenizer_of_model(trained.name, trained.normalizer, trained.versions)
+        self._vocabulary = folder.vocabulary
+        self._tables = folder.tables
+        self._dim = folder.manifest.settings.dim
+        self.pooling = folder.manifest.settings.pooling
+        self.keeps_lengths = self.pooling == "weighted"
+        self._kernels = kernels = BoundKernels(folder.tables, self._dim)
+        self.tokenizer = query_tokenizer(tokenizer, kernels.is_known)
+        self._normalizes = tokenizer.normalizer != "none"
+        self._reads_texts = isinstance(self.tokenizer, QueryTokenizer)
+        composer = TextPooler(kernels, self.keeps_lengths) if self._reads_texts else kernels
+        self._compose = composer.compose
+
+    @cached_property
+    def _sif_weights(self) -> Floats:
+        smoothing = np.float32(SIF_SMOOTHING)
+        return frozen(smoothing / (smoothing + self._vocabulary.frequencies))
+
+    @cached_property
+    def vector(self) -> Callable[[str], Floats]:
+        """A function from a word to its vector.
+
+        `resolve` for the vector alone. As a closure it saves a fifth of a known word's time.
+        """
+        key_of = self.tokenizer.key if self._normalizes else None
+        compose = self._compose
+        copy, empty, encode, dim = self._kernels.copy_known, np.empty, str.encode, self._dim
+
+        def find_vector(word: str) -> Floats:
+            try:
+                key = encode(key_of(word) if key_of else word)
+            except (AttributeError, TypeError, UnicodeError) as error:
+                raise _not_text("word", error) from None
+            vector: Floats = empty(dim, _FLOAT32)
+            if copy(key, vector) == ABSENT:
+                compose(key, vector)
+            return vector
+
+        return find_vector
+
+    def resolve(self, word: str, param: str = "word") -> tuple[str, int, float, Floats]:
+        """Look a word up, and return (key, id, coverage, vector): a plain tuple, for speed."""
+        try:
+            key = self.tokenizer.key(word) if self._normalizes else word
+            encoded = str.encode(key)
+        except (AttributeError, TypeError, UnicodeError) as error:
+            raise _not_text(param, error) from None
+        vector = np.empty(self._dim, _FLOAT32)
+        word_id = self._kernels.copy_known(encoded, vector)
+        return (
+            key,
+            word_id,
+            self._compose(encoded, vector) if word_id == ABSENT else 1.0,
+            vector,
+        )
+
+    def resolve_all(self, words: Iterable[str], param: str = "words") -> Batch:
+        keys, packed = self._keys(words, param)
+        count = len(packed.offsets) - 1  # Another thread could change the caller's list.
+        ids, coverages = np.empty(count, np.int32), np.ones(count)
+        vectors = np.empty((count, self._dim), _FLOAT32)
+        if self._kernels.copy_known_keys(packed, ids, vectors):
+            self._kernels.compose_unknown_keys(packed, ids, vectors, coverages)
+            if self._reads_texts and (spaces := np.flatnonzero(packed.text == ord(" "))).size:
+                for row in np.unique(packed.offsets.searchsorted(spaces, "right") - 1):
+                    if ids[row] == ABSENT:
+                        coverages[row] = self._compose(keys[row].encode(), vectors[row])
+        return Batch(keys, ids, vectors, coverages)
+
+    def known_ids(self, words: Iterable[str], param: str) -> Ids:
+        ids = self._vocabulary.find(self._keys(words, param)[1])
+        return np.unique(ids[ids != ABSENT])
+
+    def tokens_of(self, key: str, word_id: int) -> list[str] | None:
+        """The tokens of a query that was taken as a text, and None for a word."""
+        is_text = word_id == ABSENT and self._reads_texts and " " in key
+        return key.split(" ") if is_text else None
+
+    def lookup_token(self, token: str) -> Lookup:
+        """Look up a token of a text, which is a key already and is not to be cut again."""
+        vector = np.empty(self._dim, _FLOAT32)
+        word_id = self._kernels.copy_known(token.encode(), vector)
+        coverage = self._compose(token.encode(), vector) if word_id == ABSENT else 1.0
+        return Lookup(token, token, status_of(word_id, coverage), coverage, vector)
+
+    def lookups(self, words: Iterable[str], param: str = "words") -> list[Lookup]:
+        words = string_list(words, param)
+        keys, ids, vectors, coverages = self.resolve_all(words, param)
+        rows = zip(words, keys, ids.tolist(), coverages.tolist(), vectors, strict=True)
+        found = [
+            Lookup(word, key, status_of(word_id, coverage), coverage, vector)
+            for word, key, word_id, coverage, vector in rows
+        ]
+        if self._reads_texts:
+            for row in np.flatnonzero(ids == ABSENT).tolist():
+                found[row].tokens = self.tokens_of(keys[row], ABSENT)
+        return found
+
+    def compose(self, word: str) -> Composition:
+        key, word_id, coverage, _ = self.resolve(word)
+        if len(key) > _LONGEST_DESCRIBED:
+            raise QueryError(
+                f"word has {len(key):,} characters, and n-grams are listed for at most "
+                f"{_LONGEST_DESCRIBED:,}; `vector` has no such limit",
+                "word",
+            )
+        tokens = self.tokens_of(key, word_id)
+        keys = tokens or [key]
+        vector, ngrams = compose_with_shares(
+            self._tables, self._kernels, keys, self._dim, self.keeps_lengths
+        )
+        status = status_of(word_id, coverage)
+        return Composition(word, key, status, coverage, vector, ngrams, tokens)
+
+    def unknown_tokens(self, tokens: list[str]) -> list[Lookup]:
+        """Look up each distinct token that the vocabulary lacks."""
+        is_known = self._kernels.is_known
+        return [self.lookup_token(token) for token in set(tokens) if not is_known(token)]
+
+    def embed(
+        self,
+        texts: Iterable[str],
+        pooling: str | None,
+        param: str = "texts",
+        respell: Callable[[list[str]], list[str]] | None = None,
+    ) -> Embeddings:
+        """Pool each text's word vectors, by default as the model says, after any `respell`."""
+        if pooling is None:
+            pooling = self.pooling
+        if pooling not in _POOLINGS:
+            raise QueryError(
+                f"pooling must be 'mean', 'sif' or 'weighted', not {pooling!r}", "pooling"
+            )
+        texts = string_list(texts, param)
+        try:
+            segmented = self.tokenizer.segment_all(texts)
+        except (AttributeError, TypeError, UnicodeError) as error:
+            raise not_strings(texts, param) or _not_text(param, error) from None
+        if respell:
+            segmented = [" ".join(respell(split_tokens(text))).encode() for text in segmented]
+        vectors = np.empty((len(segmented), self._dim), _FLOAT32)
+        weights = self._sif_weights if pooling == "sif" else EQUAL_WEIGHTS
+        tokens = self._kernels.pool_texts(pack(segmented), weights, pooling == "weighted", vectors)
+        return Embeddings(vectors, tokens)
+
+    def tokenize(self, text: str) -> list[str]:
+        """Split a text into the keys that `embed` pools."""
+        try:
+            return split_tokens(self.tokenizer.segment(text))
+        except (AttributeError, TypeError, UnicodeError) as error:
+            raise _not_text("text", error) from None
+
+    def _keys(self, words: Iterable[str], param: str) -> tuple[list[str], Strings]:
+        keys = words = string_list(words, param)
+        try:
+            if self._normalizes:
+                keys = list(map(self.tokenizer.key, keys))
+            return keys, pack_words(keys)
+        except (AttributeError, TypeError, UnicodeError) as error:
+            raise not_strings(words, param) or _not_text(param, error) from None
+
+
+def _not_text(param: str, error: Exception) -> QueryError:
+    if isinstance(error, UnicodeError):
+        return QueryError(f"{param} is not valid Unicode: it holds a lone surrogate", param)
+    return QueryError(f"{param} must be text (str)", param)

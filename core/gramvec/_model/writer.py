@@ -1,0 +1,123 @@
+"""Writing a model folder. Training, import and every transform end here."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from gramvec._ann.building import build_index
+from gramvec._ann.index_info import INDEX_FILE
+from gramvec._base.progress import Progress, silent
+from gramvec._base.resources import available_cpus
+from gramvec._model.folder import MODEL, read_tables, read_vocabulary
+from gramvec._model.invented_words import unknown_vectors
+from gramvec._model.manifest import (
+    Description,
+    Manifest,
+    TokenizerInfo,
+    fingerprint,
+    format_version,
+)
+from gramvec._model.neighbors import word_table
+from gramvec._spelling.spelling_index import build_spelling_index
+from gramvec._store.atomic import explain_write_errors, flush, scratch_beside
+from gramvec._store.draft import Draft, finite
+from gramvec._store.replacing import check_output
+from gramvec._tables.ngram_index import NgramIndex
+from gramvec._tables.rows import blocks
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec._text.tokenizers import Tokenizer
+
+
+def describe_tokenizer(tokenizer: Tokenizer) -> TokenizerInfo:
+    return TokenizerInfo(
+        name=tokenizer.name, normalizer=tokenizer.normalizer, versions=tokenizer.versions()
+    )
+
+
+@contextlib.contextmanager
+def draft_model(path: str | os.PathLike[str], force: bool = False) -> Iterator["ModelDraft"]:
+    """Start a model. Nothing appears at `path` unless `ModelDraft.publish` succeeds."""
+    check_output(Path(path), MODEL, force)
+    target = Path(path).resolve()
+    with scratch_beside(target) as scratch:
+        yield ModelDraft(scratch, target, MODEL, force)
+
+
+class ModelDraft(Draft):
+    """A model in the making.
+
+    It needs a vocabulary, an n-gram index, and the tables `vectors` and `ngram_vectors`.
+    The table `context_vectors` is optional.
+    """
+
+    def write_vocabulary(self, vocabulary: Vocabulary) -> None:
+        for name, array in vocabulary.table._asdict().items():
+            self.write_array(f"word_{name}", array)
+        self.write_array("word_counts", vocabulary.counts)
+
+    def write_ngram_index(self, index: NgramIndex) -> None:
+        for name, array in index._asdict().items():
+            self.write_array(f"ngram_{name}", array)
+
+    def publish(
+        self,
+        description: Description,
+        progress: Progress = silent,
+        threads: int | None = None,
+        compact_index: bool = False,
+    ) -> None:
+        """Add what is derived from the words and vectors, and move the folder into place."""
+        self._derive_missing_arrays(description.settings.dim)
+        arrays = self.arrays()
+        vocabulary = read_vocabulary(arrays)
+        tables = read_tables(arrays, vocabulary, description.settings)
+        with explain_write_errors(self.target), _flushing(self.folder):
+            index = build_index(
+                word_table(tables),
+                self.folder / INDEX_FILE,
+                threads or available_cpus(),
+                progress,
+                compact=compact_index,
+                outside_queries=functools.partial(unknown_vectors, vocabulary, tables),
+            )
+        listing = self.listing()
+        manifest = Manifest(
+            **dict(description),
+            **listing,
+            format_version=format_version(description),
+            fingerprint=fingerprint(description, listing["files"]),
+            words=len(vocabulary),
+            ngram_rows=len(tables.ngram_vectors.codes),
+            index=index,
+        )
+        self.commit(manifest)
+
+    def _derive_missing_arrays(self, dim: int) -> None:
+        arrays = self.arrays()
+        if "norms" not in arrays:
+            vectors = arrays.rows("vectors", None, dim)
+            norms = [np.linalg.norm(block, axis=1) for _, block in blocks(vectors)]
+            self.write_array("norms", finite(np.concatenate(norms)))
+        if "spelling_words" not in arrays:
+            spellings = build_spelling_index(read_vocabulary(arrays).strings)
+            for name, array in spellings._asdict().items():
+                self.write_array(f"spelling_{name}", array)
+
+
+@contextlib.contextmanager
+def _flushing(folder: Path) -> Iterator[None]:
+    """Send a folder's files to the disk during the block, so that a commit need not wait."""
+    flusher = ThreadPoolExecutor(1)
+    try:
+        flushes = [flusher.submit(flush, path) for path in folder.iterdir()]
+        yield
+        # The system reports a failed write only once, so the commit would not learn of it.
+        for each in flushes:
+            each.result()
+    finally:
+        flusher.shutdown(cancel_futures=True)

@@ -1,1 +1,0 @@
-"""From users' words and texts to vectors and likely contexts."""

@@ -1,1 +1,0 @@
-"""Typo repair: finding the word that was probably meant."""

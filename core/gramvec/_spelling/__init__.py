@@ -1,0 +1,1 @@
+"""Finding the word that was probably meant, for `repair`, `correct` and search."""

@@ -1,0 +1,106 @@
+"""Correcting a text: reading its words, weighing the readings in context, and making changes."""
+
+from collections.abc import Iterator
+from numbers import Real
+from operator import attrgetter
+
+from gramvec._base.errors import QueryError
+from gramvec._base.results import Change, Correction
+from gramvec._io.records.arguments import not_strings
+from gramvec._spelling.correction.context import ContextJudge, Surroundings
+from gramvec._spelling.correction.lattice import probabilities, stretches
+from gramvec._spelling.correction.lexicon import Lexicon
+from gramvec._spelling.correction.readings import Reader, Reading
+from gramvec._spelling.correction.typed_words import TypedWord, in_case_of, typed_words
+
+LONGEST_TEXT = 10_000
+# Every word has some far-fetched reading, which not even a threshold of 0 should bring out.
+LEAST_CONFIDENCE = 0.05
+_NEAR = 60  # characters
+_NEGLIGIBLE = 0.01
+_is_change, _start = attrgetter("is_change"), attrgetter("start")
+
+
+class Corrector:
+    """Corrects texts to the words of a lexicon. Threads may share one.
+
+    The words of a `wider` lexicon are never offered, but they are known to be real.
+    """
+
+    def __init__(self, lexicon: Lexicon, judge: ContextJudge, wider: Lexicon | None = None) -> None:
+        self._lexicon, self._reader, self._judge = lexicon, Reader(lexicon, wider), judge
+
+    def correct(self, text: str, min_confidence: float) -> Correction:
+        _check(text, min_confidence)
+        typed, least = typed_words(text), max(min_confidence, LEAST_CONFIDENCE)
+        changes = [
+            change
+            for stretch in self.doubtful_stretches(text, typed)
+            for change in self._choose(text, typed, stretch, least)
+        ]
+        pieces: list[str] = []
+        position = 0
+        for change in changes:
+            pieces += text[position : change.start], change.replacement
+            position = change.end
+        return Correction("".join(pieces) + text[position:], changes)
+
+    def doubtful_stretches(self, text: str, typed: list[TypedWord]) -> Iterator[list[Reading]]:
+        """The stretches that may need a change, with their readings weighed in context."""
+        readings = self._reader.read(text, typed)
+        likeliest = list(map(_likeliest_alone, readings)) if len(typed) > 1 else []
+        for stretch in stretches(readings):
+            if len(stretch) > 1 and any(map(_is_change, stretch)):
+                start, end = typed[stretch[0].start].start, typed[stretch[-1].stop - 1].end
+                near = f"{text[max(start - _NEAR, 0) : start]} {text[end : end + _NEAR]}"
+                self._judge.add_evidence(stretch, Surroundings(likeliest, near))
+                yield stretch
+
+    def _choose(
+        self, text: str, typed: list[TypedWord], stretch: list[Reading], least: float
+    ) -> list[Change]:
+        """Take the surest changes that do not overlap, in the order of the text."""
+        confidences: dict[tuple[int, int, str], float] = {}
+        for reading, probability in zip(stretch, probabilities(stretch), strict=True):
+            if reading.is_change and probability > _NEGLIGIBLE:
+                # Words that differ only in case are one change.
+                meant = " ".join(self._lexicon.spell(reading.words))
+                key = typed[reading.start].start, typed[reading.stop - 1].end, meant
+                confidences[key] = confidences.get(key, 0.0) + probability
+        chosen: list[Change] = []
+        for key in sorted(confidences, key=confidences.__getitem__, reverse=True):
+            start, end, meant = key
+            if (confidence := round(confidences[key], 4)) < least:
+                break
+            if chosen and any(start < other.end and other.start < end for other in chosen):
+                continue
+            replacement = in_case_of(text[start:end], meant, len(typed) > 1 and text.istitle())
+            if replacement != text[start:end]:
+                chosen.append(Change(start, end, replacement, confidence))
+        return sorted(chosen, key=_start)
+
+
+def _likeliest_alone(readings: list[Reading]) -> tuple[int, ...]:
+    best = readings[0]
+    for reading in readings:
+        if reading.stop == best.stop and reading.score > best.score:
+            best = reading
+    return best.words
+
+
+def _check(text: str, min_confidence: float) -> None:
+    if not isinstance(text, str):
+        raise QueryError(f"text must be one string, not {type(text).__name__}", "text")
+    if len(text) > LONGEST_TEXT:
+        raise QueryError(
+            f"text has {len(text):,} characters, and at most {LONGEST_TEXT:,} are corrected at "
+            "once; correct it a line or a sentence at a time",
+            "text",
+        )
+    if not text.isascii() and not_strings([text], "text"):
+        raise QueryError("text is not valid Unicode: it holds a lone surrogate", "text")
+    if not (isinstance(min_confidence, (float, Real)) and 0 <= min_confidence <= 1):
+        raise QueryError(
+            f"`min_confidence` must be a number from 0 to 1, not {min_confidence!r}",
+            "min_confidence",
+        )

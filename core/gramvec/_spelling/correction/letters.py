@@ -1,0 +1,62 @@
+"""A character n-gram model of words, with Kneser-Ney smoothing.
+
+Each word has a line break at either end, which the model reads as a character.
+"""
+
+import math
+from typing import NamedTuple
+
+from gramvec._base.arrays import Longs
+from gramvec._native.jit import inline, kernel, pasted
+from gramvec._spelling.correction.tallies import Tallies, add_one, digest, tally
+from gramvec._spelling.spelling_index import Characters
+
+ORDER = 6
+DISCOUNT = 0.85
+ALPHABET = 100
+COLUMNS = 3
+# A string's count as an n-gram; and as a context, all that followed it, and how many kinds.
+_COUNT, _FOLLOWERS, _KINDS = range(COLUMNS)
+
+
+class Sample(NamedTuple):
+    """Sorted words, a line each, and where the line breaks are."""
+
+    characters: Characters
+    breaks: Longs
+
+
+@pasted
+def word_at(sample: Sample, index: int) -> Characters:
+    return sample.characters[sample.breaks[index] : sample.breaks[index + 1] + 1]
+
+
+@kernel
+def learn(sample: Sample, ngrams: Tallies) -> None:
+    """Count n-grams. A shorter one is counted once for each longer one that ends with it."""
+    for index in range(len(sample.breaks) - 1):
+        word = word_at(sample, index)
+        for last in range(1, len(word)):
+            for start in range(max(last + 1 - ORDER, 0), last + 1):
+                context = digest(word[start:last], 0)
+                add_one(ngrams, context, _FOLLOWERS)
+                if add_one(ngrams, digest(word[start : last + 1], 0), _COUNT) > 1:
+                    break
+                add_one(ngrams, context, _KINDS)
+
+
+@inline
+def log_probability(ngrams: Tallies, word: Characters) -> float:
+    total = 0.0
+    for last in range(1, len(word)):
+        probability = 1 / ALPHABET
+        for start in range(last, max(last - ORDER, -1), -1):
+            context = digest(word[start:last], 0)
+            followers = tally(ngrams, context, _FOLLOWERS)
+            if followers == 0:
+                break
+            count = tally(ngrams, digest(word[start : last + 1], 0), _COUNT)
+            unseen = DISCOUNT * max(tally(ngrams, context, _KINDS), 1)
+            probability = (max(count - DISCOUNT, 0.0) + unseen * probability) / followers
+        total += math.log(probability)
+    return total

@@ -1,1 +1,0 @@
-"""Making one model from another: compressing, aligning and reindexing."""

@@ -1,0 +1,78 @@
+import math
+
+import pandas as pd
+import pytest
+
+from gramvec import QueryError
+from tests.core.collection.samples import ids, word_salad
+
+EVERYTHING = "sony panasonic machine handbook"
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ({"year": 2020}, {"tv-55", "phone"}),
+        ({"year": "2020"}, {"tv-55", "phone"}),
+        ({"year": [2019, "2021"]}, {"tv-40", "coffee"}),
+        ({"year": pd.Series([2019.0])}, {"tv-40"}),
+        ({"year": None}, {"phone-2"}),
+        ({"year": 2020, "tags": "tv"}, {"tv-55"}),
+        ({"tags": "sale"}, {"tv-40"}),
+        ({"new": "true"}, {"phone"}),
+        ({"new": False}, {"phone-2"}),
+        ({"sku": "2020"}, set()),
+        ({"year": []}, set()),
+    ],
+)
+def test_filters_compare_values_as_text(products, where, expected):
+    assert set(ids(products.search(EVERYTHING, filter=where))) == expected
+
+
+def test_a_filter_returns_all_that_qualify_however_low_they_rank(build):
+    records = [{"title": "red shoes", "shop": "a"}] * 2000
+    records += [{"title": f"{text} shoes", "shop": "b"} for text in word_salad(600)]
+    records += [{"title": "a long list of things, and also a shoe", "shop": "c "}]
+    collection = build(records)
+    assert ids(collection.search("red shoes", filter={"shop": "c"})) == ["2600"]
+    assert len(collection.search("red shoes", k=1000, filter={"shop": "b"})) == 600
+
+
+def test_min_score_says_no_match(products):
+    assert ids(products.search("sony bravia 40", min_score=0.75)) == ["tv-40"]
+    assert products.search("sonic toothbrush", min_score=0.4) == []
+
+
+def test_many_queries_are_answered_in_order(products):
+    queries = ["sony 40", "", "phone", "抹茶"] * 20
+    expected = [products.search(query, k=2) for query in queries]
+    assert products.search_many(pd.Series(queries), k=2, threads=3) == expected
+    assert products.search_many([]) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"query": ["sony"]}, "search_many"),
+        ({"query": "\ud800"}, "surrogate"),
+        ({"k": 0}, "at least 1"),
+        ({"min_score": math.nan}, "from 0 to 1"),
+        ({"min_score": 80}, "from 0 to 1"),
+        ({"meaning": -1}, "from 0 to 1"),
+        ({"meaning": 0.5}, "has no model"),
+        ({"filter": "year=2020"}, "must be a dict"),
+        ({"filter": {"yaer": 2020}}, "no record has the field 'yaer'.*'year'"),
+        ({"filter": {"year": {"$gt": 2019}}}, "a value or a list"),
+    ],
+)
+def test_a_bad_argument_is_named(products, options, message):
+    with pytest.raises(QueryError, match=message) as raised:
+        products.search(**{"query": "sony", **options})
+    assert [raised.value.param] == list(options)
+
+
+def test_a_bad_query_among_many_is_named(products):
+    with pytest.raises(QueryError, match="row 1 is missing"):
+        products.search_many(["sony", None])
+    with pytest.raises(QueryError, match="not one string"):
+        products.search_many("sony")

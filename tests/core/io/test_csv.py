@@ -1,0 +1,116 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given, strategies as st
+
+from gramvec import InputError, read_texts
+from gramvec._io.records.csv_records import read_csv
+from gramvec._io.records.record import Reading
+
+TEXTS = ["good tea, fast; cheap", 'a 12" pot\twith | lid', "two\nlines", "お茶", "text"]
+ROWS = [["id", "text", "note"], *([str(n), text, "a, b"] for n, text in enumerate(TEXTS))]
+
+pytestmark = pytest.mark.filterwarnings("ignore:empty rows", "ignore:there is no text")
+
+
+def saved(rows=ROWS, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(text, field="text", name="table.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        batches = read_texts(tmp_path / name, field=field, encoding=encoding)
+        return [text for batch in batches for text in batch]
+
+    return run
+
+
+FORMS = {
+    "clean": ROWS,
+    "title": [["Reviews, by text; 2024"], *ROWS],
+    "padded title": [["[Draft] Reviews", "", ""], ["", "", ""], *ROWS],
+    "title of several cells": [["Exported", "by", "Ann"], [], *ROWS],
+    "empty rows": [[], ROWS[0], ["", "", ""], *ROWS[1:3], [], [" "], *ROWS[3:], [], ["", "", ""]],
+    "padded header": [["id", " text ", "long\nname"], *ROWS[1:]],
+    "empty columns": [["", *row, "", ""] for row in ROWS],
+    "one column": [[row[1]] for row in ROWS],
+    "one column with a title": [["Reviews"], *([row[1]] for row in ROWS)],
+}
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("rows", FORMS.values(), ids=FORMS)
+def test_a_table_reads_the_same_however_it_is_saved(read, rows, separator):
+    text = saved(rows, delimiter=separator)
+    assert read(text) == TEXTS
+    assert read(text, name="no ending", encoding="utf-16") == TEXTS
+    assert read(f"\ufeffsep={separator}\r\n{text}") == TEXTS
+    assert read(text.replace("\n", "\r").replace("\r\r", "\r").rstrip("\r")) == TEXTS
+    assert read(saved(rows, delimiter=separator, quoting=csv.QUOTE_ALL)) == TEXTS
+
+
+def test_a_stated_separator_may_be_any(read):
+    assert read("sep=^\n" + saved(delimiter="^")) == TEXTS
+
+
+def test_several_fields_come_in_the_order_asked_for(read):
+    assert read("a,b\n1,2\n3,\n,4\n5\n", ["b", "a"]) == ["2\n1", "3", "4", "5"]
+
+
+def test_an_empty_text_keeps_its_row(read):
+    assert read("id,text\n1,\n2,b\n") == read('text\n""\nb\n') == ["", "b"]
+
+
+def test_an_empty_row_that_shifts_the_others_is_pointed_out(read):
+    with pytest.warns(match="empty rows are passed over, the first on line 3"):
+        assert read("text\na\n\nb\n") == ["a", "b"]
+
+
+def test_tsv_without_quoting(read):
+    texts = ['"Go," he said', '"Never closed', 'a 5" nail', '"Nor this']
+    assert read("id\ttext\n" + "".join(f"1\t{text}\n" for text in texts)) == texts
+
+
+def test_a_cell_may_be_a_long_document(read):
+    assert read(saved([["id", "text"], ["1", "word " * 99_999]])) == ["word " * 99_999]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Title\n\nid;body\n1;a\n2;b\n", "no field 'text' .*one of: 'id', 'body'$"),
+        ("id,kind,body\n1,text,a\n2,image,b\n", "no field 'text' .*one of: 'id', 'kind', 'body'$"),
+        ("Sales, 2024\nid,text\n1,a\n", "if line 2 is the header, delete the rows above it"),
+        ("text,id,text\na,1,b\n", "several columns named 'text'"),
+        ("text\nid,text\n1,a\n", "line 1 or line 2 of .* could be its header"),
+        ('id,text\n1,"a\nb"\n2,good, cheap\n', "line 4 of .* has 3 cells, and the header 2"),
+        ('id,text\n1,a\n2,"cut of\n3,b\n', "line 3 of .* has a quote that is not closed"),
+    ],
+)
+def test_an_unclear_table_is_refused_with_the_cause(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+@given(
+    st.lists(st.text('a語",;\t\n', min_size=1), max_size=8),
+    st.sampled_from(",;\t"),
+    st.integers(1, 9),
+)
+def test_what_the_csv_module_writes_is_read_in_any_pieces(texts, separator, size):
+    text = saved([["id", "text"], *enumerate(texts)], delimiter=separator)
+    pieces = [text[start : start + size] for start in range(0, len(text), size)]
+    records = [each for batch in read_csv(pieces, "a", Reading(("text",))) for each in batch]
+    assert [each.fields for each in records] == [
+        {"id": str(number), "text": text} for number, text in enumerate(texts)
+    ]
+
+
+def test_quotes_that_join_whole_rows_of_a_tsv_file_are_pointed_out(read):
+    with pytest.warns(UserWarning, match="quote on line 2 of .* joins 2 lines"):
+        read('id\ttext\n1\t"Big screen\n2\tTV 55"\n', name="table.tsv")

@@ -1,0 +1,74 @@
+"""Compiling the kernels that write a model while a machine's first run compiles the others.
+
+Numba compiles one function at a time in a process. So a second process writes a small model, and
+the run finds that code in the cache. Whatever goes wrong there, the run only compiles it itself.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gramvec._base.resources import memory_limit
+from gramvec._model.manifest import Description, Settings
+from gramvec._model.writer import describe_tokenizer, draft_model
+from gramvec._native.cache import cache_root, source_digest, write_entry
+from gramvec._tables.ngram_index import build_ngram_index
+from gramvec._tables.subwords import Subwords
+from gramvec._tables.vocabulary import Vocabulary
+from gramvec._text.tokenizers import get_tokenizer
+
+# The second process takes about 300 MB.
+_LEAST_MEMORY = 2 << 30
+# Enough for a compact index to have lists.
+_WORDS, _DIM = 2000, 8
+
+
+@contextlib.contextmanager
+def precompiling_meanwhile(scratch: Path, threads: int) -> Iterator[None]:
+    """Precompile in the folder `scratch` during the block, unless a run has succeeded before."""
+    root = cache_root()
+    mark = root / source_digest(__name__) / "precompiled" if root else None
+    # A program that embeds Python may name itself as the executable.
+    has_python = Path(sys.executable or "").name.startswith("python")
+    if not mark or os.access(mark, os.F_OK) or not has_python:
+        yield
+        return
+    with contextlib.ExitStack() as stack:
+        if threads > 1 and memory_limit() >= _LEAST_MEMORY:
+            command = [sys.executable, "-P", "-m", __name__, str(scratch / "precompiling")]
+            with contextlib.suppress(OSError):
+                null = subprocess.DEVNULL
+                process = subprocess.Popen(command, stdin=null, stdout=null, stderr=null)
+                stack.callback(process.wait)
+                stack.callback(process.kill)
+        yield
+    write_entry(mark, b"")
+
+
+def precompile(folder: Path) -> None:
+    """Write a model of random vectors, with the kernels and types that a trained one needs."""
+    words = [b"%d" % number for number in range(_WORDS)]
+    vocabulary = Vocabulary.build(words, np.ones(_WORDS, np.int64))
+    subwords = Subwords(3, 6, _WORDS)
+    buckets = np.arange(subwords.buckets, dtype=np.int32)
+    vectors = np.random.default_rng(0).standard_normal((_WORDS, _DIM), np.float32)
+    description = Description(
+        settings=Settings(dim=_DIM, **subwords._asdict()),
+        tokenizer=describe_tokenizer(get_tokenizer("whitespace")),
+    )
+    folder.mkdir()  # Not its parents: they are gone if the run was killed and cleared away.
+    with draft_model(folder / "model") as draft:
+        draft.write_vocabulary(vocabulary)
+        draft.write_ngram_index(build_ngram_index(vocabulary.strings, subwords, buckets))
+        for name in ("vectors", "ngram_vectors"):
+            draft.write_table(name, _DIM, [vectors])
+        draft.publish(description, threads=1, compact_index=True)
+
+
+if __name__ == "__main__":
+    precompile(Path(sys.argv[1]))

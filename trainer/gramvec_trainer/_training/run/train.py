@@ -1,0 +1,121 @@
+"""The `train` function."""
+
+import contextlib
+import os
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import gramvec
+from gramvec import InputError
+from gramvec._base.progress import Progress, silent
+from gramvec._base.resources import available_cpus
+from gramvec._model.folder import MODEL, ModelFolder
+from gramvec._model.writer import ModelDraft
+from gramvec._store.atomic import scratch_beside
+from gramvec._store.replacing import check_output
+from gramvec_trainer._training.backend import Backend, LocalBackend
+from gramvec_trainer._training.config.config import TrainConfig, given_settings
+from gramvec_trainer._training.config.errors import TrainingInterrupted
+from gramvec_trainer._training.config.inherited import with_inherited
+from gramvec_trainer._training.corpus.sources import Corpus
+from gramvec_trainer._training.engines.monitor import on_stop_signals
+from gramvec_trainer._training.run.checkpoints import Checkpoint, State
+from gramvec_trainer._training.run.precompiling import precompiling_meanwhile
+from gramvec_trainer._training.run.run import Run
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+def train(
+    corpus: Corpus,
+    output: str | os.PathLike[str],
+    config: TrainConfig | None = None,
+    *,
+    force: bool = False,
+    resume: bool = False,
+    from_model: str | os.PathLike[str] | None = None,
+    scheduler: "str | Client | None" = None,
+    progress: Progress | None = None,
+) -> gramvec.Model:
+    """Train a model on text, write it, and load it.
+
+    Args:
+        corpus: Files and folders, or an iterable of lines.
+        output: The folder to write.
+        config: The settings.
+        force: Replace an existing model or checkpoint.
+        resume: Go on from the checkpoint of the same call. It supplies what the recipe derived.
+        from_model: Start from this model, and add the new words. With `force` it may be `output`.
+        scheduler: Run on the Dask cluster with this address or client.
+        progress: Called with `gramvec.ProgressEvent`s, in the calling thread.
+
+    Example:
+        model = train("corpus.txt", "my-model", TrainConfig(dim=300))
+    """
+    config, base = config or TrainConfig(), None
+    if from_model is not None:
+        config, base = _continued(config, from_model), ModelFolder(from_model)
+        base.verify()
+    if (config.replicas or config.rounds) and not config.deterministic and scheduler is None:
+        raise InputError("`replicas` and `rounds` need `deterministic=True` or `scheduler`")
+
+    target = Path(output).resolve()
+    check_output(Path(output), MODEL, force=True)  # The checkpoint may yet supply `force`.
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(on_stop_signals(_stop_now))
+        # From here on no other run can touch the checkpoint.
+        scratch = stack.enter_context(scratch_beside(target))
+        checkpoint = Checkpoint(target)
+        if resumed := _state_to_resume(checkpoint, resume, force):
+            config, force = resumed.run.fill_in(config), force or resumed.force
+            if base and resumed.run.base_model in base.manifest.fingerprints():
+                resumed.run.base_model = base.manifest.fingerprint
+        threads = config.threads or available_cpus()
+        draft = ModelDraft(scratch, target, MODEL, force)
+        stack.enter_context(precompiling_meanwhile(scratch, threads))
+        backend: Backend
+        if scheduler is None:
+            backend = LocalBackend(scratch, threads)
+        else:
+            from gramvec_trainer._training.dask.connection import connect
+
+            backend = stack.enter_context(connect(scheduler))
+        run = Run(config, backend, checkpoint, resumed, base, force, threads, progress or silent)
+        run.read(corpus)
+        run.learn()
+        run.publish(draft)
+    return gramvec.load(output)
+
+
+def _continued(config: TrainConfig, model: str | os.PathLike[str]) -> TrainConfig:
+    """Take the settings that `model` fixes from it, unless others than the defaults are asked."""
+    fixed = with_inherited(model, {})
+    # Programs and pickles from release 0.2.0 pass its default tokeniser without meaning it.
+    unmeant = vars(TrainConfig(tokenizer="unicode"))
+    given = {
+        name: value
+        for name, value in given_settings(config).items()
+        if name not in fixed or value != unmeant[name]
+    }
+    return TrainConfig.from_model(model, **given)
+
+
+def _state_to_resume(checkpoint: Checkpoint, resume: bool, force: bool) -> State | None:
+    if not checkpoint.path.exists():
+        if resume:
+            warnings.warn(
+                f"there is no {checkpoint.path}; starting from the beginning", stacklevel=3
+            )
+        return None
+    if not resume and not force:
+        raise InputError(
+            f"{checkpoint.path} holds an unfinished run; pass `resume=True` to go on with it, or "
+            "`force=True` to start over"
+        )
+    return checkpoint.state() if resume else None
+
+
+def _stop_now(signal_number: int) -> NoReturn:
+    raise TrainingInterrupted("stopped; nothing was changed", signal_number)

@@ -1,0 +1,46 @@
+"""The one table that training changes: input rows, then a context row for each word."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gramvec._base.arrays import Floats, row_spans
+from gramvec._native.intrinsics import CACHE_LINE
+from gramvec._native.jit import bind
+from gramvec_trainer._training.kernel.simd import LANES, Constant, aligned_zeros
+from gramvec_trainer._training.kernel.word_rows import compose_words
+from gramvec_trainer._training.table.layout import Layout
+
+
+def row_width(dim: int) -> int:
+    """Count the values in a row, which is padded with zeros to whole cache lines."""
+    per_line = CACHE_LINE // 4
+    return -(-dim // per_line) * per_line
+
+
+def row_blocks(dim: int) -> Constant:
+    return Constant(-(-dim // LANES))
+
+
+def initial_weights(layout: Layout, dim: int, seed: int) -> Floats:
+    """Draw the starting weights.
+
+    As in fastText, terms are uniform in ±1 / dim and context rows are zero.
+    """
+    weights = aligned_zeros(layout.all_rows, row_width(dim))
+    chance = np.random.default_rng(seed)
+    for start, stop in row_spans(layout.input_rows, dim):
+        # A shared row stands for the mean of its terms, which varies less than one term.
+        bounds = 1 / (dim * np.sqrt(layout.terms_in_row[start:stop, None], dtype=np.float32))
+        values = chance.random((stop - start, dim), np.float32)
+        values -= 0.5
+        np.multiply(values, 2 * bounds, out=weights[start:stop, :dim])
+    return weights
+
+
+def word_vectors(weights: Floats, layout: Layout, dim: int) -> Iterator[Floats]:
+    compose = bind(compose_words, weights, row_blocks(dim), layout.word_rows, example=(0, weights))
+    for start, stop in row_spans(len(layout.own_rows), dim):
+        vectors = aligned_zeros(stop - start, weights.shape[1])
+        compose(start, vectors)
+        yield vectors[:, :dim]
