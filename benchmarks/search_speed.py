@@ -34,7 +34,7 @@ from gramvec._base.arrays import spans
 from gramvec._base.progress import silent
 from gramvec._collection.lexical.writing import SpellingWriter
 from gramvec._collection.manifest import COLLECTION
-from gramvec._io.records.record import ROWS_AT_ONCE
+from gramvec._io.tables.record import ROWS_AT_ONCE
 from gramvec._store.draft import Draft
 
 K = 10

@@ -56,9 +56,9 @@ from ._evaluation.sentences import (
     evaluate_sentences as evaluate_sentences,
 )
 from ._io.choices import EncodingErrors as EncodingErrors
-from ._io.records.sources import Lines as Lines
-from ._io.records.texts import read_texts as read_texts
+from ._io.sources import Lines as Lines
 from ._io.textfiles import FilePath as FilePath
+from ._io.texts import read_texts as read_texts
 from ._model.model import Model as Model, load as load
 
 __version__: str

@@ -17,14 +17,14 @@ from gramvec._collection.manifest import (
     MODEL_PREFIX,
     CollectionManifest,
 )
-from gramvec._collection.records.reading import naming_fields, record_batches, searched_fields
+from gramvec._collection.records.reading import record_batches, searched_fields
 from gramvec._collection.records.stored import StoredRecords
 from gramvec._collection.records.writing import RecordWriter
 from gramvec._collection.searching import is_weight
 from gramvec._collection.words import WordWriter
 from gramvec._io.choices import EncodingErrors, field_names
-from gramvec._io.records.record import Reading, Record, warn
-from gramvec._io.records.sources import Source, classify, is_own_folder
+from gramvec._io.sources import Input, classify, is_own_folder
+from gramvec._io.tables.record import ReadOptions, Record, warn
 from gramvec._io.textfiles import FilePath
 from gramvec._model.model import Model, verified_folder
 from gramvec._store.atomic import scratch_beside
@@ -33,7 +33,7 @@ from gramvec._store.replacing import check_output
 
 
 def build_collection(
-    records: Source,
+    records: Input,
     output: FilePath,
     *,
     fields: str | Sequence[str] | None = None,
@@ -67,12 +67,12 @@ def build_collection(
         products = gramvec.build_collection("products.csv", "products", fields=["title"], id="sku")
     """
     _check_settings(id, model, meaning, threads)
-    reading = Reading(field_names(fields), encoding, encoding_errors, all_columns=True)
+    reading = ReadOptions(field_names(fields), encoding, encoding_errors, whole_records=True)
     names = searched_fields(reading)
     threads, progress = threads or available_cpus(), progress or silent
     target = _checked_target(Path(output), force)
     model_folder = None if model is None else verified_folder(model)
-    with scratch_beside(target) as scratch, naming_fields():
+    with scratch_beside(target) as scratch:
         draft = Draft(scratch, target, COLLECTION, force)
         batches = record_batches(*classify(records), reading)
         stored, facts = _write_records(draft, batches, names, id, threads, progress)

@@ -15,16 +15,16 @@ from gramvec._collection.correcting import collection_corrector
 from gramvec._collection.folder import CollectionFolder
 from gramvec._collection.records.filters import Filter
 from gramvec._collection.searching import RecordFinder
+from gramvec._io.arguments import not_strings, string_list
 from gramvec._io.choices import EncodingErrors, field_names
-from gramvec._io.records.arguments import not_strings, string_list
-from gramvec._io.records.record import Reading
+from gramvec._io.tables.record import ReadOptions
 from gramvec._io.textfiles import FilePath
 from gramvec._model.model import Model
 from gramvec._spelling.correction.corrector import Corrector
 
 if TYPE_CHECKING:
     from gramvec._collection.matching.joining import MatchReport
-    from gramvec._io.records.sources import Source
+    from gramvec._io.sources import Input
 
 _QUERIES_IN_A_TASK = 16
 
@@ -211,7 +211,7 @@ class Collection:
 
     def match(
         self,
-        records: "Source",
+        records: "Input",
         output: FilePath,
         *,
         fields: str | Sequence[str] | None = None,
@@ -248,8 +248,8 @@ class Collection:
 
         search([])  # Refuses a wrong option before anything is read.
         names = field_names(fields)
-        reading = Reading(
-            names, encoding, encoding_errors, all_columns=True, row_by_row=bool(names)
+        reading = ReadOptions(
+            names, encoding, encoding_errors, whole_records=True, row_by_row=bool(names)
         )
         manifest, path = self._folder.manifest, Path(output)
         return match_records(manifest, search, k, records, reading, path, force, progress or silent)

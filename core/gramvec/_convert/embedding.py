@@ -14,11 +14,11 @@ from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._base.results import Pooling
 from gramvec._io.choices import EncodingErrors, field_names
 from gramvec._io.outputs import staged_output
-from gramvec._io.records.parquet import import_pyarrow
-from gramvec._io.records.record import Reading
-from gramvec._io.records.sources import Source, classify
-from gramvec._io.records.texts import text_batches
+from gramvec._io.sources import Input, classify
+from gramvec._io.tables.parquet import import_pyarrow
+from gramvec._io.tables.record import ReadOptions
 from gramvec._io.textfiles import FilePath
+from gramvec._io.texts import text_batches
 from gramvec._model.model import Model, load
 
 _ROW_GROUP_BYTES = 1 << 25
@@ -38,7 +38,7 @@ class EmbeddingReport:
 
 def embed_to_file(
     model: Model | FilePath,
-    source: Source,
+    source: Input,
     output: FilePath,
     *,
     field: str | Sequence[str] | None = None,
@@ -71,7 +71,7 @@ def embed_to_file(
         raise InputError(f"cannot tell what to write to {path}; end its name in .npy or .parquet")
     paths, items = classify(source)
     model = model if isinstance(model, Model) else load(model)
-    reading = Reading(field_names(field), encoding, encoding_errors, row_by_row=True)
+    reading = ReadOptions(field_names(field), encoding, encoding_errors, row_by_row=True)
     rows = empty = 0
     with staged_output(path, paths, force) as staged:
         with open_writer(staged, model.dim) as write:

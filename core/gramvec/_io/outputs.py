@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gramvec._base.errors import InputError
-from gramvec._io.records.sources import find_files, is_own_folder
+from gramvec._io.sources import find_files, is_own_folder
 from gramvec._io.textfiles import STANDARD_INPUT, FilePath
 from gramvec._store.atomic import explain_write_errors, flush, scratch_beside
 

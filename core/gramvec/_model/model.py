@@ -20,7 +20,7 @@ from gramvec._base.results import (
     Neighbor,
     Pooling,
 )
-from gramvec._io.records.arguments import query_list
+from gramvec._io.arguments import query_list
 from gramvec._io.textfiles import FilePath
 from gramvec._model.contexts import ContextModel
 from gramvec._model.folder import ModelFolder

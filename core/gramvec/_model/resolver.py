@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gramvec._base.arrays import ABSENT, Floats, Ids, frozen
 from gramvec._base.errors import QueryError
 from gramvec._base.results import Composition, Embeddings, Lookup, Pooling, Status
-from gramvec._io.records.arguments import not_strings, string_list
+from gramvec._io.arguments import not_strings, string_list
 from gramvec._model.bound_kernels import EQUAL_WEIGHTS, BoundKernels
 from gramvec._model.describing import compose_with_shares
 from gramvec._model.folder import ModelFolder

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from gramvec import InputError, read_texts
-from gramvec._io.records.csv_records import read_csv
-from gramvec._io.records.record import Reading
+from gramvec._io.tables.csv_records import read_csv
+from gramvec._io.tables.record import ReadOptions
 
 TEXTS = ["good tea, fast; cheap", 'a 12" pot\twith | lid', "two\nlines", "お茶", "text"]
 ROWS = [["id", "text", "note"], *([str(n), text, "a, b"] for n, text in enumerate(TEXTS))]
@@ -105,7 +105,7 @@ def test_an_unclear_table_is_refused_with_the_cause(read, text, message):
 def test_what_the_csv_module_writes_is_read_in_any_pieces(texts, separator, size):
     text = saved([["id", "text"], *enumerate(texts)], delimiter=separator)
     pieces = [text[start : start + size] for start in range(0, len(text), size)]
-    records = [each for batch in read_csv(pieces, "a", Reading(("text",))) for each in batch]
+    records = [each for batch in read_csv(pieces, "a", ReadOptions(("text",))) for each in batch]
     assert [each.fields for each in records] == [
         {"id": str(number), "text": text} for number, text in enumerate(texts)
     ]

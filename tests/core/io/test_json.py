@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from gramvec import InputError, read_texts
-from gramvec._io.records.json_records import read_json_values
+from gramvec._io.tables.json_records import read_json_values
 
 RECORDS = [{"id": 1, "text": "京都の寺"}, {"text": "a ] b", "price": float("nan")}]
 LINES = "\n".join(map(json.dumps, RECORDS))

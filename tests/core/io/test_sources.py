@@ -9,8 +9,8 @@ import pyarrow as pa
 import pytest
 
 from gramvec import InputError, Lines, read_texts
-from gramvec._io.records.reader import read_records
-from gramvec._io.records.record import Reading
+from gramvec._io.tables.reader import read_records
+from gramvec._io.tables.record import ReadOptions
 from tests.archives import zip_of
 
 COLUMNS = {"id": [7, 8, 9], "text": ["green tea", None, "coffee"]}
@@ -80,7 +80,7 @@ def test_whole_records_come_with_their_places(tmp_path, monkeypatch):
     frame.to_json("a.jsonl", orient="records", lines=True)
     frame.to_parquet("a.parquet")
     places = {"a.csv": "line 4", "a.jsonl": "line 3", "a.parquet": "row 3"}
-    reading = Reading(("text",), all_columns=True)
+    reading = ReadOptions(("text",), whole_records=True)
     for name, place in places.items():
         *_, last = read_records([name], (), reading)
         assert (last.fields, last.place) == ({"id": "9", "text": "coffee"}, f"{place} of {name}")

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 import gramvec
 from gramvec import FilePath, InputError, Model
 from gramvec._base.arrays import Floats
-from gramvec._io.records.sources import is_own_folder
+from gramvec._io.sources import is_own_folder
 from gramvec._store.folder import MANIFEST
 from gramvec_trainer._teaching.transformer import Transformer
 

@@ -13,7 +13,7 @@ from gramvec._collection.dense.pooling import Pooler, fit_weighting
 from gramvec._collection.lexical.index import SpellingIndex
 from gramvec._collection.manifest import MeaningInfo
 from gramvec._collection.records.stored import StoredRecords
-from gramvec._io.records.record import ROWS_AT_ONCE
+from gramvec._io.tables.record import ROWS_AT_ONCE
 from gramvec._model.folder import ModelFolder
 from gramvec._store.atomic import explain_write_errors
 from gramvec._store.draft import Draft

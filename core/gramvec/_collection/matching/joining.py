@@ -12,11 +12,12 @@ from gramvec._base.results import Hit
 from gramvec._collection.manifest import CollectionManifest
 from gramvec._collection.matching.table import Table
 from gramvec._collection.matching.writers import choose_writer
-from gramvec._collection.records.reading import naming_fields, record_batches, searched_fields
-from gramvec._collection.records.values import json_safe, record_text
+from gramvec._collection.records.reading import record_batches, searched_fields
+from gramvec._collection.records.values import record_text
 from gramvec._io.outputs import staged_output
-from gramvec._io.records.record import Reading, Record, no_such_field, warn
-from gramvec._io.records.sources import Source, classify
+from gramvec._io.sources import Input, classify
+from gramvec._io.tables.record import ReadOptions, Record, no_such_field, warn
+from gramvec._io.tables.values import json_safe
 
 # The hits of one call to the search stay within about this, but keep a few threads busy.
 _RECORD_BYTES_AT_ONCE = 1 << 26
@@ -38,8 +39,8 @@ def match_records(
     manifest: CollectionManifest,
     search: _Search,
     k: int,
-    source: Source,
-    reading: Reading,
+    source: Input,
+    reading: ReadOptions,
     path: Path,
     force: bool,
     progress: Progress,
@@ -51,7 +52,6 @@ def match_records(
     with (
         staged_output(path, paths, force) as staged,
         tempfile.TemporaryFile(dir=staged.parent) as waiting,
-        naming_fields(),
     ):
         table = Table(waiting, manifest.columns, manifest.id, manifest.model is not None)
         join = _Join(table, search, searched_fields(reading))
@@ -86,7 +86,9 @@ class _Join:
             raise InputError("there is nothing to match: the input holds no records")
         for field in self._fields:
             if field not in self._table.own_columns:
-                raise no_such_field(f"no record has the field {field!r}", self._table.own_columns)
+                raise no_such_field(
+                    f"no record has the field {field!r}", self._table.own_columns, "fields"
+                )
         if self._without_text == self.rows:
             named = " or ".join(map(repr, self._fields))
             raise InputError(f"no record has any text in {named}; choose other `fields`")

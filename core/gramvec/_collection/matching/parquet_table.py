@@ -6,7 +6,7 @@ from types import NoneType
 from typing import Any
 
 from gramvec._collection.matching.table import Table, as_text
-from gramvec._io.records.parquet import import_pyarrow
+from gramvec._io.tables.parquet import import_pyarrow
 
 
 def write_parquet(path: Path, table: Table) -> None:

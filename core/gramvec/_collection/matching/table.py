@@ -11,8 +11,8 @@ from typing import IO, Any
 import orjson
 
 from gramvec._base.results import Hit
-from gramvec._collection.records.values import json_safe
-from gramvec._io.records.record import distinct_names
+from gramvec._io.tables.record import distinct_names
+from gramvec._io.tables.values import json_safe
 
 _BATCH_BYTES = 1 << 23
 # Parquet has types for these, which JSON would turn into text.

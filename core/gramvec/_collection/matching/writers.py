@@ -11,8 +11,8 @@ import orjson
 from gramvec._base.errors import InputError
 from gramvec._collection.matching.parquet_table import write_parquet
 from gramvec._collection.matching.table import Table, as_text
-from gramvec._collection.records.values import json_safe
-from gramvec._io.records.parquet import import_pyarrow
+from gramvec._io.tables.parquet import import_pyarrow
+from gramvec._io.tables.values import json_safe
 
 _Writer = Callable[[Path, Table], None]
 

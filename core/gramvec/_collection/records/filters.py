@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from gramvec._base.arrays import Bytes, Longs, spans
 from gramvec._base.errors import QueryError
-from gramvec._collection.records.values import json_safe, value_text
-from gramvec._io.records.frames import is_column, values_of
-from gramvec._io.records.record import ROWS_AT_ONCE, listed
+from gramvec._collection.records.values import value_text
+from gramvec._io.tables.frames import is_column, values_of
+from gramvec._io.tables.record import ROWS_AT_ONCE, listed
+from gramvec._io.tables.values import json_safe
 from gramvec._native.jit import inline, kernel
 from gramvec._store.arrays import Arrays
 from gramvec._store.draft import Append

@@ -9,7 +9,7 @@ import numpy as np
 from gramvec._base.errors import InputError
 from gramvec._collection.records.stored import StoredRecords
 from gramvec._collection.records.values import Row, value_text
-from gramvec._io.records.record import Record, listed, warn
+from gramvec._io.tables.record import Record, listed, warn
 
 
 def id_of(record: Row, field: str) -> str:

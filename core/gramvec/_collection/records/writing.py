@@ -12,8 +12,9 @@ from gramvec._base.errors import InputError
 from gramvec._collection.records.filters import FilterWriter
 from gramvec._collection.records.ids import IdChecker
 from gramvec._collection.records.stored import appending_strings
-from gramvec._collection.records.values import Row, json_safe, record_text
-from gramvec._io.records.record import Record, no_such_field
+from gramvec._collection.records.values import Row, record_text
+from gramvec._io.tables.record import Record, no_such_field
+from gramvec._io.tables.values import json_safe
 from gramvec._store.draft import Draft
 from gramvec._tables.strings import pack
 
@@ -68,7 +69,7 @@ class RecordWriter:
             raise InputError("there is nothing to index: the input holds no records")
         for field in self._fields:
             if field not in self.columns:
-                raise no_such_field(f"no record has the field {field!r}", self.columns)
+                raise no_such_field(f"no record has the field {field!r}", self.columns, "fields")
 
 
 def _values(rows: Sequence[Row]) -> Iterator[Any]:

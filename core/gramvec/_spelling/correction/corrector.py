@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from gramvec._base.errors import QueryError
 from gramvec._base.results import Change, Correction
-from gramvec._io.records.arguments import not_strings
+from gramvec._io.arguments import not_strings
 from gramvec._spelling.correction.context import ContextJudge, Surroundings
 from gramvec._spelling.correction.lattice import probabilities, stretches
 from gramvec._spelling.correction.lexicon import Lexicon

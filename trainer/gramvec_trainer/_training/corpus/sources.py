@@ -7,10 +7,10 @@ from gramvec import ProgressEvent
 from gramvec._base.progress import Progress
 from gramvec._io.archives import members_of
 from gramvec._io.choices import field_names
-from gramvec._io.records.record import Reading, warn
-from gramvec._io.records.sources import File, classify, find_files
-from gramvec._io.records.texts import TextReader, as_lines
+from gramvec._io.sources import File, classify, find_files
+from gramvec._io.tables.record import ReadOptions, warn
 from gramvec._io.textfiles import FilePath, display_name, open_raw
+from gramvec._io.texts import TextReader, as_lines
 from gramvec_trainer._training.config.config import TrainConfig
 
 Corpus = FilePath | Iterable[FilePath] | Iterable[Iterable[str]] | Iterable[Mapping[str, Any]]
@@ -26,7 +26,7 @@ def read_corpus(corpus: Corpus, config: TrainConfig, progress: Progress) -> Iter
 
 def text_reader(config: TrainConfig, warn: Callable[[str], None] = warn) -> TextReader:
     fields = field_names(config.field)
-    return TextReader(Reading(fields, config.encoding, config.encoding_errors, warn=warn))
+    return TextReader(ReadOptions(fields, config.encoding, config.encoding_errors, warn=warn))
 
 
 def _read_files(files: list[File], reader: TextReader, progress: Progress) -> Iterator[str]:

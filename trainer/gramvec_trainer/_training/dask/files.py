@@ -15,14 +15,14 @@ from fsspec.implementations.local import LocalFileSystem
 
 from gramvec import InputError
 from gramvec._base.errors import kind_of
+from gramvec._io import sources
 from gramvec._io.archives import Member, is_archive, members_of
 from gramvec._io.decompression import CHUNK_BYTES, HEAD_BYTES, compression_of
-from gramvec._io.records import sources
-from gramvec._io.records.json_records import is_json_lines, read_json_lines
-from gramvec._io.records.parquet import is_parquet, read_parquet
-from gramvec._io.records.reader import is_json
-from gramvec._io.records.texts import FILES_INSPECTED, TextReader, as_lines
+from gramvec._io.tables.json_records import is_json_lines, read_json_lines
+from gramvec._io.tables.parquet import is_parquet, read_parquet
+from gramvec._io.tables.reader import is_json
 from gramvec._io.textfiles import STANDARD_INPUT, decode
+from gramvec._io.texts import FILES_INSPECTED, TextReader, as_lines
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.corpus.sources import Corpus, text_reader
 

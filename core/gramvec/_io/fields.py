@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from gramvec._base.errors import InputError
-from gramvec._io.records.frames import is_missing
-from gramvec._io.records.record import Record, no_such_field
+from gramvec._io.tables.frames import is_missing
+from gramvec._io.tables.record import Record, no_such_field
 
 _MOST_NAMES_KEPT = 100
 
@@ -48,7 +48,9 @@ class FieldTexts:
         """Refuse a field that all of the records lack."""
         for field in self._fields:
             if self.records and field in self.unseen:
-                raise no_such_field(f"no record has the field {field!r}", self._other_names)
+                raise no_such_field(
+                    f"no record has the field {field!r}", self._other_names, "field"
+                )
 
     def gaps(self, scope: str = "") -> str | None:
         """Say how many records had no text, if any had none."""

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sized
 from typing import Any
 
 from gramvec._base.errors import QueryError
-from gramvec._io.records import frames
-from gramvec._io.records.record import listed
+from gramvec._io.tables import frames
+from gramvec._io.tables.record import listed
 
 
 def string_list(strings: Any, param: str) -> list[str]:

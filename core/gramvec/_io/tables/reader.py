@@ -6,13 +6,13 @@ from typing import Any
 
 from gramvec._io.archives import Member, read_members
 from gramvec._io.decompression import head_of
-from gramvec._io.records import json_records
-from gramvec._io.records.csv_header import has_table_name
-from gramvec._io.records.csv_records import read_csv
-from gramvec._io.records.frames import is_frame, read_frame
-from gramvec._io.records.parquet import is_parquet, read_parquet
-from gramvec._io.records.record import Reading, Record
-from gramvec._io.records.sources import find_files
+from gramvec._io.sources import find_files
+from gramvec._io.tables import json_records
+from gramvec._io.tables.csv_header import has_table_name
+from gramvec._io.tables.csv_records import read_csv
+from gramvec._io.tables.frames import is_frame, read_frame
+from gramvec._io.tables.parquet import is_parquet, read_parquet
+from gramvec._io.tables.record import ReadOptions, Record
 from gramvec._io.textfiles import FilePath, decode, read_chunks
 
 ITEMS = "the corpus"
@@ -20,7 +20,9 @@ ITEMS = "the corpus"
 _HEAD_CHARACTERS = 64
 
 
-def read_records(paths: list[FilePath], items: Iterable[Any], reading: Reading) -> Iterator[Record]:
+def read_records(
+    paths: list[FilePath], items: Iterable[Any], reading: ReadOptions
+) -> Iterator[Record]:
     """Yield the records of what `classify` returned: files, a data frame or dicts.
 
     `reading.fields` must name a field. A table that lacks it is refused, but a JSON object may
@@ -32,7 +34,7 @@ def read_records(paths: list[FilePath], items: Iterable[Any], reading: Reading) 
     yield from item_records(items, reading)
 
 
-def member_records(member: Member, reading: Reading) -> Iterator[list[Record]]:
+def member_records(member: Member, reading: ReadOptions) -> Iterator[list[Record]]:
     """Yield a file's records in batches, which do not wait for more than a pipe holds."""
     if is_parquet(head_of(member.stream)):
         return read_parquet(member, reading)
@@ -46,7 +48,7 @@ def member_records(member: Member, reading: Reading) -> Iterator[list[Record]]:
     return json_records.read_json_values(pieces, member.name)
 
 
-def item_records(items: Iterable[Any], reading: Reading) -> Iterator[Record]:
+def item_records(items: Iterable[Any], reading: ReadOptions) -> Iterator[Record]:
     """Yield the rows of a data frame, or dicts and strings of JSON as records."""
     if is_frame(items):
         yield from itertools.chain.from_iterable(read_frame(items, reading))
@@ -58,7 +60,7 @@ def item_records(items: Iterable[Any], reading: Reading) -> Iterator[Record]:
             yield json_records.parse_record(item.removeprefix("\ufeff"), "item", index, ITEMS)
 
 
-def member_text(member: Member, reading: Reading) -> Iterator[str]:
+def member_text(member: Member, reading: ReadOptions) -> Iterator[str]:
     return decode(read_chunks(member.stream), member.name, reading.encoding, reading.errors)
 
 

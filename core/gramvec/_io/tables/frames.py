@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gramvec._base.errors import InputError
-from gramvec._io.records.record import ROWS_AT_ONCE, Reading, Record, check_columns, distinct_names
+from gramvec._io.tables.record import (
+    ROWS_AT_ONCE,
+    ReadOptions,
+    Record,
+    check_columns,
+    distinct_names,
+)
 
 FRAME = "the data frame"
 
@@ -51,12 +57,12 @@ def values_of(column: Any, start: int = 0, stop: int | None = None) -> list[Any]
     return list(rows.to_pylist() if _is_arrow(rows) else rows.to_list())
 
 
-def read_frame(frame: Any, reading: Reading) -> Iterator[list[Record]]:
+def read_frame(frame: Any, reading: ReadOptions) -> Iterator[list[Record]]:
     """Yield the rows, numbered from 0, with None for each missing value."""
     names = column_names(frame)
-    check_columns(names, reading.fields, FRAME)
+    check_columns(names, reading, FRAME)
     names = distinct_names(names)
-    wanted = names if reading.all_columns else reading.fields
+    wanted = names if reading.whole_records else reading.fields
     return read_columns([column_at(frame, names.index(name)) for name in wanted], wanted, FRAME)
 
 

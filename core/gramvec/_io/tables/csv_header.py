@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gramvec._base.errors import InputError
-from gramvec._io.records.record import check_columns, no_such_field
+from gramvec._io.tables.record import ReadOptions, check_columns, no_such_field
 
 HEAD_LINES = 40
 # For a table of one column, whose cells may hold any of the others unquoted.
@@ -38,7 +38,7 @@ def has_table_name(path: str) -> bool:
     return bool(_NAME.search(path))
 
 
-def find_header(lines: Sequence[str], fields: Sequence[str], name: str) -> Row | None:
+def find_header(lines: Sequence[str], reading: ReadOptions, name: str) -> Row | None:
     """The first row of `lines` that has a cell for each of `fields`."""
     found = []
     for rows in _cuttings(lines, NO_SEPARATOR + _SEPARATORS):
@@ -46,7 +46,7 @@ def find_header(lines: Sequence[str], fields: Sequence[str], name: str) -> Row |
         found += [
             rows[index]
             for index in filled
-            if set(fields) <= set(rows[index].cells) and not _is_data(rows, index)
+            if set(reading.fields) <= set(rows[index].cells) and not _is_data(rows, index)
         ]
     if not found:
         return None
@@ -59,7 +59,7 @@ def find_header(lines: Sequence[str], fields: Sequence[str], name: str) -> Row |
                 f"line {header.end} or line {row.end} of {name} could be its header; if the first "
                 "is a title, delete it, and otherwise put the second in quotes"
             )
-    check_columns(header.cells, fields, name)
+    check_columns(header.cells, reading, name)
     return header
 
 
@@ -69,16 +69,16 @@ def _is_data(rows: list[Row], index: int) -> bool:
     return any(row.filled >= rows[index].filled > 1 for row in above)
 
 
-def no_header(lines: Sequence[str], fields: Sequence[str], name: str) -> InputError:
+def no_header(lines: Sequence[str], reading: ReadOptions, name: str) -> InputError:
     """Say which of `fields` the file lacks, and which it has."""
     columns = likely_columns(lines) or [line.strip() for line in lines if line.strip()][:1]
-    missing = next((field for field in fields if field not in columns), fields[0])
+    missing = next((field for field in reading.fields if field not in columns), reading.fields[0])
     problem = f"{name} has no field {missing!r} in what looks like its header row"
     for row in itertools.chain.from_iterable(_cuttings(lines, _SEPARATORS)):
-        if set(fields) <= set(row.cells):
+        if set(reading.fields) <= set(row.cells):
             problem += f" (if line {row.end} is the header, delete the rows above it)"
             break
-    return no_such_field(problem, columns)
+    return no_such_field(problem, columns, reading.argument)
 
 
 def likely_columns(lines: Sequence[str], least_share: float = 0.6) -> list[str]:

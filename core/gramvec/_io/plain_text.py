@@ -4,9 +4,9 @@ import contextlib
 import re
 
 from gramvec._base.errors import InputError
-from gramvec._io.records import json_records
-from gramvec._io.records.csv_header import HEAD_LINES, has_table_name, likely_columns
-from gramvec._io.records.record import choose_field
+from gramvec._io.tables import json_records
+from gramvec._io.tables.csv_header import HEAD_LINES, has_table_name, likely_columns
+from gramvec._io.tables.record import choose_field
 
 _HEAD_CHARACTERS = 1 << 14
 _LEAST_TABLE_LINES = 4
@@ -24,19 +24,20 @@ _COLUMN_NAME = re.compile(r"(?![\d.-]+$)\S{1,40}( \S{1,20}){0,3}(?<![.!?。])")
 _HEADER_SHAPE = re.compile(r"[^\t,;|]{0,40}([\t,;|](?! )[^\t,;|]{0,40})+")
 
 
-def records_in(head: str, name: str, path: str) -> str | None:
+def records_in(head: str, name: str, path: str, argument: str) -> str | None:
     """Say so if a file that starts with `head` is certain to hold records."""
     head = head[:_HEAD_CHARACTERS]
     if json_records.has_json_name(path) or _is_json(head):
-        return f"{name} is JSON; {choose_field(_json_fields(head))}"
+        return f"{name} is JSON; {choose_field(_json_fields(head), argument)}"
     columns = likely_columns(_whole_lines(head)) if has_table_name(path) else []
     # A file without a header has no field to name, so `table_in` only warns of it.
     if columns and all(map(_COLUMN_NAME.fullmatch, columns)):
-        return f"{name} is a table; {_choose_column(columns)}. For whole lines, rename it .txt"
+        advice = _choose_column(columns, argument)
+        return f"{name} is a table; {advice}. For whole lines, rename it .txt"
     return None
 
 
-def table_in(head: str, name: str, path: str) -> str | None:
+def table_in(head: str, name: str, path: str, argument: str) -> str | None:
     """Say so if a file that starts with `head` may be a table."""
     lines = _whole_lines(head[:_HEAD_CHARACTERS])
     if has_table_name(path):
@@ -49,7 +50,7 @@ def table_in(head: str, name: str, path: str) -> str | None:
         return None
     return (
         f"{name} looks like a table, but is read as plain text, with any header and ids; to read "
-        f"one column, {_choose_column(columns)}"
+        f"one column, {_choose_column(columns, argument)}"
     )
 
 
@@ -67,9 +68,9 @@ def markup_in(head: str, name: str) -> str | None:
     return f"{name} holds markup, such as {example!r}, whose tags are read as words; {remedy}"
 
 
-def _choose_column(columns: list[str]) -> str:
+def _choose_column(columns: list[str], argument: str) -> str:
     # A first record that is taken for the header would go missing.
-    return f"{choose_field(columns)} (if these are values and not names, add a header row first)"
+    return f"{choose_field(columns, argument)} (if these are not names, add a header row)"
 
 
 def _is_json(head: str) -> bool:

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gramvec._base.errors import InputError
-from gramvec._io.records.frames import is_column, is_frame, values_of
+from gramvec._io.tables.frames import is_column, is_frame, values_of
 from gramvec._io.textfiles import STANDARD_INPUT, FilePath, display_name, unreadable
 
 # Data frames are iterable too, over their columns.
-Source = FilePath | Iterable[Any]
+Input = FilePath | Iterable[Any]
 
 _ITEMS_INSPECTED = 100
 _PATH_SHAPE = re.compile(
@@ -59,7 +59,7 @@ class File(NamedTuple):
     size: int | None
 
 
-def classify(source: Source, *, urls: bool = False) -> tuple[list[FilePath], Iterable[Any]]:
+def classify(source: Input, *, urls: bool = False) -> tuple[list[FilePath], Iterable[Any]]:
     """Return (paths, items), of which one is empty. Use `items` in place of a one-shot `source`.
 
     Strings are paths if at least half of the first hundred exist or are shaped like paths. In a

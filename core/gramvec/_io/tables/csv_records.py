@@ -6,12 +6,12 @@ import io
 from collections.abc import Iterable, Iterator
 
 from gramvec._base.errors import InputError
-from gramvec._io.records.csv_header import HEAD_LINES, NO_SEPARATOR, Row, find_header, no_header
-from gramvec._io.records.record import LONGEST_RECORD, Reading, Record, distinct_names
+from gramvec._io.tables.csv_header import HEAD_LINES, NO_SEPARATOR, Row, find_header, no_header
+from gramvec._io.tables.record import LONGEST_RECORD, ReadOptions, Record, distinct_names
 from gramvec._io.textfiles import line_batches
 
 
-def read_csv(pieces: Iterable[str], name: str, reading: Reading) -> Iterator[list[Record]]:
+def read_csv(pieces: Iterable[str], name: str, reading: ReadOptions) -> Iterator[list[Record]]:
     """Yield the rows under the header, but not empty ones, or empty cells under no name."""
     # The limit is the whole process's, and by default shorter than many a document.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
@@ -81,14 +81,14 @@ class _Lines:
             yield line + "\n"
 
 
-def _take_header(lines: _Lines, name: str, reading: Reading) -> Row:
+def _take_header(lines: _Lines, name: str, reading: ReadOptions) -> Row:
     while len(lines.waiting) < HEAD_LINES and lines.read_on():
-        if header := find_header(list(lines.waiting), reading.fields, name):
+        if header := find_header(list(lines.waiting), reading, name):
             for _ in range(header.end):
                 lines.waiting.popleft()
             lines.done = header.end
             return header
-    raise no_header(list(lines.waiting), reading.fields, name)
+    raise no_header(list(lines.waiting), reading, name)
 
 
 def _rows(lines: _Lines, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:

@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gramvec._base.errors import InputError
+from gramvec._io import plain_text
 from gramvec._io.archives import Member, read_members
 from gramvec._io.choices import EncodingErrors, field_names
 from gramvec._io.decompression import head_of
-from gramvec._io.records import frames, plain_text
-from gramvec._io.records.fields import FieldTexts, whole_characters
-from gramvec._io.records.parquet import is_parquet, parquet_columns
-from gramvec._io.records.reader import ITEMS, item_records, member_records, member_text
-from gramvec._io.records.record import ROWS_AT_ONCE, Reading, Record, no_such_field
-from gramvec._io.records.sources import Source, classify, find_files
+from gramvec._io.fields import FieldTexts, whole_characters
+from gramvec._io.sources import Input, classify, find_files
+from gramvec._io.tables import frames
+from gramvec._io.tables.parquet import is_parquet, parquet_columns
+from gramvec._io.tables.reader import ITEMS, item_records, member_records, member_text
+from gramvec._io.tables.record import ROWS_AT_ONCE, ReadOptions, Record, no_such_field
 from gramvec._io.textfiles import STANDARD_INPUT, FilePath, display_name, line_batches
 
 _CHARACTERS_AT_ONCE = 1 << 18
@@ -23,7 +24,7 @@ FILES_INSPECTED = 100
 
 
 def read_texts(
-    source: Source,
+    source: Input,
     *,
     field: str | Sequence[str] | None = None,
     encoding: str = "utf-8",
@@ -44,12 +45,12 @@ def read_texts(
         for texts in gramvec.read_texts("products.csv", field="title"):
             vectors = model.embed(texts)
     """
-    reading = Reading(field_names(field), encoding, encoding_errors, row_by_row=True)
+    reading = ReadOptions(field_names(field), encoding, encoding_errors, row_by_row=True)
     return text_batches(*classify(source), reading)
 
 
 def text_batches(
-    paths: list[FilePath], items: Iterable[Any], reading: Reading
+    paths: list[FilePath], items: Iterable[Any], reading: ReadOptions
 ) -> Iterator[list[str]]:
     """Do `read_texts` for what `classify` returned."""
     reader = TextReader(reading)
@@ -65,7 +66,7 @@ def text_batches(
 class TextReader:
     """Reads the files or items of one source, and warns once of each thing that seems amiss."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: ReadOptions) -> None:
         self.reading = reading
         self.fields = FieldTexts(reading.fields)
         self._inspected = 0
@@ -89,7 +90,9 @@ class TextReader:
         if frames.is_frame(items) and not fields:
             names = frames.column_names(items)
             if len(names) != 1:
-                raise no_such_field(f"{frames.FRAME} has {len(names)} columns", names)
+                raise no_such_field(
+                    f"{frames.FRAME} has {len(names)} columns", names, self.reading.argument
+                )
             items = frames.column_at(items, 0)
         name = getattr(items, "name", None)
         if frames.is_column(items) and (not fields or fields == (str(name),)):
@@ -100,7 +103,7 @@ class TextReader:
         if fields:
             texts = map(self.fields.text, item_records(items, self.reading))
         else:
-            texts = map(_line, items, itertools.count())
+            texts = map(_line, items, itertools.count(), itertools.repeat(self.reading.argument))
         return self._inspecting(_batched(texts), ITEMS)
 
     def record_texts(self, batches: Iterable[list[Record]], name: str) -> Iterator[list[str]]:
@@ -116,16 +119,18 @@ class TextReader:
     def _plain_text(self, member: Member) -> Iterator[str]:
         name, path = member.name, member.path
         if is_parquet(head_of(member.stream)):
-            raise no_such_field(f"{name} is Parquet", parquet_columns(member))
+            raise no_such_field(
+                f"{name} is Parquet", parquet_columns(member), self.reading.argument
+            )
         pieces = member_text(member, self.reading)
         head = next(pieces)
-        if problem := plain_text.records_in(head, name, path):
+        if problem := plain_text.records_in(head, name, path, self.reading.argument):
             # A program that pipes in its users' texts must not be stopped by one that is JSON.
             if not (self.reading.row_by_row and path == display_name(STANDARD_INPUT)):
                 raise InputError(problem)
             self._warn("table", problem)
         if self._inspected < FILES_INSPECTED:
-            self._warn("table", plain_text.table_in(head, name, path))
+            self._warn("table", plain_text.table_in(head, name, path, self.reading.argument))
         self._inspect(head, name)
         return itertools.chain([head], pieces)
 
@@ -134,8 +139,8 @@ class TextReader:
             head = as_lines(first)
             self._inspect(head, name)
             if not self.reading.fields:
-                self._warn("table", plain_text.records_in(head, name, ""))
-                self._warn("table", plain_text.table_in(head, name, ""))
+                self._warn("table", plain_text.records_in(head, name, "", self.reading.argument))
+                self._warn("table", plain_text.table_in(head, name, "", self.reading.argument))
             yield first
             yield from batches
 
@@ -167,11 +172,11 @@ def _batched(texts: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _line(item: Any, index: int) -> str:
+def _line(item: Any, index: int, argument: str) -> str:
     """The text of a string, or of a list of tokens."""
     if not isinstance(item, str):
         if isinstance(item, Mapping):
-            raise no_such_field(f"item {index} of {ITEMS} is a record", item)
+            raise no_such_field(f"item {index} of {ITEMS} is a record", item, argument)
         try:
             item = " ".join(item)
         except TypeError:

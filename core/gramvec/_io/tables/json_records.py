@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from gramvec._base.errors import InputError
-from gramvec._io.records.record import LONGEST_RECORD, Record
+from gramvec._io.tables.record import LONGEST_RECORD, Record
 from gramvec._io.textfiles import line_batches
 
 _NAME = re.compile(r"\.(jsonl|ndjson|json)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)

@@ -34,14 +34,14 @@ def warn(message: str) -> None:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """How to read a source.
 
     Attributes:
         fields: The fields that a table must have. They also tell a CSV file's header from a title.
         encoding: The encoding of text files.
         errors: What to do with bytes that do not fit it.
-        all_columns: Also read the other columns of Parquet files and data frames.
+        whole_records: Also read the other columns of Parquet files and data frames.
         row_by_row: The caller answers each record with a row, so none may go missing unnoticed.
         warn: Called with each warning.
     """
@@ -49,16 +49,21 @@ class Reading:
     fields: tuple[str, ...] = ()
     encoding: str = "utf-8"
     errors: EncodingErrors = "strict"
-    all_columns: bool = False
+    whole_records: bool = False
     row_by_row: bool = False
     warn: Callable[[str], None] = warn
 
+    @property
+    def argument(self) -> str:
+        """The name of the public argument that `fields` came from, for messages."""
+        return "fields" if self.whole_records else "field"
 
-def check_columns(columns: Sequence[str], fields: Sequence[str], source: str) -> None:
+
+def check_columns(columns: Sequence[str], reading: ReadOptions, source: str) -> None:
     """Refuse a table that does not have each of `fields` exactly once."""
-    for field in fields:
+    for field in reading.fields:
         if field not in columns:
-            raise no_such_field(f"{source} has no field {field!r}", columns)
+            raise no_such_field(f"{source} has no field {field!r}", columns, reading.argument)
         if columns.count(field) > 1:
             raise InputError(f"{source} has several columns named {field!r}; rename all but one")
 
@@ -76,14 +81,14 @@ def distinct_names(columns: Sequence[str]) -> list[str]:
     return list(names)
 
 
-def no_such_field(problem: str, present: Iterable[object]) -> InputError:
-    return InputError(f"{problem}; {choose_field(present)}")
+def no_such_field(problem: str, present: Iterable[object], argument: str) -> InputError:
+    return InputError(f"{problem}; {choose_field(present, argument)}")
 
 
-def choose_field(present: Iterable[object]) -> str:
+def choose_field(present: Iterable[object], argument: str) -> str:
     """The advice to name a field, with those that there are."""
     names = listed(present)
-    return f"give `field` one of: {names}" if names else "name the text's field with `field`"
+    return f"give `{argument}` one of: {names}" if names else f"name a field with `{argument}`"
 
 
 def listed(names: Iterable[object]) -> str:

@@ -9,7 +9,13 @@ from typing import Any
 from gramvec._base.errors import InputError
 from gramvec._io.archives import Member, seekable
 from gramvec._io.decompression import CHUNK_BYTES, HEAD_BYTES, explain_damage
-from gramvec._io.records.record import ROWS_AT_ONCE, Reading, Record, check_columns, distinct_names
+from gramvec._io.tables.record import (
+    ROWS_AT_ONCE,
+    ReadOptions,
+    Record,
+    check_columns,
+    distinct_names,
+)
 
 # Spark and Dask describe a folder's other files in these, which hold no rows themselves.
 _SUMMARY_NAMES = ("_metadata", "_common_metadata")
@@ -37,16 +43,16 @@ def parquet_columns(member: Member) -> list[str]:
 
 
 def read_parquet(
-    member: Member, reading: Reading, part: tuple[int, int, int] = (0, 1, 1)
+    member: Member, reading: ReadOptions, part: tuple[int, int, int] = (0, 1, 1)
 ) -> Iterator[list[Record]]:
     """Yield the rows. `part`, as (start, stop, whole), chooses that share of the row groups."""
     if PurePosixPath(member.path).name in _SUMMARY_NAMES:
         return
     with _opened(member) as file:
-        check_columns(file.schema_arrow.names, reading.fields, member.name)
+        check_columns(file.schema_arrow.names, reading, member.name)
         start, stop = (file.num_row_groups * end // part[2] for end in part[:2])
         done = sum(file.metadata.row_group(group).num_rows for group in range(start))
-        columns = None if reading.all_columns else list(reading.fields)
+        columns = None if reading.whole_records else list(reading.fields)
         # A group at a time, since pyarrow keeps what it has read until its reader ends.
         for group in range(start, stop):
             for batch in file.iter_batches(ROWS_AT_ONCE, [group], columns, use_threads=False):

@@ -1,0 +1,1 @@
+"""Tables in and out: CSV, JSON, Parquet and data frames."""
