@@ -9,12 +9,12 @@ import numpy as np
 from gramvec._base.arrays import ABSENT, Floats, Longs, spans, unit
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, silent
-from gramvec._convert.quantizing import Encoder
 from gramvec._convert.rewriting import Rewrite
 from gramvec._model.folder import ModelFolder
 from gramvec._model.model import Model, verified_folder
 from gramvec._model.writer import draft_model
-from gramvec._tables.rows import take
+from gramvec._tables.encoders import Encoder
+from gramvec._tables.rows import NO_SCALES, take
 
 _MOVED_WORDS = 20
 _BLOCK_WORDS = 8192
@@ -80,7 +80,7 @@ def align(
         report = _report(new, old, pairs, min(int(anchors), len(pairs)), rotation)
         rewrite = Rewrite(new, draft, "rotating", progress or silent)
         for table in rewrite.tables:
-            rewrite.write(table, Encoder("float32", lambda block: (block @ rotation, None)))
+            rewrite.write(table, Encoder(lambda block: (block @ rotation, NO_SCALES)))
         step = {
             "step": "align",
             "to": old.manifest.fingerprint,

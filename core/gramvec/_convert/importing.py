@@ -18,9 +18,9 @@ from gramvec._convert.formats.recognising import near_miss, open_source
 from gramvec._convert.formats.vectors_reader import convert_vectors
 from gramvec._io.choices import check_encoding
 from gramvec._io.textfiles import display_name
-from gramvec._model.folder import read_vocabulary
 from gramvec._model.manifest import Description
 from gramvec._model.writer import describe_tokenizer, draft_model
+from gramvec._tables.storing import read_vocabulary
 from gramvec._text.tokenizers import get_tokenizer
 
 

@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import Longs, spans
+from gramvec._base.arrays import Floats, Longs, spans
 from gramvec._base.progress import Progress, ProgressEvent
-from gramvec._convert.quantizing import Encoder
 from gramvec._model.folder import ModelFolder
 from gramvec._model.manifest import Description
 from gramvec._model.writer import ModelDraft
+from gramvec._tables.encoders import Encoder
 from gramvec._tables.ngram_index import NgramIndex, build_ngram_index
-from gramvec._tables.rows import CodedBlock, Rows, take
+from gramvec._tables.rows import Rows, take
+from gramvec._tables.storing import read_rows
 
 _TITLES = {
     "vectors": "vectors",
@@ -52,7 +53,11 @@ class Rewrite:
         words, dim = np.arange(len(source.vocabulary)), source.manifest.settings.dim
         kept = {"vectors": words, "ngram_vectors": ngram_rows, "context_vectors": words}
         self.tables = [
-            Table(name, source.arrays.rows(name, None if ids is ngram_rows else len(ids), dim), ids)
+            Table(
+                name,
+                read_rows(source.arrays, name, None if ids is ngram_rows else len(ids), dim),
+                ids,
+            )
             for name, ids in kept.items()
             if name in source.arrays
         ]
@@ -61,14 +66,12 @@ class Rewrite:
         """Pass a table's rows through `encoder` into the new model, a block at a time."""
         stage, count = f"{self._verb} the {_TITLES[table.name]}", len(table.ids)
 
-        def coded_blocks() -> Iterator[CodedBlock]:
-            for start, stop in spans(count, _ROWS_AT_ONCE) if count else [(0, 0)]:
-                yield encoder.encode(take(table.rows, table.ids[start:stop]))
+        def blocks() -> Iterator[Floats]:
+            for start, stop in spans(count, _ROWS_AT_ONCE):
+                yield take(table.rows, table.ids[start:stop])
                 self._progress(ProgressEvent(stage, stop, count, "rows"))
 
-        self._draft.write_coded_table(
-            table.name, encoder.encoding, coded_blocks(), encoder.codebook
-        )
+        self._draft.write_table(table.name, table.rows.dim, blocks(), encoder)
 
     def publish(self, step: Mapping[str, Any], compact_index: bool = False) -> None:
         """Index the new model and move it into place, with `step` added to its history."""

@@ -19,14 +19,14 @@ class ContextModel:
                 "teacher's and not to predict contexts; use the trained model that it came from",
                 "model",
             )
-        if "context_vectors" not in folder.arrays:
+        if (rows := folder.context_rows()) is None:
             raise QueryError(
                 "this model has no context vectors; use one from `gramvec train` or from an "
                 "unsupervised fastText .bin, and not compressed with pq, which drops them",
                 "model",
             )
         settings, counts = folder.manifest.settings, folder.vocabulary.counts
-        self._rows = folder.arrays.rows("context_vectors", len(counts), settings.dim)
+        self._rows = rows
         self._tree = build_tree(counts) if settings.loss == "hs" else None
         # Training met each context word only as often as subsampling kept it.
         kept = keep_probabilities(counts, folder.manifest.tokens, settings.sample or 0)

@@ -12,14 +12,17 @@ from gramvec._store.arrays import Arrays
 from gramvec._store.folder import Folder, Kind
 from gramvec._tables.composing import Tables
 from gramvec._tables.ngram_index import NgramIndex
+from gramvec._tables.rows import Rows
+from gramvec._tables.storing import read_rows, read_vocabulary
 from gramvec._tables.subwords import Subwords
-from gramvec._tables.vocabulary import Vocabulary, WordTable
+from gramvec._tables.vocabulary import Vocabulary
 
 _ARRAYS = (
     *("word_text", "word_offsets", "word_slots", "word_counts", "vectors", "norms"),
     *("ngram_vectors", "ngram_bitmap", "ngram_rows_before", "ngram_seen"),
     *("spelling_groups", "spelling_starts", "spelling_words", "spelling_summaries"),
 )
+TABLES = ("vectors", "ngram_vectors", "context_vectors")
 _OPTIONAL_FILE = re.compile(r"(ngram_|context_)?vectors(_scales|_codebook)?\.npy")
 
 
@@ -50,15 +53,12 @@ class ModelFolder(Folder[Manifest]):
         self.vocabulary = read_vocabulary(self.arrays)
         self.tables = read_tables(self.arrays, self.vocabulary, self.manifest.settings)
 
-
-def read_vocabulary(arrays: Arrays) -> Vocabulary:
-    counts = arrays.get("word_counts", np.int64, None)
-    table = WordTable(
-        arrays.get("word_text", np.uint8, None),
-        arrays.get("word_offsets", np.int64, len(counts) + 1),
-        arrays.get("word_slots", np.int32, 2 * len(counts) + 1),
-    )
-    return Vocabulary(table, counts)
+    def context_rows(self) -> Rows | None:
+        if "context_vectors" not in self.arrays:
+            return None
+        return read_rows(
+            self.arrays, "context_vectors", len(self.vocabulary), self.tables.vectors.dim
+        )
 
 
 def read_tables(arrays: Arrays, vocabulary: Vocabulary, settings: Settings) -> Tables:
@@ -66,7 +66,7 @@ def read_tables(arrays: Arrays, vocabulary: Vocabulary, settings: Settings) -> T
     maxn = settings.maxn if settings.buckets else 0
     return Tables(
         vocabulary.table,
-        arrays.rows("vectors", len(vocabulary), settings.dim),
+        read_rows(arrays, "vectors", len(vocabulary), settings.dim),
         arrays.get("norms", np.float32, len(vocabulary)),
         Subwords(settings.minn, maxn, settings.buckets),
         NgramIndex(
@@ -74,6 +74,6 @@ def read_tables(arrays: Arrays, vocabulary: Vocabulary, settings: Settings) -> T
             arrays.get("ngram_rows_before", np.int32, bitmap_words),
             arrays.get("ngram_seen", np.uint32, None),
         ),
-        arrays.rows("ngram_vectors", None, settings.dim),
+        read_rows(arrays, "ngram_vectors", None, settings.dim),
         settings.pruned,
     )

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field
 from gramvec._ann.index_info import INDEX_FILE, IndexInfo
 from gramvec._base.results import Pooling
 from gramvec._store.folder import MANIFEST, FileInfo, FolderManifest, ManifestPart
+from gramvec._tables.rows import Encoding
 
 FORMAT_VERSION = 2
 # A reader of version 1 chooses the tokeniser by its name, and assumes these normalizers.
@@ -65,6 +66,7 @@ class Manifest(FolderManifest, Description):
     format: Literal["gramvec"] = "gramvec"
     words: int = Field(ge=1)
     ngram_rows: int
+    encodings: dict[str, Encoding]
     index: IndexInfo
 
     def fault(self) -> str | None:

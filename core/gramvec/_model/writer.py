@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,9 +11,10 @@ import numpy as np
 
 from gramvec._ann.building import build_index
 from gramvec._ann.index_info import INDEX_FILE
+from gramvec._base.arrays import Floats
 from gramvec._base.progress import Progress, silent
 from gramvec._base.resources import available_cpus
-from gramvec._model.folder import MODEL, read_tables, read_vocabulary
+from gramvec._model.folder import MODEL, TABLES, read_tables
 from gramvec._model.invented_words import unknown_vectors
 from gramvec._model.manifest import (
     Description,
@@ -25,10 +26,12 @@ from gramvec._model.manifest import (
 from gramvec._model.neighbors import word_table
 from gramvec._spelling.spelling_index import build_spelling_index
 from gramvec._store.atomic import explain_write_errors, flush, scratch_beside
-from gramvec._store.draft import Draft, finite
+from gramvec._store.draft import Draft
 from gramvec._store.replacing import check_output
+from gramvec._tables.encoders import FLOAT32, Encoder
 from gramvec._tables.ngram_index import NgramIndex
-from gramvec._tables.rows import blocks
+from gramvec._tables.rows import blocks, encoding_of
+from gramvec._tables.storing import finite, read_rows, read_vocabulary, write_rows, write_vocabulary
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import Tokenizer
 
@@ -56,13 +59,16 @@ class ModelDraft(Draft):
     """
 
     def write_vocabulary(self, vocabulary: Vocabulary) -> None:
-        for name, array in vocabulary.table._asdict().items():
-            self.write_array(f"word_{name}", array)
-        self.write_array("word_counts", vocabulary.counts)
+        write_vocabulary(self, vocabulary)
 
     def write_ngram_index(self, index: NgramIndex) -> None:
-        for name, array in index._asdict().items():
-            self.write_array(f"ngram_{name}", array)
+        self.write_arrays("ngram", index)
+
+    def write_table(
+        self, name: str, dim: int, rows: Iterable[Floats], encoder: Encoder = FLOAT32
+    ) -> None:
+        with explain_write_errors(self.target):
+            write_rows(self, name, dim, rows, encoder)
 
     def publish(
         self,
@@ -93,6 +99,11 @@ class ModelDraft(Draft):
             fingerprint=fingerprint(description, listing["files"]),
             words=len(vocabulary),
             ngram_rows=len(tables.ngram_vectors.codes),
+            encodings={
+                name: encoding_of(read_rows(arrays, name, None, description.settings.dim))
+                for name in TABLES
+                if name in arrays
+            },
             index=index,
         )
         self.commit(manifest)
@@ -100,13 +111,11 @@ class ModelDraft(Draft):
     def _derive_missing_arrays(self, dim: int) -> None:
         arrays = self.arrays()
         if "norms" not in arrays:
-            vectors = arrays.rows("vectors", None, dim)
+            vectors = read_rows(arrays, "vectors", None, dim)
             norms = [np.linalg.norm(block, axis=1) for _, block in blocks(vectors)]
             self.write_array("norms", finite(np.concatenate(norms)))
         if "spelling_words" not in arrays:
-            spellings = build_spelling_index(read_vocabulary(arrays).strings)
-            for name, array in spellings._asdict().items():
-                self.write_array(f"spelling_{name}", array)
+            self.write_arrays("spelling", build_spelling_index(read_vocabulary(arrays).strings))
 
 
 @contextlib.contextmanager

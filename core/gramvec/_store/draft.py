@@ -3,23 +3,20 @@
 import contextlib
 import functools
 import io
-import itertools
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gramvec import __version__
-from gramvec._base.arrays import Array, Floats
-from gramvec._base.errors import InputError
+from gramvec._base.arrays import Array
 from gramvec._store.arrays import NPY_HEADER_BYTES, Arrays, checksum, map_file
 from gramvec._store.atomic import explain_write_errors, move_into_place
 from gramvec._store.folder import MANIFEST, FileInfo, Folder, FolderManifest, Kind
 from gramvec._store.replacing import check_output
-from gramvec._tables.rows import CodedBlock, Encoding
 
 Append = Callable[[ArrayLike], None]
 
@@ -31,50 +28,25 @@ class Draft:
         self.folder = scratch / kind.noun
         self.target = target
         self._kind, self._force = kind, force
-        self._encodings: dict[str, Encoding] = {}
         with explain_write_errors(target):
             self._check_target()
             self.folder.mkdir()
 
-    def write_table(self, name: str, dim: int, rows: Iterable[Floats]) -> None:
-        """Store float32 rows that arrive in blocks."""
-        self._encodings[name] = "float32"
-        self._write_blocks(name, np.empty((0, dim), np.float32), map(finite, rows))
-
-    def write_coded_table(
-        self,
-        name: str,
-        encoding: Encoding,
-        rows: Iterable[CodedBlock],
-        codebook: Floats | None = None,
-    ) -> None:
-        """Store encoded rows that arrive in blocks. There is at least one, which may be empty."""
-        self._encodings[name] = encoding
-        scales: list[Floats] = []
-
-        def without_scales() -> Iterator[Array]:
-            for block, block_scales in rows:
-                if block_scales is not None:
-                    scales.append(finite(block_scales))
-                yield finite(block) if encoding == "float32" else block
-
-        values = without_scales()
-        self._write_blocks(name, next(values), values)
-        if scales:
-            self.write_array(f"{name}_scales", np.concatenate(scales))
-        if codebook is not None:
-            self.write_array(f"{name}_codebook", codebook)
-
     def copy_files(self, source: Folder[Any], skip: Collection[str] = (), prefix: str = "") -> None:
         """Take over every file that `source` has open, except those in `skip`, byte for byte."""
-        self._encodings |= {prefix + name: way for name, way in source.manifest.encodings.items()}
         with explain_write_errors(self.target):
             for name, mapped in source.arrays.maps.items():
                 if name not in skip:
                     (self.folder / (prefix + Path(name).name)).write_bytes(mapped)
 
     def write_array(self, name: str, array: Array) -> None:
-        self._write_blocks(name, array, [])
+        with self.appending(name, array.dtype.type, *array.shape[1:]) as append:
+            append(array)
+
+    def write_arrays(self, prefix: str, arrays: NamedTuple) -> None:
+        """Write each field of a named tuple as `PREFIX_FIELD`."""
+        for name, array in arrays._asdict().items():
+            self.write_array(f"{prefix}_{name}", array)
 
     @contextlib.contextmanager
     def appending(self, name: str, dtype: type[np.generic], *row_shape: int) -> Iterator[Append]:
@@ -108,7 +80,7 @@ class Draft:
     def arrays(self) -> Arrays:
         """Map what has been written so far. Files still being written are left out."""
         maps = {path.name: map_file(path) for path in self.folder.glob("*.npy")}
-        return Arrays(maps, self._encodings, functools.partial(self._kind.damaged, self.target))
+        return Arrays(maps, functools.partial(self._kind.damaged, self.target))
 
     def listing(self) -> dict[str, Any]:
         """Work out the fields of a `FolderManifest`, but for the version and the fingerprint."""
@@ -120,7 +92,6 @@ class Draft:
         return {
             "gramvec_version": __version__,
             "created": int(time.time()),
-            "encodings": self._encodings,
             "files": files,
         }
 
@@ -133,12 +104,6 @@ class Draft:
     def _check_target(self) -> None:
         check_output(self.target, self._kind, self._force)
 
-    def _write_blocks(self, name: str, first: Array, rest: Iterable[Array]) -> None:
-        appending = self.appending(name, first.dtype.type, *first.shape[1:])
-        with explain_write_errors(self.target), appending as append:
-            for block in itertools.chain([first], rest):
-                append(block)
-
 
 def _npy_header(dtype: np.dtype[np.generic], shape: tuple[int, ...]) -> bytes:
     header = io.BytesIO()
@@ -146,10 +111,3 @@ def _npy_header(dtype: np.dtype[np.generic], shape: tuple[int, ...]) -> bytes:
     np.lib.format.write_array_header_1_0(header, fields)
     assert header.tell() == NPY_HEADER_BYTES
     return header.getvalue()
-
-
-def finite(block: Floats) -> Floats:
-    """Pass values through, unless one is NaN or infinite."""
-    if not np.isfinite(block).all():
-        raise InputError("the vectors hold NaN or infinite values, so no model was written")
-    return block

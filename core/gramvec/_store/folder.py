@@ -15,7 +15,6 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from gramvec._base.errors import ModelError
 from gramvec._base.resources import available_cpus
 from gramvec._store.arrays import Arrays, checksum, map_file
-from gramvec._tables.rows import Encoding
 
 MANIFEST = "manifest.json"
 _NOUNS_BY_FORMAT = {"gramvec": "model", "gramvec-collection": "collection"}
@@ -37,7 +36,6 @@ class FolderManifest(ManifestPart):
     format_version: int
     gramvec_version: str
     created: int
-    encodings: dict[str, Encoding]
     files: dict[str, FileInfo]
     fingerprint: str
 
@@ -81,7 +79,7 @@ class Folder(Generic[_Manifest]):
         self.location = self.path.absolute()  # The current folder may change.
         self.damaged = functools.partial(kind.damaged, self.path)
         self.manifest, maps = self._map_one_version(skip)
-        self.arrays = Arrays(maps, self.manifest.encodings, self.damaged)
+        self.arrays = Arrays(maps, self.damaged)
         self._verified: set[str] = set()
 
     def verify(self, *names: str) -> None:

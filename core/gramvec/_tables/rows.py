@@ -11,11 +11,10 @@ from gramvec._native.jit import inline, kernel
 
 Encoding = Literal["float32", "float16", "int8", "pq"]
 _FLOAT32, _FLOAT16, _INT8, _PQ = range(4)
+_STORED_TYPES = (np.float32, np.float16, np.int8, np.uint8)
 PQ_CENTROIDS = 256
-# Encoded rows, and their scales if the encoding has any.
-CodedBlock = tuple[Array, Floats | None]
 
-_NO_SCALES = frozen(np.empty(0, np.float32))
+NO_SCALES = frozen(np.empty(0, np.float32))
 _NO_FLOATS = frozen(np.empty((0, 0), np.float32))
 
 
@@ -34,23 +33,26 @@ class Rows(NamedTuple):
 
 
 def make_rows(
-    encoding: Encoding,
-    dim: int,
-    values: Array,
-    scales: Floats = _NO_SCALES,
-    codebook: Floats = _NO_FLOATS,
+    dim: int, values: Array, scales: Floats = NO_SCALES, codebook: Floats = _NO_FLOATS
 ) -> Rows:
-    if encoding == "float16":
+    """Wrap stored arrays. The type of `values` tells the encoding."""
+    encoding = _STORED_TYPES.index(values.dtype.type)
+    if encoding == _FLOAT16:
         # Numba has no float16, so a table holds the value of each bit pattern.
         codebook = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)[None]
     return Rows(
-        get_args(Encoding).index(encoding),
+        encoding,
         dim,
         frozen(values).view(np.uint8),
-        frozen(values) if encoding == "float32" else _NO_FLOATS,
+        frozen(values) if encoding == _FLOAT32 else _NO_FLOATS,
         frozen(scales),
         frozen(codebook),
     )
+
+
+def encoding_of(rows: Rows) -> Encoding:
+    name: Encoding = get_args(Encoding)[rows.encoding]
+    return name
 
 
 @inline

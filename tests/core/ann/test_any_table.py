@@ -13,6 +13,7 @@ from gramvec._base.progress import silent
 from gramvec._store.atomic import scratch_beside
 from gramvec._store.draft import Draft
 from gramvec._store.folder import Folder, FolderManifest, Kind
+from gramvec._tables.storing import read_rows, write_rows
 
 
 class AlbumManifest(FolderManifest):
@@ -24,7 +25,7 @@ ALBUM = Kind("album", AlbumManifest, 1, "a camera", "")
 
 
 def table_in(arrays):
-    rows = arrays.rows("photos", None, 64)
+    rows = read_rows(arrays, "photos", None, 64)
     return VectorTable(rows, frozen(np.linalg.norm(rows.floats, axis=1)))
 
 
@@ -34,7 +35,7 @@ def test_any_rows_are_stored_indexed_and_searched(tmp_path):
     rows = centres[np.arange(9000) % 100] + chance.standard_normal((9000, 64), np.float32)
     with scratch_beside(path) as scratch:
         draft = Draft(scratch, path, ALBUM, force=False)
-        draft.write_table("photos", 64, [rows])
+        write_rows(draft, "photos", 64, [rows])
         index = build_index(table_in(draft.arrays()), draft.folder / INDEX_FILE, 1, silent)
         draft.commit(
             AlbumManifest(**draft.listing(), format_version=1, fingerprint="", index=index)

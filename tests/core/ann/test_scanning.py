@@ -13,5 +13,5 @@ def test_products_equal_numpys(encoding, dim):
     query = chance.standard_normal(dim, np.float32)
     for count in (0, 1, 4, 11, 50):
         ids = chance.permutation(50)[:count]
-        products = row_products(make_rows(encoding, dim, values), ids, query)
+        products = row_products(make_rows(dim, values), ids, query)
         np.testing.assert_allclose(products, values[ids].astype(float) @ query, atol=1e-4)

@@ -21,13 +21,13 @@ def cosines(first, second, words):
 
 def test_half_precision_rows_decode_as_in_numpy():
     values = np.array([[0, -0.0, 1e-7], [65504, -1.5, 0.1]], np.float16)
-    decoded = take(make_rows("float16", 3, values), np.array([1, 0]))
+    decoded = take(make_rows(3, values), np.array([1, 0]))
     np.testing.assert_array_equal(decoded, values[::-1].astype(np.float32))
 
 
 def test_8_bit_rows_decode_as_in_numpy():
     values, scales = np.array([[-128, 127, 0], [1, -1, 9]], np.int8), np.float32([0.5, 3])
-    decoded = take(make_rows("int8", 3, values, scales), np.arange(2))
+    decoded = take(make_rows(3, values, scales), np.arange(2))
     np.testing.assert_array_equal(decoded, values * scales[:, None])
 
 
@@ -36,7 +36,7 @@ def test_product_codes_decode_as_in_numpy(dim, parts, width):
     chance = np.random.default_rng(0)
     codes = chance.integers(0, PQ_CENTROIDS, (50, parts), np.uint8)
     scales, centroids = chance.random(50, np.float32), chance.random((parts, 256, width), "f")
-    rows = make_rows("pq", dim, codes, scales, centroids.reshape(-1, width))
+    rows = make_rows(dim, codes, scales, centroids.reshape(-1, width))
     expected = centroids[np.arange(parts), codes].reshape(50, -1)[:, :dim] * scales[:, None]
     np.testing.assert_allclose(take(rows, np.arange(50)), expected, rtol=1e-6)
 

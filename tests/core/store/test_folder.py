@@ -60,7 +60,7 @@ def test_a_missing_cut_or_changed_file_is_named(path):
         (lambda fields: fields["settings"].update(maxn=5), "fingerprint"),
         (lambda fields: fields["files"].pop("vectors.npy"), "fingerprint"),
         (lambda fields: fields["files"].pop("index.faiss"), "index.faiss"),
-        (lambda fields: fields["encodings"].update(vectors="float16"), "vectors.npy"),
+        (lambda fields: fields["encodings"].update(vectors="float8"), "encodings.vectors"),
     ],
 )
 def test_a_wrong_manifest_is_refused(path, change, problem):

@@ -8,7 +8,7 @@ from gramvec._base.arrays import spans
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._collection.dense.balance import choose_weight
-from gramvec._collection.dense.index import encode, read_table
+from gramvec._collection.dense.index import read_table
 from gramvec._collection.dense.pooling import Pooler, fit_weighting
 from gramvec._collection.lexical.index import SpellingIndex
 from gramvec._collection.manifest import MeaningInfo
@@ -17,6 +17,7 @@ from gramvec._io.tables.record import ROWS_AT_ONCE
 from gramvec._model.folder import ModelFolder
 from gramvec._store.atomic import explain_write_errors
 from gramvec._store.draft import Draft
+from gramvec._tables.encoders import to_int8
 
 _MOST_SAMPLED_RECORDS = 50_000
 _MOST_SAMPLED_CHARACTERS = 20_000_000
@@ -43,7 +44,7 @@ def write_meaning(
         draft.appending("vector_norms", np.float32) as append_norms,
     ):
         for start, stop in spans(size, ROWS_AT_ONCE):
-            codes, scales = encode(pooler.vectors(records.texts(range(start, stop))))
+            codes, scales = to_int8(pooler.vectors(records.texts(range(start, stop))))
             append_codes(codes)
             append_scales(scales)
             append_norms(scales > 0)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gramvec._ann.ranking import VectorTable
 from gramvec._ann.scanning import row_products
@@ -15,6 +14,7 @@ from gramvec._collection.manifest import MeaningInfo
 from gramvec._collection.records.filters import Selection
 from gramvec._model.folder import ModelFolder
 from gramvec._store.arrays import Arrays
+from gramvec._tables.encoders import to_int8
 from gramvec._tables.rows import make_rows
 
 # A record that is fair on both counts can beat those that lead on one.
@@ -23,20 +23,10 @@ _SPARE_CANDIDATES = 40
 _MOST_SCANNED_OUTRIGHT = 10_000
 
 
-def encode(vectors: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """Round vectors to bytes, each with the scale that gives it length 1 again."""
-    largest = np.abs(vectors).max(axis=1, keepdims=True)
-    codes = np.rint(vectors * (127 / np.where(largest > 0, largest, 1)))
-    lengths = np.linalg.norm(codes, axis=1)
-    return codes.astype(np.int8), np.divide(1, lengths, where=lengths > 0, out=lengths)
-
-
 def read_table(arrays: Arrays, size: int, dim: int) -> VectorTable:
     codes = arrays.get("vectors", np.int8, size, dim)
     scales = arrays.get("vector_scales", np.float32, size)
-    return VectorTable(
-        make_rows("int8", dim, codes, scales), arrays.get("vector_norms", np.float32, size)
-    )
+    return VectorTable(make_rows(dim, codes, scales), arrays.get("vector_norms", np.float32, size))
 
 
 class MeaningIndex:
@@ -56,7 +46,7 @@ class MeaningIndex:
     def query(self, text: str) -> Floats:
         """A query's vector, which is zero if the model knows none of its words."""
         # Rounded as the records are, so that an equal text has a cosine of 1.
-        codes, scales = encode(self._pooler.vectors([text]))
+        codes, scales = to_int8(self._pooler.vectors([text]))
         vector: Floats = codes[0] * scales[0]
         return vector
 

@@ -6,10 +6,10 @@ from gramvec._base.arrays import unit
 from gramvec._base.progress import Progress
 from gramvec._convert.fitting.ngrams import fit_ngrams, usual_subwords
 from gramvec._convert.formats.ngram_sums import add_ngram_rows
-from gramvec._model.folder import read_vocabulary
 from gramvec._model.manifest import Settings
 from gramvec._model.writer import ModelDraft
 from gramvec._tables.rows import take
+from gramvec._tables.storing import read_rows, read_vocabulary
 from gramvec._tables.strings import pack
 
 _TABLES = ("vectors", "ngram_vectors")
@@ -33,7 +33,7 @@ def add_ngrams(
     settings = settings.model_copy(update={**subwords._asdict(), "pruned": False})
     if not count:
         return settings, None
-    vectors, rows = (draft.arrays().rows(name, None, settings.dim) for name in _TABLES)
+    vectors, rows = (read_rows(draft.arrays(), name, None, settings.dim) for name in _TABLES)
     words = pack([word.encode() for word in vocabulary.spell(left_out.tolist())])
     composed = np.zeros((count, settings.dim), np.float32)
     add_ngram_rows(words, subwords, index, rows, composed)

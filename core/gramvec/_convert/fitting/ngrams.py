@@ -9,10 +9,10 @@ from gramvec._base.arrays import Floats, Longs, row_spans, spans
 from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._convert.fitting.ridge import COLUMNS, Sums, solve_ridge
 from gramvec._convert.fitting.spool import Spool
-from gramvec._model.folder import read_vocabulary
 from gramvec._model.writer import ModelDraft
 from gramvec._store.atomic import explain_write_errors
 from gramvec._tables.ngram_index import NgramIndex, build_ngram_index
+from gramvec._tables.storing import read_vocabulary
 from gramvec._tables.strings import Strings
 from gramvec._tables.subwords import Subwords, list_buckets
 from gramvec._tables.vocabulary import Vocabulary

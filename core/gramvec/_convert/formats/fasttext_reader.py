@@ -20,6 +20,7 @@ from gramvec._convert.formats.fasttext_header import (
 from gramvec._convert.formats.matrices import DenseMatrix, Matrix, QuantisedMatrix, pick_rows, spool
 from gramvec._convert.formats.ngram_sums import add_ngram_rows
 from gramvec._tables.ngram_index import NgramIndex, build_ngram_index
+from gramvec._tables.storing import read_rows
 from gramvec._tables.strings import pack
 from gramvec._tables.subwords import Subwords
 
@@ -157,7 +158,7 @@ class FastTextReader:
 
         `words` are the original bytes: an escaped key has other n-grams.
         """
-        rows = self._job.draft.arrays().rows("ngram_vectors", None, self._dim)
+        rows = read_rows(self._job.draft.arrays(), "ngram_vectors", None, self._dim)
         for start, stop in row_spans(len(words), self._dim):
             totals = own_rows[start:stop].copy()
             _, added = add_ngram_rows(pack(words[start:stop]), self._subwords, index, rows, totals)

@@ -98,6 +98,6 @@ def _bucket_rows(tables: Tables, count: int) -> Iterator[Floats]:
 
 def output_rows(folder: ModelFolder) -> Iterator[Floats]:
     count, dim = len(folder.vocabulary), folder.tables.vectors.dim
-    if "context_vectors" in folder.arrays:
-        return (block for _, block in blocks(folder.arrays.rows("context_vectors", count, dim)))
+    if rows := folder.context_rows():
+        return (block for _, block in blocks(rows))
     return (np.zeros((stop - start, dim), np.float32) for start, stop in row_spans(count, dim))

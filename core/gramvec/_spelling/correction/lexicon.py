@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gramvec._base.arrays import ABSENT, Floats, frozen
-from gramvec._model.folder import read_vocabulary
 from gramvec._native.jit import bind
 from gramvec._spelling.cases import CaseFinder
 from gramvec._spelling.correction import searches
@@ -15,6 +14,7 @@ from gramvec._spelling.correction.typed_words import TypedWord, is_word
 from gramvec._spelling.spelling_index import read_spelling_index
 from gramvec._spelling.typo_costs import character_costs
 from gramvec._store.arrays import Arrays
+from gramvec._tables.storing import read_vocabulary
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.words.folding import fold
 

@@ -31,8 +31,7 @@ def inherit_weights(
         left_over = (vectors - from_ngrams[words]) * layout.word_rows.terms[words, None]
         weights[layout.own_rows[words], :dim] = left_over
 
-    if "context_vectors" in base.arrays and config.loss != "hs":
-        contexts = base.arrays.rows("context_vectors", len(ids), dim)
+    if (contexts := base.context_rows()) and config.loss != "hs":
         _copy_rows(weights, layout.input_rows + ids, contexts)
     else:
         lack = "gets a new Huffman tree" if config.loss == "hs" else "has no context vectors"

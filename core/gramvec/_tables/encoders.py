@@ -1,0 +1,38 @@
+"""Turning float32 rows into the encodings that `rows` reads."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from gramvec._base.arrays import Array, Floats
+from gramvec._base.errors import InputError
+from gramvec._tables.rows import NO_SCALES
+
+# Encoded rows, and a scale for each unless they are floats.
+Coded = tuple[Array, Floats]
+
+
+class Encoder(NamedTuple):
+    encode: Callable[[Floats], Coded]
+    codebook: Floats | None = None
+
+
+def to_int8(rows: Floats) -> Coded:
+    """Round rows to a byte a value. Each row's scale gives it back its length."""
+    largest = np.abs(rows).max(axis=1, keepdims=True)
+    within_one = rows / np.where(largest > 0, largest, 1)
+    codes = np.rint(127 * within_one)
+    ratios = np.linalg.norm(within_one, axis=1) / np.linalg.norm(codes, axis=1).clip(min=1)
+    return codes.astype(np.int8), ratios * largest[:, 0]
+
+
+def _to_float16(rows: Floats) -> Coded:
+    if np.abs(rows).max(initial=0) > np.finfo(np.float16).max:
+        raise InputError("the vectors hold values too large for float16; use int8 or pq")
+    return rows.astype(np.float16), NO_SCALES
+
+
+FLOAT32 = Encoder(lambda rows: (rows, NO_SCALES))
+FLOAT16 = Encoder(_to_float16)
+INT8 = Encoder(to_int8)
