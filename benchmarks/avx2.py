@@ -10,7 +10,7 @@ from benchmarks import queries
 from benchmarks.report import Section, table
 from benchmarks.training import default_model
 from benchmarks.trials import Bench, Corpus
-from gramvec_trainer._training.kernel.simd import HAS_AVX512
+from gramvec._native.simd import HAS_AVX512
 
 _AVX2_ONLY = {
     "NUMBA_CPU_NAME": "x86-64-v3",

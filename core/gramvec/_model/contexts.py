@@ -3,11 +3,11 @@
 import numpy as np
 
 from gramvec._ann.scanning import row_products
-from gramvec._base.arrays import Floats
+from gramvec._base.arrays import Doubles, Floats
 from gramvec._base.errors import QueryError
 from gramvec._model.folder import ModelFolder
 from gramvec._model.losses.huffman import build_tree, leaf_log_probabilities
-from gramvec._model.losses.sampling import Doubles, keep_probabilities, noise_probabilities
+from gramvec._model.losses.sampling import keep_probabilities, noise_probabilities
 from gramvec._tables.rows import blocks
 
 

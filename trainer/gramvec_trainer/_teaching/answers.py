@@ -10,8 +10,8 @@ import xxhash
 from numpy.typing import NDArray
 
 from gramvec import InputError, Progress, ProgressEvent, ResourceError
-from gramvec._base.arrays import spans
-from gramvec._store.atomic import explain_write_errors
+from gramvec._toolkit.arrays import spans
+from gramvec._toolkit.system import explain_write_errors
 from gramvec_trainer._teaching.teachers import LoadedTeacher
 
 # Answers have length 1, so half precision keeps their cosines to three places.

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gramvec import Progress, ProgressEvent
-from gramvec._base.arrays import ABSENT, Floats, unit
-from gramvec._model.folder import ModelFolder
-from gramvec._tables.rows import blocks, take
-from gramvec._tables.vocabulary import Vocabulary
+from gramvec import Progress, ProgressEvent, unit
+from gramvec._toolkit.arrays import ABSENT, Floats
+from gramvec._toolkit.models import ModelFolder, blocks, take
+from gramvec._toolkit.words import Vocabulary
 from gramvec_trainer._teaching.word_vectors import WordVectors
 
 # The length of the model's part of a vector, where the teacher's has 1.

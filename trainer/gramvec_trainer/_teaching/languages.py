@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from gramvec import InputError
-from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.splitting import split_tokens
-from gramvec._text.tokenizers import Tokenizer
+from gramvec._toolkit.text import Tokenizer, split_tokens
+from gramvec._toolkit.words import Vocabulary
 
 ENGLISH_TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

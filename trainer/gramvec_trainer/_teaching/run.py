@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 
 from gramvec import InputError, Progress
-from gramvec._base.arrays import ABSENT
-from gramvec._convert.fitting.ngrams import MOST_BUCKETS, fit_ngrams, usual_subwords
-from gramvec._convert.fitting.spool import Spool
-from gramvec._model.folder import ModelFolder
-from gramvec._model.manifest import Description, Settings
-from gramvec._model.writer import ModelDraft, describe_tokenizer
-from gramvec._store.atomic import explain_write_errors
-from gramvec._tables.subwords import Subwords
-from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.tokenizers import Tokenizer, get_tokenizer, query_tokenizer, tokenizer_of_model
+from gramvec._toolkit.arrays import ABSENT
+from gramvec._toolkit.fitting import MOST_BUCKETS, Spool, fit_ngrams, usual_subwords
+from gramvec._toolkit.models import (
+    Description,
+    ModelDraft,
+    ModelFolder,
+    Settings,
+    describe_tokenizer,
+)
+from gramvec._toolkit.system import explain_write_errors
+from gramvec._toolkit.text import Tokenizer, get_tokenizer, query_tokenizer, tokenizer_of_model
+from gramvec._toolkit.words import Subwords, Vocabulary
 from gramvec_trainer._teaching.answers import Answers
 from gramvec_trainer._teaching.joining import joined_vectors
 from gramvec_trainer._teaching.languages import common_words

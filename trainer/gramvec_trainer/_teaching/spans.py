@@ -6,8 +6,8 @@ import re
 
 import numpy as np
 
-from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.scripts import syllabic_share
+from gramvec._toolkit.text import syllabic_share
+from gramvec._toolkit.words import Vocabulary
 
 FEWEST_WORDS, MOST_WORDS = 6, 16
 

@@ -10,9 +10,8 @@ import numpy as np
 
 import gramvec
 from gramvec import EncodingErrors, FilePath, InputError, Model, Progress
-from gramvec._base.progress import silent
-from gramvec._model.model import verified_folder
-from gramvec._model.writer import draft_model
+from gramvec._toolkit.models import draft_model, verified_folder
+from gramvec._toolkit.system import silent
 from gramvec_trainer._teaching.answers import open_answers
 from gramvec_trainer._teaching.languages import default_teacher, language_code
 from gramvec_trainer._teaching.run import Run

@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike
 
 import gramvec
 from gramvec import FilePath, InputError, Model
-from gramvec._base.arrays import Floats
-from gramvec._io.sources import is_own_folder
-from gramvec._store.folder import MANIFEST
+from gramvec._toolkit.arrays import Floats
+from gramvec._toolkit.system import MANIFEST, is_own_folder
 from gramvec_trainer._teaching.transformer import Transformer
 
 Encode = Callable[[list[str]], ArrayLike]

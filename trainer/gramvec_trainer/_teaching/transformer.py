@@ -9,8 +9,8 @@ import numpy as np
 import xxhash
 
 from gramvec import FilePath, InputError, ResourceError
-from gramvec._base.arrays import Floats
-from gramvec._store.arrays import checksum, map_file
+from gramvec._toolkit.arrays import Floats
+from gramvec._toolkit.system import checksum, map_file
 
 _TEXTS_AT_ONCE = 128
 _KINDS = "a sentence-transformers name or folder, or a gramvec model"

@@ -6,13 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from gramvec import Progress
-from gramvec._base.arrays import ABSENT, Floats, Longs, frozen
-from gramvec._base.resources import available_cpus
-from gramvec._model.folder import ModelFolder
-from gramvec._tables.counting import Counts, merge_counts
-from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.tokenizers import get_tokenizer
+from gramvec import Progress, available_cpus
+from gramvec._toolkit.arrays import ABSENT, Floats, Longs, frozen
+from gramvec._toolkit.models import ModelFolder
+from gramvec._toolkit.text import get_tokenizer
+from gramvec._toolkit.words import Counts, Vocabulary, merge_counts
 from gramvec_trainer._teaching.spans import SpanSampler
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.corpus.encoding import check_usable, count_text

@@ -5,13 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from gramvec import Progress, ProgressEvent
-from gramvec._base.arrays import ABSENT, Floats, row_spans
-from gramvec._convert.fitting.ridge import COLUMNS, Sums, add_up, solve_ridge
-from gramvec._convert.fitting.spool import Spool
-from gramvec._model.resolver import SIF_SMOOTHING
-from gramvec._tables.strings import pack_words
-from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.splitting import split_tokens
+from gramvec._toolkit.arrays import ABSENT, Floats, row_spans
+from gramvec._toolkit.fitting import COLUMNS, Spool, Sums, add_up, solve_ridge
+from gramvec._toolkit.models import SIF_SMOOTHING
+from gramvec._toolkit.text import split_tokens
+from gramvec._toolkit.words import Vocabulary, pack_words
 from gramvec_trainer._teaching.answers import Halves
 
 _PENALTY = 1.0

@@ -5,9 +5,9 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from gramvec._base.arrays import Floats
-from gramvec._base.progress import Progress
-from gramvec._tables.vocabulary import Vocabulary
+from gramvec import Progress
+from gramvec._toolkit.arrays import Floats
+from gramvec._toolkit.words import Vocabulary
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.corpus.encoding import encode_corpus
 from gramvec_trainer._training.corpus.sources import Corpus

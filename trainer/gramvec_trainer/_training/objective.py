@@ -15,15 +15,13 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from gramvec import EncodingErrors, InputError, Model, ProgressEvent
-from gramvec._base.arrays import Ids, Longs, frozen, spans
-from gramvec._base.progress import Progress, silent
-from gramvec._base.resources import available_cpus
-from gramvec._model.contexts import ContextModel
-from gramvec._model.losses.sampling import Doubles, offset_weights
-from gramvec._native.jit import kernel
-from gramvec._tables.counting import LINE_BREAK
-from gramvec._tables.rows import take
+from gramvec import EncodingErrors, InputError, Model, Progress, ProgressEvent, available_cpus
+from gramvec._toolkit.arrays import Doubles, Ids, Longs, frozen, spans
+from gramvec._toolkit.kernels import kernel
+from gramvec._toolkit.losses import offset_weights
+from gramvec._toolkit.models import ContextModel, take
+from gramvec._toolkit.system import silent
+from gramvec._toolkit.words import LINE_BREAK
 from gramvec_trainer._training.config.choices import TokenizerName
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.corpus.encoding import encode_corpus

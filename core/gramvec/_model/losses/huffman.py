@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import Bytes, Floats, Ids, Longs
-from gramvec._model.losses.sampling import Doubles
+from gramvec._base.arrays import Bytes, Doubles, Floats, Ids, Longs
 from gramvec._native.jit import allocating_kernel
 
 ROOT = -1

@@ -3,11 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gramvec._base.arrays import Longs
-
-Doubles = NDArray[np.float64]
+from gramvec._base.arrays import Doubles, Longs
 
 
 def keep_probabilities(counts: Longs, tokens: int, sample: float) -> Doubles:

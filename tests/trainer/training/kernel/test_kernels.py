@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from gramvec._base.arrays import frozen
+from gramvec._native.simd import HAS_AVX512
 from gramvec._tables.subwords import Subwords
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec_trainer import TrainConfig
@@ -15,7 +16,6 @@ from gramvec_trainer._training.engines.learner import Learner
 from gramvec_trainer._training.engines.plan import TrainingPlan
 from gramvec_trainer._training.engines.schedule import IdFile, Schedule
 from gramvec_trainer._training.kernel.draws import draw, make_draws, make_sampling_tables
-from gramvec_trainer._training.kernel.simd import HAS_AVX512
 from gramvec_trainer._training.table.layout import make_layout
 from gramvec_trainer._training.table.weights import initial_weights, word_vectors
 from tests.trainer.training.reference import Reference, unshared
@@ -127,7 +127,7 @@ def test_the_narrow_kernel_of_other_cpus_does_too():
     test = f"{__file__}::{test_the_kernel_updates_as_the_reference_does.__name__}"
     env = {**os.environ, "NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}
     program = (
-        "import sys, pytest; from gramvec_trainer._training.kernel.simd import LANES; "
+        "import sys, pytest; from gramvec._native.simd import LANES; "
         "assert LANES == 8; sys.exit(pytest.main(sys.argv[1:]))"
     )
     command = [sys.executable, "-c", program, "-p", "no:cacheprovider", test]

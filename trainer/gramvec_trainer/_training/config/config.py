@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from gramvec import EncodingErrors, InputError
-from gramvec._io.choices import check_encoding, field_names
+from gramvec._toolkit.choices import check_encoding, field_names
 from gramvec_trainer._training.config.choices import (
     ALPHABET_NGRAMS,
     DEFAULT_TOKENIZER,

@@ -4,8 +4,8 @@ import os
 from typing import Any, get_args
 
 from gramvec import InputError
-from gramvec._model.folder import ModelFolder
-from gramvec._text.tokenizers import Tokenizer, get_tokenizer
+from gramvec._toolkit.models import ModelFolder
+from gramvec._toolkit.text import Tokenizer, get_tokenizer
 from gramvec_trainer._training.config.choices import Loss, ModelKind
 
 # These learn the same scores, so one may take over from another.

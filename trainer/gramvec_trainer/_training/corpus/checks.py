@@ -5,9 +5,9 @@ import warnings
 import numpy as np
 
 from gramvec import InputError
-from gramvec._base.arrays import Bytes
-from gramvec._native.jit import inline, kernel
-from gramvec._text.splitting import next_token
+from gramvec._toolkit.arrays import Bytes
+from gramvec._toolkit.kernels import inline, kernel
+from gramvec._toolkit.text import next_token
 
 # The characters from which a token is taken for a clause. Few words are that long.
 _KANJI_CLAUSE = 6  # Chinese, or Japanese with both hiragana and kanji or katakana

@@ -9,13 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from gramvec import InputError, ProgressEvent
-from gramvec._base.progress import Progress
-from gramvec._store.atomic import explain_write_errors
-from gramvec._tables.counting import LINE_BREAK, Counts, hash_tokens
-from gramvec._tables.hashing import HashedWords
-from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.tokenizers import Tokenizer, get_tokenizer
+from gramvec import InputError, Progress, ProgressEvent
+from gramvec._toolkit.system import explain_write_errors
+from gramvec._toolkit.text import Tokenizer, get_tokenizer
+from gramvec._toolkit.words import LINE_BREAK, Counts, HashedWords, Vocabulary, hash_tokens
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.corpus.checks import check_segmented, clause_bytes
 from gramvec_trainer._training.corpus.segmenting import process_blocks, text_blocks

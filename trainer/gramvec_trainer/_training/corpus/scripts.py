@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.scripts import syllabic_share
+from gramvec._toolkit.text import syllabic_share
+from gramvec._toolkit.words import Vocabulary
 from gramvec_trainer._training.config.choices import FIXED_NGRAM_LENGTHS, SYLLABLE_NGRAMS
 from gramvec_trainer._training.config.config import TrainConfig, lengths_near
 

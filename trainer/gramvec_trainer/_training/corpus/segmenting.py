@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from gramvec._text.splitting import SEPARATORS
-from gramvec._text.tokenizers import Tokenizer
+from gramvec._toolkit.text import SEPARATORS, Tokenizer
 
 BLOCK_CHARACTERS = 1 << 17
 

@@ -12,13 +12,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import ABSENT, Ids
-from gramvec._native.jit import kernel
-from gramvec._store.atomic import explain_write_errors
-from gramvec._tables.counting import LINE_BREAK, TOO_LONG, Counts, WordCounter, merge_counts
-from gramvec._tables.hashing import HashedWords
-from gramvec._tables.strings import Strings
-from gramvec._tables.vocabulary import Vocabulary
+from gramvec._toolkit.arrays import ABSENT, Ids
+from gramvec._toolkit.kernels import kernel
+from gramvec._toolkit.system import explain_write_errors
+from gramvec._toolkit.words import (
+    LINE_BREAK,
+    TOO_LONG,
+    Counts,
+    HashedWords,
+    Strings,
+    Vocabulary,
+    WordCounter,
+    merge_counts,
+)
 
 SEGMENT_WORDS = 2_000_000
 SEGMENT_TEXT_BYTES = 32 << 20

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from gramvec import InputError
-from gramvec._base.arrays import ABSENT
-from gramvec._tables.counting import MAX_TOKEN_CHARACTERS, Counts, WordCounter
-from gramvec._tables.vocabulary import Vocabulary
+from gramvec._toolkit.arrays import ABSENT
+from gramvec._toolkit.words import MAX_TOKEN_CHARACTERS, Counts, Vocabulary, WordCounter
 
 
 def choose_vocabulary(

@@ -10,10 +10,9 @@ from typing import Any
 import xxhash
 from distributed import Client, Future
 
-from gramvec import InputError, ProgressEvent
-from gramvec._base.arrays import Floats
-from gramvec._base.progress import Progress
-from gramvec._tables.vocabulary import Vocabulary
+from gramvec import InputError, Progress, ProgressEvent
+from gramvec._toolkit.arrays import Floats
+from gramvec._toolkit.words import Vocabulary
 from gramvec_trainer._training.backend import CorpusInfo
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.corpus.encoding import check_usable

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from distributed import Future
 
-from gramvec._base.arrays import Floats
+from gramvec._toolkit.arrays import Floats
 from gramvec_trainer._training.dask.rounds import Job, merge_range, take_snapshot, train_replica
 from gramvec_trainer._training.dask.tasks import Tasks, wait_for
 from gramvec_trainer._training.engines.deltas import apply_deltas

@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from distributed import get_worker
 
-from gramvec._base.arrays import Floats, Ids
+from gramvec._toolkit.arrays import Floats, Ids
+from gramvec._toolkit.kernels import aligned_copy
 from gramvec_trainer._training.dask.internals import cancellation_probe
 from gramvec_trainer._training.engines.deltas import Deltas, apply_deltas, merge_deltas
 from gramvec_trainer._training.engines.learner import StepStats
 from gramvec_trainer._training.engines.plan import TrainingPlan
 from gramvec_trainer._training.engines.replicas import Round, WorkingCopy
-from gramvec_trainer._training.kernel.simd import aligned_copy
 from gramvec_trainer._training.table.layout import Layout
 from gramvec_trainer._training.table.weights import initial_weights
 

@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from distributed import get_worker
 
-from gramvec._base.arrays import ABSENT, Ids
-from gramvec._base.progress import silent
-from gramvec._tables.counting import LINE_BREAK, Counts, merge_counts
-from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.tokenizers import get_tokenizer
+from gramvec._toolkit.arrays import ABSENT, Ids
+from gramvec._toolkit.system import silent
+from gramvec._toolkit.text import get_tokenizer
+from gramvec._toolkit.words import LINE_BREAK, Counts, Vocabulary, merge_counts
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.corpus.encoding import TextStats, count_text, write_ids
 from gramvec_trainer._training.corpus.spilling import CountedText

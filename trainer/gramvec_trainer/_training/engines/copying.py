@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gramvec._base.arrays import frozen
-from gramvec._model.losses.sampling import Doubles
+from gramvec._toolkit.arrays import Doubles, frozen
 from gramvec_trainer._training.kernel.hot_rows import TICK, HotRows
 from gramvec_trainer._training.kernel.window import Network
 

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import Floats, Ids, Longs, frozen
-from gramvec._native.jit import inline, kernel
-from gramvec._tables.rows import clear, dot
+from gramvec._toolkit.arrays import Floats, Ids, Longs, frozen
+from gramvec._toolkit.kernels import inline, kernel
 
 _LARGEST_CODE = 127
 # Keeps the inverse of a vanishing scale finite.
@@ -100,7 +99,11 @@ def _add_adaptively(a: Floats, b: Floats) -> None:
 
     `a` becomes the sum of the two if they are orthogonal, and their mean if they are equal.
     """
-    overlap, a_squared, b_squared = dot(a, b), dot(a, a), dot(b, b)
+    overlap = a_squared = b_squared = np.float32(0)
+    for column in range(len(a)):
+        overlap += a[column] * b[column]
+        a_squared += a[column] * a[column]
+        b_squared += b[column] * b[column]
     of_a = np.float32(1 - overlap / (2 * a_squared) if a_squared > 0 else 1)
     of_b = np.float32(1 - overlap / (2 * b_squared) if b_squared > 0 else 1)
     for column in range(len(a)):
@@ -138,11 +141,11 @@ def _merge(joined: Deltas, order: Longs, scratch: Floats, merged: Deltas) -> int
     count = place = 0
     while place < len(order):
         row = joined.rows[order[place]]
-        clear(total)
+        total[:] = 0
         _add_delta(total, joined, order[place])
         place += 1
         while place < len(order) and joined.rows[order[place]] == row:
-            clear(change)
+            change[:] = 0
             _add_delta(change, joined, order[place])
             _add_adaptively(total, change)
             place += 1

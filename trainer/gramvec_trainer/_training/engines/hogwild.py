@@ -3,7 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from gramvec._base.arrays import Floats
+from gramvec._toolkit.arrays import Floats
 from gramvec_trainer._training.engines.learner import Learner
 from gramvec_trainer._training.engines.monitor import Monitor
 from gramvec_trainer._training.engines.plan import TrainingPlan

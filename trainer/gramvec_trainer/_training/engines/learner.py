@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import Floats, frozen
-from gramvec._native.jit import bind
+from gramvec._toolkit.arrays import Floats, frozen
+from gramvec._toolkit.kernels import bind
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.config.errors import TrainingDiverged
 from gramvec_trainer._training.engines.plan import TrainingPlan

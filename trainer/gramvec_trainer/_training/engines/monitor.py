@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 
-from gramvec._base.progress import Progress, ProgressEvent
+from gramvec import Progress, ProgressEvent
 from gramvec_trainer._training.engines.learner import StepStats
 
 POLL_SECONDS = 0.1

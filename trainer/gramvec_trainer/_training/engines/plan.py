@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import Longs, frozen
-from gramvec._model.losses.sampling import Doubles, keep_probabilities, offset_weights
+from gramvec._toolkit.arrays import Doubles, Longs, frozen
+from gramvec._toolkit.losses import keep_probabilities, offset_weights
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.engines.copying import with_hot_rows
 from gramvec_trainer._training.engines.schedule import IdSource, Schedule

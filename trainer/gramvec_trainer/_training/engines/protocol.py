@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from gramvec._base.arrays import Floats
+from gramvec._toolkit.arrays import Floats
 from gramvec_trainer._training.engines.monitor import Monitor
 
 

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from gramvec._base.arrays import Floats
+from gramvec._toolkit.arrays import Floats
+from gramvec._toolkit.kernels import aligned_copy
 from gramvec_trainer._training.engines.deltas import Deltas, apply_deltas, merge_deltas, take_deltas
 from gramvec_trainer._training.engines.learner import Learner, StepStats
 from gramvec_trainer._training.engines.monitor import Monitor
 from gramvec_trainer._training.engines.plan import TrainingPlan
 from gramvec_trainer._training.engines.schedule import IdFile, Schedule
-from gramvec_trainer._training.kernel.simd import aligned_copy
 
 DEFAULT_REPLICAS = 4
 

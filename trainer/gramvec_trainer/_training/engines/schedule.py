@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 import xxhash
 
-from gramvec._base.arrays import Ids
-from gramvec._tables.counting import LINE_BREAK
+from gramvec._toolkit.arrays import Ids
+from gramvec._toolkit.words import LINE_BREAK
 
 _BREAK = LINE_BREAK.to_bytes(4, "little", signed=True)
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import Floats, Ids, Longs, frozen
-from gramvec._model.losses.sampling import Doubles, keep_probabilities, noise_probabilities
-from gramvec._native.jit import inline, kernel
-from gramvec._tables.vocabulary import mix, scale_hash
+from gramvec._toolkit.arrays import Doubles, Floats, Ids, Longs, frozen
+from gramvec._toolkit.kernels import inline, kernel
+from gramvec._toolkit.losses import keep_probabilities, noise_probabilities
+from gramvec._toolkit.words import mix, scale_hash
 
 _CERTAIN = 2**32 - 1
 _GOLDEN_STEP = np.uint64(0x9E3779B97F4A7C15)

@@ -5,10 +5,9 @@
 
 import numpy as np
 
-from gramvec._base.arrays import Floats
-from gramvec._native.jit import inline
+from gramvec._toolkit.arrays import Floats
+from gramvec._toolkit.kernels import Lanes, inline, lanes_at, larger, row_of, smaller, splat
 from gramvec_trainer._training.kernel.row_ops import TILE
-from gramvec_trainer._training.kernel.simd import Lanes, lanes_at, larger, row_of, smaller, splat
 
 _LEAST_PROBABILITY = 1e-7
 

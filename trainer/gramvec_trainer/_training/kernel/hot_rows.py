@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import Floats, Ids, frozen
-from gramvec._native.jit import inline
-from gramvec_trainer._training.kernel.simd import aligned_zeros, row_of
+from gramvec._toolkit.arrays import Floats, Ids, frozen
+from gramvec._toolkit.kernels import aligned_zeros, inline, row_of
 
 # Positions between two chances to merge.
 TICK = 256

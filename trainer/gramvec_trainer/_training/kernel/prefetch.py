@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import Floats, Ids, Longs
-from gramvec._native.intrinsics import CACHE_LINE, address_of, prefetch_to_write
-from gramvec._native.jit import inline
-from gramvec_trainer._training.kernel.simd import LANES
+from gramvec._toolkit.arrays import Floats, Ids, Longs
+from gramvec._toolkit.kernels import CACHE_LINE, LANES, address_of, inline, prefetch_to_write
 
 _CAPACITY = 256  # A longer backlog overwrites itself, which only loses prefetches.
 _LONGEST_BACKLOG = 48

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from gramvec._base.arrays import Floats, Ids
-from gramvec._native.jit import inline
-from gramvec_trainer._training.kernel.prefetch import FetchQueue, fetch_next
-from gramvec_trainer._training.kernel.simd import (
+from gramvec._toolkit.arrays import Floats, Ids
+from gramvec._toolkit.kernels import (
     Lanes,
     Row,
+    inline,
     keep_order,
     lane_totals,
     registers,
     row_of,
     splat,
 )
+from gramvec_trainer._training.kernel.prefetch import FetchQueue, fetch_next
 
 # Targets handled at once. Their values and changes fill 12 of AVX2's 16 registers.
 TILE = 6

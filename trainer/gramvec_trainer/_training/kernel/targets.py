@@ -4,13 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import Floats, Ids, Longs, frozen
-from gramvec._model.losses.huffman import ROOT, Tree, build_tree
-from gramvec._model.losses.sampling import noise_probabilities
-from gramvec._native.jit import inline
+from gramvec._toolkit.arrays import Floats, Ids, Longs, frozen
+from gramvec._toolkit.kernels import LANES, inline
+from gramvec._toolkit.losses import ROOT, Tree, build_tree, noise_probabilities
 from gramvec_trainer._training.config.choices import Loss
 from gramvec_trainer._training.kernel.row_ops import TILE
-from gramvec_trainer._training.kernel.simd import LANES
 
 SAMPLED, PATH, EVERY_WORD = range(3)
 BUFFERS = 4

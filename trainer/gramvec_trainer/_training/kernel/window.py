@@ -8,9 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import Floats, Ids
-from gramvec._native.intrinsics import prefetch_item
-from gramvec._native.jit import inline, kernel
+from gramvec._toolkit.arrays import Floats, Ids
+from gramvec._toolkit.kernels import (
+    LANES,
+    aligned_zeros,
+    inline,
+    kernel,
+    lanes_at,
+    prefetch_item,
+    row_of,
+    splat,
+)
 from gramvec_trainer._training.kernel.draws import Draws
 from gramvec_trainer._training.kernel.gradients import loss_of_steps, sigmoid_steps, softmax_steps
 from gramvec_trainer._training.kernel.hot_rows import (
@@ -32,7 +40,6 @@ from gramvec_trainer._training.kernel.row_ops import (
     score_tile,
     update_tile,
 )
-from gramvec_trainer._training.kernel.simd import LANES, aligned_zeros, lanes_at, row_of, splat
 from gramvec_trainer._training.kernel.targets import (
     BUFFERS,
     Objective,

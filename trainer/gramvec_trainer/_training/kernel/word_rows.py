@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from gramvec._base.arrays import Floats, Ids, Longs
-from gramvec._native.jit import inline, kernel
+from gramvec._toolkit.arrays import Floats, Ids, Longs
+from gramvec._toolkit.kernels import Row, inline, kernel, registers, row_of, splat
 from gramvec_trainer._training.kernel.prefetch import FetchQueue, fetch_next
 from gramvec_trainer._training.kernel.row_ops import add_scaled, copy
-from gramvec_trainer._training.kernel.simd import Row, registers, row_of, splat
 
 
 class WordRows(NamedTuple):

@@ -5,8 +5,8 @@ import warnings
 
 import numpy as np
 
-from gramvec import InputError
-from gramvec._base.arrays import Floats, unit
+from gramvec import InputError, unit
+from gramvec._toolkit.arrays import Floats
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.table.layout import Layout
 

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import Floats, frozen
-from gramvec._model.losses.huffman import ROOT, Tree
-from gramvec._model.losses.sampling import Doubles
+from gramvec._toolkit.arrays import Doubles, Floats, frozen
+from gramvec._toolkit.losses import ROOT, Tree
 from gramvec_trainer._training.kernel.targets import PATH, Objective
 from gramvec_trainer._training.kernel.window import Rates
 from gramvec_trainer._training.kernel.word_rows import WordRows

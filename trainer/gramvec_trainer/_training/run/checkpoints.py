@@ -11,11 +11,17 @@ import xxhash
 from pydantic import BaseModel
 
 from gramvec import InputError, __version__
-from gramvec._base.arrays import Floats
-from gramvec._store.atomic import explain_write_errors, move_into_place, scratch_beside
-from gramvec._store.replacing import FINDER_NOTES, check_only_holds, entry_names
+from gramvec._toolkit.arrays import Floats
+from gramvec._toolkit.kernels import aligned_zeros
+from gramvec._toolkit.system import (
+    FINDER_NOTES,
+    check_only_holds,
+    entry_names,
+    explain_write_errors,
+    move_into_place,
+    scratch_beside,
+)
 from gramvec_trainer._training.config.config import RUNNING_SETTINGS, TrainConfig, given_settings
-from gramvec_trainer._training.kernel.simd import aligned_zeros
 
 # Raised when an older release would resume a checkpoint wrongly. Version 2 has recipes and decay.
 _FORMAT_VERSION = 2

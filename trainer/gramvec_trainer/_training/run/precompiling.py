@@ -13,14 +13,17 @@ from pathlib import Path
 
 import numpy as np
 
-from gramvec._base.resources import memory_limit
-from gramvec._model.manifest import Description, Settings
-from gramvec._model.writer import describe_tokenizer, draft_model
-from gramvec._native.cache import cache_root, source_digest, write_entry
-from gramvec._tables.ngram_index import build_ngram_index
-from gramvec._tables.subwords import Subwords
-from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.tokenizers import get_tokenizer
+from gramvec._toolkit.kernels import cache_root, source_digest, write_entry
+from gramvec._toolkit.models import (
+    Description,
+    Settings,
+    build_ngram_index,
+    describe_tokenizer,
+    draft_model,
+)
+from gramvec._toolkit.system import memory_limit
+from gramvec._toolkit.text import get_tokenizer
+from gramvec._toolkit.words import Subwords, Vocabulary
 
 # The second process takes about 300 MB.
 _LEAST_MEMORY = 2 << 30

@@ -8,15 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from gramvec import InputError, ProgressEvent
-from gramvec._base.arrays import Floats, frozen
-from gramvec._base.progress import Progress
-from gramvec._base.resources import release_freed_memory
-from gramvec._model.folder import ModelFolder
-from gramvec._model.manifest import Description
-from gramvec._model.writer import ModelDraft, describe_tokenizer
-from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.tokenizers import get_tokenizer
+from gramvec import InputError, Progress, ProgressEvent
+from gramvec._toolkit.arrays import Floats, frozen
+from gramvec._toolkit.models import Description, ModelDraft, ModelFolder, describe_tokenizer
+from gramvec._toolkit.system import release_freed_memory
+from gramvec._toolkit.text import get_tokenizer
+from gramvec._toolkit.words import Vocabulary
 from gramvec_trainer._training.backend import Backend
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.config.errors import TrainingInterrupted

@@ -7,13 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 import gramvec
-from gramvec import InputError
-from gramvec._base.progress import Progress, silent
-from gramvec._base.resources import available_cpus
-from gramvec._model.folder import MODEL, ModelFolder
-from gramvec._model.writer import ModelDraft
-from gramvec._store.atomic import scratch_beside
-from gramvec._store.replacing import check_output
+from gramvec import InputError, Progress, available_cpus
+from gramvec._toolkit.models import MODEL, ModelDraft, ModelFolder
+from gramvec._toolkit.system import check_output, scratch_beside, silent
 from gramvec_trainer._training.backend import Backend, LocalBackend
 from gramvec_trainer._training.config.config import TrainConfig, given_settings
 from gramvec_trainer._training.config.errors import TrainingInterrupted

@@ -5,10 +5,9 @@ import warnings
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import Floats, Ids, Longs
-from gramvec._model.folder import ModelFolder
-from gramvec._tables.rows import Rows, blocks
-from gramvec._tables.vocabulary import Vocabulary
+from gramvec._toolkit.arrays import Floats, Ids, Longs
+from gramvec._toolkit.models import ModelFolder, Rows, blocks
+from gramvec._toolkit.words import Vocabulary
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.table.layout import Layout
 from gramvec_trainer._training.table.weights import word_vectors

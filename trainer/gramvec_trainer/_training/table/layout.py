@@ -10,10 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import Array, Ids, Longs, frozen
-from gramvec._tables.strings import Strings
-from gramvec._tables.subwords import Subwords, list_buckets
-from gramvec._tables.vocabulary import Vocabulary
+from gramvec._toolkit.arrays import Array, Ids, Longs, frozen
+from gramvec._toolkit.words import Strings, Subwords, Vocabulary, list_buckets
 from gramvec_trainer._training.kernel.word_rows import WordRows
 
 

@@ -3,7 +3,7 @@
 import warnings
 
 from gramvec import InputError
-from gramvec._base.resources import memory_limit
+from gramvec._toolkit.system import memory_limit
 from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.table.layout import Layout
 from gramvec_trainer._training.table.weights import row_width

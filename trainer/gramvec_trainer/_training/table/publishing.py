@@ -3,12 +3,9 @@
 import dataclasses
 from collections.abc import Mapping
 
-from gramvec._base.arrays import Floats, row_spans
-from gramvec._model.manifest import Settings
-from gramvec._model.writer import ModelDraft
-from gramvec._tables.ngram_index import build_ngram_index
-from gramvec._tables.subwords import Subwords
-from gramvec._tables.vocabulary import Vocabulary
+from gramvec._toolkit.arrays import Floats, row_spans
+from gramvec._toolkit.models import ModelDraft, Settings, build_ngram_index
+from gramvec._toolkit.words import Subwords, Vocabulary
 from gramvec_trainer._training.config.config import RUNNING_SETTINGS, TrainConfig
 from gramvec_trainer._training.table.layout import Layout, words_with_ngrams
 from gramvec_trainer._training.table.weights import word_vectors

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gramvec._base.arrays import Floats, row_spans
-from gramvec._native.intrinsics import CACHE_LINE
-from gramvec._native.jit import bind
-from gramvec_trainer._training.kernel.simd import LANES, Constant, aligned_zeros
+from gramvec._toolkit.arrays import Floats, row_spans
+from gramvec._toolkit.kernels import CACHE_LINE, LANES, Constant, aligned_zeros, bind
 from gramvec_trainer._training.kernel.word_rows import compose_words
 from gramvec_trainer._training.table.layout import Layout
 

@@ -1,0 +1,5 @@
+"""Least squares for tables of rows."""
+
+from gramvec._convert.fitting.ngrams import MOST_BUCKETS, fit_ngrams, usual_subwords
+from gramvec._convert.fitting.ridge import COLUMNS, Sums, add_up, solve_ridge
+from gramvec._convert.fitting.spool import Spool
