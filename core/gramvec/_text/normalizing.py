@@ -6,7 +6,8 @@ import unicodedata
 import numpy as np
 
 from gramvec._base.arrays import Bytes, Ids
-from gramvec._native.jit import inline, kernel
+from gramvec._native.jit import kernel
+from gramvec._native.utf8 import read_character
 from gramvec._text.pieces import short_pieces
 
 _UNCLASSIFIED = 0
@@ -82,19 +83,6 @@ def _replacement(character: str) -> int:
     return int.from_bytes(normal, "little")
 
 
-@inline
-def read_character(source: bytes, position: int) -> tuple[int, int]:
-    """The code point at `position` of valid UTF-8, and its size in bytes."""
-    lead = int(source[position])
-    if lead < 0x80:
-        return lead, 1
-    size = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
-    point = lead & (0x7F >> size)
-    for offset in range(1, size):
-        point = point << 6 | source[position + offset] & 0x3F
-    return point, size
-
-
 @kernel
 def _replace_characters(
     source: bytes, position: int, replacements: Ids, buffer: Bytes
@@ -107,11 +95,10 @@ def _replace_characters(
     """
     word_start, written_before_word, written = position, 0, 0
     while position < len(source):
-        point, size = read_character(source, position)
+        point, position = read_character(source, position)
         replacement = replacements[point]
         if replacement <= 0:
             return word_start, written_before_word, point
-        position += size
         buffer[written] = replacement & 0xFF
         written += 1
         while replacement > 0xFF:

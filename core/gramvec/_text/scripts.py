@@ -4,14 +4,27 @@ import re
 from collections.abc import Sequence
 
 from gramvec._base.arrays import Array
+from gramvec._native.jit import inline
 
-# Kana, ideographs, Yi and Hangul.
-_SYLLABLE = re.compile("[\u3040-\u30ff\u3400-\ua48f\uac00-\ud7a3\U00020000-\U0003ffff]")
+# Kana, ideographs, Yi and Hangul. The n-grams that collections store depend on these ranges.
+_FIRST, _LAST, _FIRST_RARE, _LAST_RARE = 0x3005, 0xD7A3, 0x20000, 0x3FFFF
+_SYLLABLE = re.compile(f"[{_FIRST:c}-{_LAST:c}{_FIRST_RARE:c}-{_LAST_RARE:c}]")
 _WORDS_INSPECTED = 10_000
 
 
+@inline
+def is_syllable(point: int) -> bool:
+    """Tell whether a character says as much as two or three letters."""
+    return point >= _FIRST and (point <= _LAST or _FIRST_RARE <= point <= _LAST_RARE)
+
+
+@inline
+def is_kana(point: int) -> bool:
+    return 0x3040 <= point <= 0x30FF
+
+
 def is_syllabic(word: str) -> bool:
-    """Tell whether a word has characters that each say as much as two or three letters."""
+    """Tell whether any character of a word is a syllable."""
     return bool(_SYLLABLE.search(word))
 
 

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from gramvec._base.arrays import Bytes
 from gramvec._native.jit import inline, kernel
+from gramvec._native.utf8 import read_character
 from gramvec._text.pieces import short_pieces
+from gramvec._text.scripts import is_kana, is_syllable
 from gramvec._text.words.folding import EMOJI_CHARACTER, fold
 
 Keys = NDArray[np.uint64]
@@ -72,38 +74,14 @@ def most_ngrams(text_bytes: int) -> int:
 
 
 @inline
-def _read(text: Bytes, position: int) -> tuple[int, int]:
-    """Read a code point and find the next. Damaged text gives wrong ones, but is not overrun."""
-    point = np.int64(text[position])
-    if point < 0x80:
-        return int(point), position + 1
-    size = 2 if point < 0xE0 else 3 if point < 0xF0 else 4
-    point &= 0x7F >> size
-    for following in text[position + 1 : position + size]:
-        point = point << 6 | following & 0x3F
-    return int(point), position + size
-
-
-@inline
-def _is_syllable(point: int) -> bool:
-    """Tell kana, ideographs and Hangul, each of which says as much as two or three letters."""
-    return point >= 0x3005 and (point <= 0xD7A3 or 0x20000 <= point <= 0x3FFFF)
-
-
-@inline
 def _is_letter(point: int) -> bool:
     """Tell letters and digits from syllables and from the marks between words."""
-    return point >= _ZERO and not _is_syllable(point)
+    return point >= _ZERO and not is_syllable(point)
 
 
 @inline
 def _is_digit(point: int | np.int64) -> bool:
     return bool(_ZERO <= point <= _NINE)
-
-
-@inline
-def _is_kana(point: int) -> bool:
-    return 0x3040 <= point <= 0x30FF
 
 
 @inline
@@ -126,7 +104,7 @@ def _cut_word(
     """
     window, whole = np.uint64(_SPACE), _ODD
     while position < len(text):
-        point, following = _read(text, position)
+        point, following = read_character(text, position)
         if _is_letter(point):
             window, count = _extend(window, point, keys, count)
             whole = (whole ^ np.uint64(point)) * _ODD
@@ -143,8 +121,8 @@ def _cut_word(
 @inline
 def _bridge(window: np.uint64, text: Bytes, position: int, keys: Keys, count: int) -> int:
     """Add the n-grams that would span the gap, if the word at `position` began without one."""
-    first, position = _read(text, position)
-    second = _read(text, position)[0] if position < len(text) else _SPACE
+    first, position = read_character(text, position)
+    second = read_character(text, position)[0] if position < len(text) else _SPACE
     window, count = _extend(window, first, keys, count)
     return _extend(window, second if _is_letter(second) else _SPACE, keys, count)[1]
 
@@ -154,10 +132,10 @@ def _cut_syllables(text: Bytes, position: int, keys: Keys, count: int) -> tuple[
     """Cut a run of syllables into ones and twos. Gaps are ignored, since writers differ on them."""
     previous, first_count = 0, count
     while position < len(text):
-        point, following = _read(text, position)
-        if _is_syllable(point):
+        point, following = read_character(text, position)
+        if is_syllable(point):
             keys[count] = point
-            count += not _is_kana(point)
+            count += not is_kana(point)
             keys[count] = previous << 21 | point
             count += previous != 0
             previous = point
@@ -188,10 +166,10 @@ def cut(text: Bytes, keys: Keys) -> int:
     position = count = joined_until = 0
     previous = _NOTHING  # the last window of the word before
     while position < len(text):
-        point, following = _read(text, position)
+        point, following = read_character(text, position)
         if point < _ZERO:
             position, previous = following, _NOTHING if point == _NEWLINE else previous
-        elif _is_syllable(point):
+        elif is_syllable(point):
             position, count = _cut_syllables(text, position, keys, count)
             previous = _NOTHING
         else:

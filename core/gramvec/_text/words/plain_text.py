@@ -15,7 +15,7 @@ import numpy as np
 from gramvec._base.arrays import Bytes, Ids
 from gramvec._native.intrinsics import as_array
 from gramvec._native.jit import bind, inline, kernel
-from gramvec._text.normalizing import read_character
+from gramvec._native.utf8 import read_character
 from gramvec._text.splitting import SEPARATORS
 from gramvec._text.words.folding import TURKISH_LETTERS, fold
 
@@ -98,7 +98,8 @@ def _kind_at(characters: _Characters, text: bytes, position: int) -> int:
 @inline
 def _replacement(characters: _Characters, text: bytes, position: int) -> tuple[int, int]:
     """What a character becomes, or 0 if it takes ICU to tell, and the character's size."""
-    point, size = read_character(text, position)
+    point, following = read_character(text, position)
+    size = following - position
     kind = characters.kinds[point] if point < _TABLE_SIZE else 0
     if not kind & _PUNCTUATION:
         return characters.folded[point] if kind else 0, size
