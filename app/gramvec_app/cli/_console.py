@@ -3,7 +3,6 @@
 import contextlib
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
@@ -106,11 +105,13 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> None:
     """Print aligned columns. Those whose index is in `right` are aligned to the right."""
+    from rich.cells import cell_len
+
     cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
 
     def pad(column: int, cell: str) -> str:
-        padding = " " * (widths[column] - _width(cell))
+        padding = " " * (widths[column] - cell_len(cell))
         return padding + cell if column in right else cell + padding
 
     print_lines("  ".join(map(pad, range(len(row)), row)).rstrip() for row in cells)
@@ -142,12 +143,3 @@ def show_progress() -> Iterator[gramvec.Progress]:
             yield bar
     else:
         yield PlainLines(print_note)
-
-
-def _width(text: str) -> int:
-    """Measure text in terminal cells."""
-    return sum(
-        2 if unicodedata.east_asian_width(character) in "WF" else 1
-        for character in text
-        if unicodedata.category(character) not in ("Mn", "Me", "Cf")
-    )
