@@ -86,6 +86,7 @@ COLLECTION = Kind(
     made_by="`gramvec index`",
     advice_for_file="if it holds records, make one with `gramvec index {path} -o COLLECTION`",
     is_unmistakable=_is_whole_collection,
+    mistaken_for={"gramvec": MODEL.noun},
 )
 
 

@@ -13,13 +13,14 @@ from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._base.results import Pooling
 from gramvec._io.choices import EncodingErrors, field_names
-from gramvec._io.outputs import staged_output
+from gramvec._io.outputs import staged_outputs
 from gramvec._io.sources import Input, classify
 from gramvec._io.tables.parquet import import_pyarrow
 from gramvec._io.tables.record import ReadOptions
 from gramvec._io.textfiles import FilePath
 from gramvec._io.texts import text_batches
 from gramvec._model.model import Model, load
+from gramvec._store.arrays import appending_array
 
 _ROW_GROUP_BYTES = 1 << 25
 
@@ -73,7 +74,7 @@ def embed_to_file(
     model = model if isinstance(model, Model) else load(model)
     reading = ReadOptions(field_names(field), encoding, encoding_errors, row_by_row=True)
     rows = empty = 0
-    with staged_output(path, paths, force) as staged:
+    with staged_outputs([path], paths, force) as [staged]:
         with open_writer(staged, model.dim) as write:
             for texts in text_batches(paths, items, reading):
                 vectors = model.embed(texts, pooling, repair)
@@ -88,23 +89,8 @@ def embed_to_file(
 
 @contextlib.contextmanager
 def _npy_writer(path: Path, dim: int) -> Iterator[_WriteRows]:
-    rows = 0
-
-    def write_header() -> None:
-        header = {"descr": "<f4", "fortran_order": False, "shape": (rows, dim)}
-        np.lib.format.write_array_header_1_0(file, header)
-
-    def write(_: list[str], vectors: Floats) -> None:
-        nonlocal rows
-        file.write(np.ascontiguousarray(vectors, "<f4").data)
-        rows += len(vectors)
-
-    with path.open("wb") as file:
-        write_header()
-        yield write
-        # NumPy pads the header, so that any number of rows fits in the same place.
-        file.seek(0)
-        write_header()
+    with appending_array(path, np.float32, dim) as append:
+        yield lambda _, vectors: append(vectors)
 
 
 @contextlib.contextmanager

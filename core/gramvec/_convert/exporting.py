@@ -1,9 +1,7 @@
 """Writing a model as files that fastText, gensim, word2vec or the Embedding Projector reads."""
 
-import contextlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,11 +23,10 @@ from gramvec._convert.formats.vectors_writer import (
     vec_chunks,
     word2vec_chunks,
 )
+from gramvec._io.outputs import staged_outputs
 from gramvec._io.textfiles import open_binary
 from gramvec._model.folder import ModelFolder
 from gramvec._model.model import Model, verified_folder
-from gramvec._store.atomic import explain_write_errors, flush, scratch_beside
-from gramvec._store.folder import MANIFEST
 
 _WRITERS = {
     "fasttext": fasttext_chunks,
@@ -84,20 +81,16 @@ def export_model(
     if format not in _WRITERS:
         raise InputError(f"`format` must be one of {', '.join(_WRITERS)}, not {format!r}")
     folder = verified_folder(model)
-    _check_target(path, folder, force)
     _check_fit(folder, format)
     contents = {path: _WRITERS[format](folder, progress or silent)}
     if metadata := metadata_beside(path) if format == "tsv" else None:
-        _check_target(metadata, folder, force)
-        _check_is_labels(metadata, path)
         contents[metadata] = metadata_chunks(folder)
-
-    with contextlib.ExitStack() as stack:
-        staged = {name: stack.enter_context(_staged(name, contents[name])) for name in contents}
-        for name in contents:
-            _check_target(name, folder, force)
-        with explain_write_errors(path):
-            _move_together({source: name.resolve() for name, source in staged.items()})
+    with staged_outputs(list(contents), [], force) as staged:
+        if metadata:
+            _check_is_labels(metadata, path)
+        for name, chunks in zip(staged, contents.values(), strict=True):
+            with xopen(name, "wb", threads=0, format=compression_named_by(path)) as stream:
+                stream.writelines(chunks)
     return ExportReport(
         format=format,
         words=len(folder.vocabulary),
@@ -106,18 +99,6 @@ def export_model(
         bytes=sum(name.stat().st_size for name in contents),
         metadata_file=str(metadata) if metadata else None,
     )
-
-
-def _check_target(path: Path, folder: ModelFolder, force: bool) -> None:
-    if str(path) == "-" or (path.exists() and not path.is_file()):
-        raise InputError(f"{path} is a folder, a device or a pipe; name a file to write")
-    if not path.exists():
-        return
-    own_files = (folder.location / name for name in (MANIFEST, *folder.manifest.files))
-    if any(own.exists() and own.samefile(path) for own in own_files):
-        raise InputError(f"{path} is a part of the model {folder.path}; name another file")
-    if not force:
-        raise InputError(f"the file {path} exists; pass `force=True` to replace it")
 
 
 def _check_is_labels(metadata: Path, vectors: Path) -> None:
@@ -147,29 +128,3 @@ def _check_fit(folder: ModelFolder, format: str) -> None:
             f"the {format} format cannot hold the word {word[:60]!r}, because its readers end a "
             f"word at {found[0].decode()!r}; {remedy}"
         )
-
-
-@contextlib.contextmanager
-def _staged(path: Path, chunks: Iterable[bytes]) -> Iterator[Path]:
-    """Write a file into a scratch folder beside `path`, and yield its place there."""
-    with scratch_beside(path.resolve()) as scratch:
-        staged = scratch / "new"
-        with explain_write_errors(path):
-            with xopen(staged, "wb", threads=0, format=compression_named_by(path)) as stream:
-                stream.writelines(chunks)
-            flush(staged)
-        yield staged
-
-
-def _move_together(targets: Mapping[Path, Path]) -> None:
-    """Give staged files their names. After a failure the names hold what they held before."""
-    with contextlib.ExitStack() as undo:
-        # The old files of a pair go first, so that not even a kill leaves one beside a new one.
-        for staged, target in targets.items():
-            if len(targets) > 1 and target.exists():
-                undo.callback(target.rename(staged.with_name("old")).replace, target)
-        for staged, target in targets.items():
-            undo.callback(staged.replace(target).unlink)
-        undo.pop_all()
-    for target in targets.values():
-        flush(target.parent)

@@ -1,31 +1,32 @@
-"""The file that a source's rows are answered in, which appears whole or not at all."""
+"""Output files, which appear whole or not at all and never replace an input."""
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gramvec._base.errors import InputError
 from gramvec._io.sources import find_files, is_own_folder
 from gramvec._io.textfiles import STANDARD_INPUT, FilePath
-from gramvec._store.atomic import explain_write_errors, flush, scratch_beside
+from gramvec._store.atomic import staged_files
 
 
 @contextlib.contextmanager
-def staged_output(path: Path, inputs: list[FilePath], force: bool) -> Iterator[Path]:
-    """Yield a file to write, alone in a scratch folder. It becomes `path` unless there is an error.
+def staged_outputs(
+    paths: Sequence[Path], inputs: list[FilePath], force: bool
+) -> Iterator[list[Path]]:
+    """Yield a file to write for each path, alone in a scratch folder. See `staged_files`.
 
-    `path` is replaced only with `force`, and never if it is one of `inputs`.
+    A path is replaced only with `force`, and never if it is one of `inputs`.
     """
-    _check_output(path, inputs, force)
-    target = path.resolve()
-    with scratch_beside(target) as scratch, explain_write_errors(path):
-        staged = scratch / path.name
+
+    def check(inputs: list[FilePath]) -> None:
+        for path in paths:
+            _check_output(path, inputs, force)
+
+    check(inputs)
+    with staged_files(paths, lambda: check([])) as staged:
         yield staged
-        flush(staged)
-        _check_output(path, [], force)
-        staged.replace(target)
-        flush(target.parent)
 
 
 def _check_output(path: Path, inputs: list[FilePath], force: bool) -> None:
@@ -34,10 +35,10 @@ def _check_output(path: Path, inputs: list[FilePath], force: bool) -> None:
         raise InputError(
             f"{path} would lie inside a model, a collection or a checkpoint; write it elsewhere"
         )
+    if str(path) == "-" or (path.exists() and not path.is_file()):
+        raise InputError(f"{path} is a folder, a device or a pipe; name a file to write")
     if not path.exists():
         return
-    if not path.is_file():
-        raise InputError(f"{path} is a folder, a device or a pipe; name a file to write")
     for file in find_files(inputs):
         name = os.fspath(file.path)
         with contextlib.suppress(OSError):

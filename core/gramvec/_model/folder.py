@@ -39,6 +39,7 @@ MODEL = Kind(
     advice_for_file="if it is a fastText .bin, .ftz or .vec, word2vec or GloVe file, convert it "
     "with `gramvec import {path} -o MODEL`",
     is_unmistakable=_is_whole_model,
+    mistaken_for={"gramvec-collection": "collection"},
 )
 
 

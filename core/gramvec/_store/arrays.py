@@ -1,18 +1,58 @@
-"""Mapped `.npy` files, and their checksums."""
+"""Writing and mapping `.npy` files, and their checksums."""
 
+import contextlib
 import io
 import mmap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 import xxhash
+from numpy.typing import ArrayLike
 
 from gramvec._base.arrays import Array
+from gramvec._store.atomic import explain_write_errors
+
+Append = Callable[[ArrayLike], None]
 
 NPY_HEADER_BYTES = 128
 _CHECKSUM_BLOCK = 1 << 24
 _Type = type[np.generic]
+
+
+@contextlib.contextmanager
+def appending_array(
+    path: Path, dtype: _Type, *row_shape: int, output: Path | None = None
+) -> Iterator[Append]:
+    """Write a `.npy` file by calling the function that this yields with each block of its rows.
+
+    The file takes its name when it is finished, and errors name `output` if that is given. It is
+    written and not mapped, so that a full disk is an error and not a crash.
+    """
+    unfinished, output, count = path.with_suffix(".unfinished"), output or path, 0
+
+    def append(block: ArrayLike) -> None:
+        nonlocal count
+        rows = np.ascontiguousarray(block, dtype)
+        with explain_write_errors(output):
+            file.write(rows.reshape(-1).data)
+        count += len(rows)
+
+    with explain_write_errors(output):
+        file = unfinished.open("wb")
+    try:
+        file.seek(NPY_HEADER_BYTES)
+        yield append  # What the caller raises meanwhile is no error of writing.
+        with explain_write_errors(output):
+            file.seek(0)
+            header = {"descr": np.dtype(dtype).str, "shape": (count, *row_shape)}
+            np.lib.format.write_array_header_1_0(file, header | {"fortran_order": False})
+            assert file.tell() == NPY_HEADER_BYTES
+            file.close()
+            unfinished.rename(path)
+    finally:
+        with contextlib.suppress(OSError):
+            file.close()
 
 
 def map_file(path: Path) -> mmap.mmap:

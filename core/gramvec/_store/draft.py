@@ -2,23 +2,19 @@
 
 import contextlib
 import functools
-import io
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from gramvec import __version__
 from gramvec._base.arrays import Array
-from gramvec._store.arrays import NPY_HEADER_BYTES, Arrays, checksum, map_file
+from gramvec._store.arrays import Append, Arrays, appending_array, checksum, map_file
 from gramvec._store.atomic import explain_write_errors, move_into_place
 from gramvec._store.folder import MANIFEST, FileInfo, Folder, FolderManifest, Kind
 from gramvec._store.replacing import check_output
-
-Append = Callable[[ArrayLike], None]
 
 
 class Draft:
@@ -48,34 +44,11 @@ class Draft:
         for name, array in arrays._asdict().items():
             self.write_array(f"{prefix}_{name}", array)
 
-    @contextlib.contextmanager
-    def appending(self, name: str, dtype: type[np.generic], *row_shape: int) -> Iterator[Append]:
-        """Write an array by calling the function that this yields with each block of its rows.
-
-        Plain writes and no mapping, so that a full disk is an error and not a crash.
-        """
-        unfinished, count = self.folder / f"{name}.unfinished", 0
-
-        def append(block: ArrayLike) -> None:
-            nonlocal count
-            rows = np.ascontiguousarray(block, dtype)
-            with explain_write_errors(self.target):
-                file.write(rows.reshape(-1).data)
-            count += len(rows)
-
-        with explain_write_errors(self.target):
-            file = unfinished.open("wb")
-        try:
-            file.seek(NPY_HEADER_BYTES)
-            yield append  # What the caller raises meanwhile is no error of writing.
-            with explain_write_errors(self.target):
-                file.seek(0)
-                file.write(_npy_header(np.dtype(dtype), (count, *row_shape)))
-                file.close()
-                unfinished.rename(self.folder / f"{name}.npy")
-        finally:
-            with contextlib.suppress(OSError):
-                file.close()
+    def appending(
+        self, name: str, dtype: type[np.generic], *row_shape: int
+    ) -> contextlib.AbstractContextManager[Append]:
+        """Write the array `name` a block at a time. See `appending_array`."""
+        return appending_array(self.folder / f"{name}.npy", dtype, *row_shape, output=self.target)
 
     def arrays(self) -> Arrays:
         """Map what has been written so far. Files still being written are left out."""
@@ -103,11 +76,3 @@ class Draft:
 
     def _check_target(self) -> None:
         check_output(self.target, self._kind, self._force)
-
-
-def _npy_header(dtype: np.dtype[np.generic], shape: tuple[int, ...]) -> bytes:
-    header = io.BytesIO()
-    fields = {"descr": dtype.str, "fortran_order": False, "shape": shape}
-    np.lib.format.write_array_header_1_0(header, fields)
-    assert header.tell() == NPY_HEADER_BYTES
-    return header.getvalue()

@@ -4,9 +4,9 @@ import functools
 import json
 import mmap
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -17,7 +17,6 @@ from gramvec._base.resources import available_cpus
 from gramvec._store.arrays import Arrays, checksum, map_file
 
 MANIFEST = "manifest.json"
-_NOUNS_BY_FORMAT = {"gramvec": "model", "gramvec-collection": "collection"}
 
 
 class ManifestPart(BaseModel):
@@ -52,7 +51,7 @@ _Manifest = TypeVar("_Manifest", bound=FolderManifest)
 
 @dataclass(frozen=True)
 class Kind(Generic[_Manifest]):
-    """A kind of folder, such as a model: its manifest, and what messages say about it."""
+    """A kind of folder: its manifest, and what messages say about it."""
 
     noun: str
     manifest: type[_Manifest]
@@ -61,6 +60,8 @@ class Kind(Generic[_Manifest]):
     advice_for_file: str  # for a path that is a file, with {path} in it
     # Whether files of these names can only be one, which is then replaced despite its manifest.
     is_unmistakable: Callable[[set[str]], bool] = lambda names: False
+    # The nouns of the kinds that users mistake for this one, by their manifests' `format`.
+    mistaken_for: Mapping[str, str] = field(default_factory=dict)
 
     def damaged(self, path: Path, problem: str) -> ModelError:
         return ModelError(f"the {self.noun} {path} is damaged: {problem}; copy or build it again")
@@ -145,7 +146,7 @@ def _parse_manifest(path: Path, kind: Kind[_Manifest], text: bytes) -> _Manifest
     version = fields.get("format_version") if isinstance(fields, dict) else None
     if not isinstance(version, int):
         raise kind.damaged(path, f"{MANIFEST} has no format_version")
-    if (noun := _NOUNS_BY_FORMAT.get(str(fields.get("format")), kind.noun)) != kind.noun:
+    if noun := kind.mistaken_for.get(str(fields.get("format"))):
         raise ModelError(
             f"{path} is a {noun}, not a {kind.noun}; name a folder made by {kind.made_by}"
         )
@@ -157,8 +158,8 @@ def _parse_manifest(path: Path, kind: Kind[_Manifest], text: bytes) -> _Manifest
     try:
         manifest = kind.manifest.model_validate(fields)
     except ValidationError as error:
-        field = ".".join(map(str, error.errors()[0]["loc"]))
-        raise kind.damaged(path, f"{field} in {MANIFEST} is missing or wrong") from None
+        name = ".".join(map(str, error.errors()[0]["loc"]))
+        raise kind.damaged(path, f"{name} in {MANIFEST} is missing or wrong") from None
     if fault := manifest.fault():
         raise kind.damaged(path, fault)
     return manifest

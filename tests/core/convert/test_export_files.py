@@ -106,7 +106,7 @@ def test_both_files_appear_or_neither(before, plain, tmp_path, monkeypatch):
     replace = Path.replace
 
     def fail_on_the_second(source, target):
-        if (source.name, target.name) == ("new", "v.metadata.tsv"):
+        if source.name == target.name == "v.metadata.tsv":
             raise OSError(28, "No space left on device")
         return replace(source, target)
 
@@ -122,7 +122,7 @@ def test_no_file_of_the_model_is_replaced(plain, tmp_path):
     (tmp_path / "v.metadata.tsv").symlink_to(plain.path / "norms.npy")
     targets = [plain.path / name for name in before] + [tmp_path / "link.bin", tmp_path / "v.tsv"]
     for target in targets:
-        with pytest.raises(gramvec.InputError, match="is a part of the model"):
+        with pytest.raises(gramvec.InputError, match="would lie inside a model"):
             gramvec.export_model(plain, target, "tsv", force=True)
     assert contents(plain.path) == before
 

@@ -144,16 +144,17 @@ def test_a_damaged_model_is_replaced_unless_it_holds_other_files(path, name, dam
 
 
 def test_no_command_writes_over_its_input(path, tmp_path):
-    gramvec.export_model(path, path / "words.vec")
-    gramvec.export_model(path, path / "words.vec", force=True)
+    gramvec.export_model(path, tmp_path / "words.vec")
+    (tmp_path / "words.vec").rename(path / "words.vec")
     (tmp_path / "link").symlink_to(path)
     (tmp_path / "link.vec").symlink_to(path / "vectors.npy")
     before, export_text = contents(path), functools.partial(gramvec.export_model, format="vec")
     for command, source, output, problem in [
         (gramvec.import_model, path / "words.vec", path, "words.vec"),
         (gramvec.import_model, path / "words.vec", path / "words.vec", "is a file"),
-        (export_text, path, path / "manifest.json", "part of the model"),
-        (gramvec.export_model, path, tmp_path / "link.vec", "part of the model"),
+        (export_text, path, path / "manifest.json", "inside a model"),
+        (export_text, path, path / "new.vec", "inside a model"),
+        (gramvec.export_model, path, tmp_path / "link.vec", "inside a model"),
         (gramvec.compress, path, tmp_path / "link", "cannot be undone"),
     ]:
         with pytest.raises(gramvec.InputError, match=problem):

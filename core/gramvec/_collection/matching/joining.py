@@ -14,7 +14,7 @@ from gramvec._collection.matching.table import Table
 from gramvec._collection.matching.writers import choose_writer
 from gramvec._collection.records.reading import record_batches, searched_fields
 from gramvec._collection.records.values import record_text
-from gramvec._io.outputs import staged_output
+from gramvec._io.outputs import staged_outputs
 from gramvec._io.sources import Input, classify
 from gramvec._io.tables.record import ReadOptions, Record, no_such_field, warn
 from gramvec._io.tables.values import json_safe
@@ -50,7 +50,7 @@ def match_records(
     paths, items = classify(source)
     at_once = max(_RECORD_BYTES_AT_ONCE // (k * manifest.largest_record), _FEWEST_ROWS_AT_ONCE)
     with (
-        staged_output(path, paths, force) as staged,
+        staged_outputs([path], paths, force) as [staged],
         tempfile.TemporaryFile(dir=staged.parent) as waiting,
     ):
         table = Table(waiting, manifest.columns, manifest.id, manifest.model is not None)

@@ -17,8 +17,7 @@ from gramvec._io.tables.frames import is_column, values_of
 from gramvec._io.tables.record import ROWS_AT_ONCE, listed
 from gramvec._io.tables.values import json_safe
 from gramvec._native.jit import inline, kernel
-from gramvec._store.arrays import Arrays
-from gramvec._store.draft import Append
+from gramvec._store.arrays import Append, Arrays
 from gramvec._tables.strings import Strings, pack_words, string_at
 from gramvec._tables.vocabulary import hash_word, mix
 
