@@ -203,7 +203,7 @@ def main() -> None:
     parser.add_argument("--speed", action="store_true", help="measure speed, and nothing else")
     options = parser.parse_args()
     folder, lines = _load(options.folder), options.text.read_text("utf-8").splitlines()
-    vocabulary = folder._corrector._lexicon.vocabulary
+    vocabulary = folder._corrector.lexicon.vocabulary
     counts = dict(zip(vocabulary, vocabulary.counts.tolist(), strict=True))
     typist = Typist(vocabulary[:5000], seed=1)
     cases = queries(lines, typist, KINDS, _QUERIES)

@@ -1,4 +1,4 @@
-"""Fit the weights of `correct`, and print them for core/gramvec/_correction/weights.py.
+"""Fit the weights of `correct`, and print them for core/gramvec/_spelling/weights.py.
 
     python -m benchmarks.fit_correction MODEL CORPUS [MODEL CORPUS]...
 
@@ -20,9 +20,9 @@ from scipy.sparse import csr_matrix
 
 import gramvec
 from benchmarks.typist import SHORTEST_MISSPELT, Typist, phrases
-from gramvec._spelling.correction.readings import Reading
-from gramvec._spelling.correction.typed_words import typed_words
-from gramvec._spelling.correction.weights import FITTED, FIXED, WEIGHTS
+from gramvec._spelling.readings import Reading
+from gramvec._spelling.typed_words import typed_words
+from gramvec._spelling.weights import FITTED, FIXED, WEIGHTS
 
 # The share of words with each error. About one query of three words in seven then has one.
 TYPO_RATE, SPLIT_RATE, JOIN_RATE = 0.04, 0.005, 0.005
@@ -86,7 +86,7 @@ def examples(model: gramvec.Model, corpus: Path, count: int) -> Iterator[list[tu
             continue
 
         def output(reading: Reading, keys: list[str] = text.split()) -> list[str]:  # noqa: B008
-            return model.words.spell(reading.words) or [keys[reading.start]]
+            return [word.text for word in reading.words] or [keys[reading.start]]
 
         for stretch in model._corrector.doubtful_stretches(text, words):
             start, stop = stretch[0].start, stretch[-1].stop

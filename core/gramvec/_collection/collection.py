@@ -20,7 +20,7 @@ from gramvec._io.choices import EncodingErrors, field_names
 from gramvec._io.tables.record import ReadOptions
 from gramvec._io.textfiles import FilePath
 from gramvec._model.model import Model
-from gramvec._spelling.correction.corrector import Corrector
+from gramvec._spelling.corrector import Corrector
 
 if TYPE_CHECKING:
     from gramvec._collection.matching.joining import MatchReport

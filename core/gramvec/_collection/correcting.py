@@ -8,10 +8,10 @@ import numpy as np
 from gramvec._collection.folder import CollectionFolder
 from gramvec._collection.words import TOKENIZER, split_words
 from gramvec._model.model import Model
-from gramvec._spelling.correction.context import Surroundings
-from gramvec._spelling.correction.corrector import Corrector
-from gramvec._spelling.correction.lexicon import Lexicon
-from gramvec._spelling.correction.readings import Reading
+from gramvec._spelling.context import Surroundings
+from gramvec._spelling.corrector import Corrector
+from gramvec._spelling.lexicon import read_lexicon
+from gramvec._spelling.readings import Reading
 from gramvec._text.tokenizers import get_tokenizer
 
 _RECORDS = 20
@@ -20,28 +20,25 @@ _CHARACTERS_OF_A_RECORD = 1000
 
 def collection_corrector(folder: CollectionFolder, model: Model | None) -> Corrector:
     """Make a corrector of a collection's words. Those of its model are known to be real."""
-    lexicon = Lexicon(folder.arrays, get_tokenizer(TOKENIZER).key)
-    wider = None if model is None else Lexicon(model._folder.arrays, model._resolver.tokenizer.key)
-    return Corrector(lexicon, RecordJudge(folder, lexicon), wider)
+    lexicon = read_lexicon(folder.arrays, get_tokenizer(TOKENIZER).key)
+    return Corrector(lexicon, RecordJudge(folder), None if model is None else model._lexicon)
 
 
 class RecordJudge:
     """Expects half of a query's words to be drawn from the records that its other words find."""
 
-    def __init__(self, folder: CollectionFolder, lexicon: Lexicon) -> None:
-        self._index, self._records, self._lexicon = folder.spelling, folder.records, lexicon
+    def __init__(self, folder: CollectionFolder) -> None:
+        self._index, self._records = folder.spelling, folder.records
         self._tokenizer = get_tokenizer(TOKENIZER)
 
-    def add_evidence(self, stretch: list[Reading], around: Surroundings) -> None:
+    def __call__(self, stretch: list[Reading], around: Surroundings) -> None:
         if not around.text.strip() or not (found := self._words_found_by(around.text)):
             return
-        total, frequencies = found.total(), self._lexicon.log_frequencies
+        total = found.total()
         for reading in stretch:
             gains = [
-                found[spelt.encode()] / total / math.exp(frequencies[word])
-                for word, spelt in zip(
-                    reading.words, self._lexicon.spell(reading.words), strict=True
-                )
+                found[word.text.encode()] / total / math.exp(word.log_frequency)
+                for word in reading.words
             ]
             # A new word is in no record.
             reading.add({"records": sum(math.log((1 + gain) / 2) for gain in gains or [0])})

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from gramvec._spelling.correction.typed_words import katakana_compounds, without_unspaced
 from gramvec._spelling.spelling_index import LONGEST_WORD, build_spelling_index
+from gramvec._spelling.typed_words import katakana_compounds, without_unspaced
 from gramvec._store.draft import Draft
 from gramvec._tables.counting import WordCounter, hash_tokens
+from gramvec._tables.storing import write_vocabulary
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import Tokenizer, get_tokenizer
 
@@ -44,8 +45,5 @@ class WordWriter:
             vocabulary = Vocabulary.build(words, found.counts[ids])
         else:  # A vocabulary is never empty, and nothing is corrected to the empty word.
             vocabulary = Vocabulary.build([b""], np.ones(1, np.int64))
-        draft.write_array("word_counts", vocabulary.counts)
-        spellings = build_spelling_index(vocabulary.strings)
-        for prefix, arrays in (("word", vocabulary.table), ("spelling", spellings)):
-            for name, array in arrays._asdict().items():
-                draft.write_array(f"{prefix}_{name}", array)
+        write_vocabulary(draft, vocabulary)
+        draft.write_arrays("spelling", build_spelling_index(vocabulary.strings))

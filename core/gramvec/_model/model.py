@@ -29,7 +29,8 @@ from gramvec._model.resolver import Resolver, status_of
 from gramvec._model.texts import repair_text, tokens_meant
 
 if TYPE_CHECKING:
-    from gramvec._spelling.correction.corrector import Corrector
+    from gramvec._spelling.corrector import Corrector
+    from gramvec._spelling.lexicon import Lexicon
     from gramvec._spelling.repairer import Repairer
 
 
@@ -411,19 +412,24 @@ class Model:
         return ContextModel(self._folder)
 
     @cached_property
+    def _lexicon(self) -> "Lexicon":
+        from gramvec._spelling.lexicon import read_lexicon
+
+        return read_lexicon(self._folder.arrays, self._resolver.tokenizer.key)
+
+    @cached_property
     def _repairer(self) -> "Repairer":
         from gramvec._spelling.repairer import Repairer
 
-        return Repairer(self._folder, self._resolver.lookup_token)
+        has_ngrams = self._folder.manifest.ngram_rows > 0
+        return Repairer(self._lexicon, self._resolver.lookup_token, has_ngrams)
 
     @cached_property
     def _corrector(self) -> "Corrector":
-        from gramvec._spelling.correction.context import VectorJudge
-        from gramvec._spelling.correction.corrector import Corrector
-        from gramvec._spelling.correction.lexicon import Lexicon
+        from gramvec._spelling.context import VectorJudge
+        from gramvec._spelling.corrector import Corrector
 
-        lexicon = Lexicon(self._folder.arrays, self._resolver.tokenizer.key)
-        return Corrector(lexicon, VectorJudge(self._folder.tables.vectors))
+        return Corrector(self._lexicon, VectorJudge(self._folder.tables.vectors))
 
     def _repaired(self, lookup: Lookup) -> Lookup:
         if lookup.tokens is None:

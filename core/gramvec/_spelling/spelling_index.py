@@ -11,15 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import Bytes, Ids, Longs
+from gramvec._base.arrays import Ids, Longs
 from gramvec._native.intrinsics import count_bits
 from gramvec._native.jit import inline, kernel
+from gramvec._native.utf8 import decode
 from gramvec._store.arrays import Arrays
 from gramvec._tables.strings import Strings, string_at
 from gramvec._tables.vocabulary import WordTable
 
 Characters = NDArray[np.int32]  # code points
-Summaries = NDArray[np.uint64]
 
 # The edit distance keeps one bit for each character. Longer words are neither filed nor repaired.
 LONGEST_WORD = 63
@@ -34,10 +34,10 @@ _ONE = np.uint64(1)
 class SpellingIndex(NamedTuple):
     """Group i holds `words[starts[i]:starts[i + 1]]`, most frequent first."""
 
-    groups: Ids  # sorted; see `_group`
+    groups: Ids  # sorted keys: the end character << 7 | the side << 6 | the length
     starts: Longs
     words: Ids
-    summaries: Summaries  # one for each entry of `words`; see `_summarize`
+    summaries: NDArray[np.uint64]  # one for each entry of `words`; see `_summarize`
 
 
 def edits_allowed(word: str) -> int:
@@ -84,11 +84,6 @@ def build_spelling_index(words: Strings) -> SpellingIndex:
 
 
 @inline
-def _group(character: int, side: int, length: int) -> int:
-    return character << 7 | side << 6 | length
-
-
-@inline
 def _summarize(word: Characters) -> np.uint64:
     """Sum up a word's characters in 64 bits.
 
@@ -103,28 +98,8 @@ def _summarize(word: Characters) -> np.uint64:
     return summary
 
 
-@kernel
-def decode(text: Bytes, room: Characters) -> int:
-    """Put UTF-8 into `room` as code points, as far as they fit, and return their number."""
-    count = 0
-    for byte in text:
-        if byte & 0xC0 == 0x80 and count:
-            room[count - 1] = room[count - 1] << 6 | byte & 0x3F
-        elif count < len(room):
-            room[count] = byte & (0x7F if byte < 0x80 else 0x1F if byte < 0xE0 else 0x0F)
-            count += 1
-        else:
-            break
-    return count
-
-
 @inline
-def decode_word(table: WordTable, word: int, room: Characters) -> int:
-    return decode(string_at(table, word), room)
-
-
-@inline
-def _edit_distance(typed: Characters, word: Characters) -> int:
+def edit_distance(typed: Characters, word: Characters) -> int:
     """Insertions, deletions, substitutions and swaps of neighbours, by Hyyrö's bit vectors.
 
     Bit i of `rises` and `falls` says how the usual table's current column changes at row i.
@@ -146,26 +121,13 @@ def _edit_distance(typed: Characters, word: Characters) -> int:
 
 
 @inline
-def _bisect(values: Ids, value: int) -> int:
-    low, high = 0, len(values)
-    while low < high:
-        middle = (low + high) // 2
-        if values[middle] < value:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@inline
-def _entries(index: SpellingIndex, group: int, among: tuple[int, int]) -> tuple[int, int]:
-    """Where a group keeps the words whose ids are in `range(*among)`."""
-    place = _bisect(index.groups, group)
+def _entries(index: SpellingIndex, group: int, among: int) -> tuple[int, int]:
+    """Where a group keeps the words whose ids are below `among`."""
+    place = np.searchsorted(index.groups, group)
     if place == len(index.groups) or index.groups[place] != group:
         return 0, 0
     start = index.starts[place]
-    words = index.words[start : index.starts[place + 1]]
-    return start + _bisect(words, among[0]), start + _bisect(words, among[1])
+    return start, start + np.searchsorted(index.words[start : index.starts[place + 1]], among)
 
 
 @kernel
@@ -174,13 +136,13 @@ def find_close_words(
     table: WordTable,
     typed: Characters,
     edits: int,
-    among: tuple[int, int],
+    among: int,
     room: Characters,
     found: Ids,
 ) -> int:
-    """Fill `found` with the words within `edits` that start or end as `typed` does; count them.
+    """Fill `found` with the words `edits` away that start or end as `typed` does; count them.
 
-    Only ids in `range(*among)` are considered.
+    Only the `among` most frequent words are considered.
     """
     summary = _summarize(typed)
     count = 0
@@ -190,7 +152,7 @@ def find_close_words(
             # Edits that make up the difference in length can only add, or only take away.
             most_gained = edits - max(len(typed) - length, 0)
             most_lost = edits - max(length - len(typed), 0)
-            start, stop = _entries(index, _group(end, side, length), among)
+            start, stop = _entries(index, end << 7 | side << 6 | length, among)
             summaries, words = index.summaries[start:stop], index.words[start:stop]
             for entry in range(len(summaries)):
                 gained, lost = summaries[entry] & ~summary, summary & ~summaries[entry]
@@ -198,9 +160,9 @@ def find_close_words(
                     continue
                 if count == len(found) or not 0 <= words[entry] < len(table.offsets) - 1:
                     return count
-                word = room[: decode_word(table, words[entry], room)]
+                word = room[: decode(string_at(table, words[entry]), room)]
                 met_before = side == _LAST and room[0] == typed[0]
-                if not met_before and _edit_distance(typed, word) <= edits:
+                if not met_before and edit_distance(typed, word) == edits:
                     found[count] = words[entry]
                     count += 1
     return count

@@ -16,6 +16,7 @@ import numpy as np
 from gramvec._base.arrays import Floats, frozen
 from gramvec._native.jit import inline, kernel
 from gramvec._spelling.spelling_index import Characters
+from gramvec._text.scripts import is_kana, is_syllable
 
 OMISSION = 5.0
 OMISSION_OF_DOUBLE = 3.5  # "ocur"
@@ -34,7 +35,7 @@ LARGE_SCRIPT = 10.0
 AT_START = 1.5
 AT_END = 0.5
 
-_FIRST_IDEOGRAPH = 0x3400
+_CASED_OR_MARKED = 0x3100  # From here on, characters have no case or marks to lose.
 _FIRST_HANGUL, _LAST_HANGUL = ord("가"), ord("힣")
 _ASCII = 128
 _VOWELS = "aeiouy"
@@ -55,7 +56,7 @@ class CharacterCosts(NamedTuple):
 @functools.cache
 def character_costs() -> CharacterCosts:
     plain = "".join(
-        unicodedata.normalize("NFD", chr(point).lower())[0] for point in range(_FIRST_IDEOGRAPH)
+        unicodedata.normalize("NFD", chr(point).lower())[0] for point in range(_CASED_OR_MARKED)
     )
     plain = plain.translate(_KATAKANA_TO_HIRAGANA).translate(_SMALL_TO_FULL_KANA)
     substitutions = np.full((_ASCII, _ASCII), SUBSTITUTION, np.float32)
@@ -85,7 +86,7 @@ def _plain(characters: CharacterCosts, character: int) -> int:
 
 @inline
 def _script_cost(character: int) -> float:
-    return LARGE_SCRIPT if character >= _FIRST_IDEOGRAPH else 0.0
+    return LARGE_SCRIPT if is_syllable(character) and not is_kana(character) else 0.0
 
 
 @inline

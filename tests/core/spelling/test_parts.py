@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 
 import gramvec
-from gramvec._spelling.correction import letters, searches
-from gramvec._spelling.correction.context import Surroundings, VectorJudge
-from gramvec._spelling.correction.lattice import probabilities, stretches
-from gramvec._spelling.correction.new_words import NewWords
-from gramvec._spelling.correction.readings import Reading
+from gramvec._spelling import lexicon as ranking
+from gramvec._spelling.context import Surroundings, VectorJudge
+from gramvec._spelling.lattice import probabilities, stretches
+from gramvec._spelling.new_words import letters
+from gramvec._spelling.new_words.likelihoods import NewWords
+from gramvec._spelling.readings import Reader, Reading
 from gramvec._spelling.typo_costs import character_costs, typo_cost
 from gramvec._tables.vocabulary import Vocabulary
 from tests.core.spelling.test_repair import characters, edit_distance
@@ -50,7 +51,7 @@ def test_the_character_model_is_kneser_ney():
     words = [*STEMS, "été"]
     model = new_words(words)
     for word in [*STEMS[:3], STEMS[0] + STEMS[1], "étéba", "q", "語xx"]:
-        assert model.likelihoods(word).spelt == pytest.approx(kneser_ney(words, word))
+        assert model.likelihoods(word)[0] == pytest.approx(kneser_ney(words, word))
 
 
 def test_an_ending_is_as_likely_as_the_share_of_words_that_take_it():
@@ -58,9 +59,9 @@ def test_an_ending_is_as_likely_as_the_share_of_words_that_take_it():
     words = [stem + "ed" for stem in stems] + [stem + "ing" for stem in stems[:20]]
     model = new_words(words)
     expected = (20 - 1) / (len(stems) + 2) / len(words)
-    assert math.exp(model.likelihoods(stems[-1] + "ing").inflected) == pytest.approx(expected)
-    assert model.likelihoods(stems[-1] + "ung").inflected == -math.inf
-    assert model.likelihoods("unknownting").inflected == -math.inf
+    assert math.exp(model.likelihoods(stems[-1] + "ing")[1]) == pytest.approx(expected)
+    assert model.likelihoods(stems[-1] + "ung")[1] == -math.inf
+    assert model.likelihoods("unknownting")[1] == -math.inf
 
 
 def test_a_compound_is_as_likely_as_its_parts_are_used():
@@ -68,46 +69,44 @@ def test_a_compound_is_as_likely_as_its_parts_are_used():
     words = stems + ["xy" + stem for stem in stems[:30]]
     model = new_words(words)
     expected = (30 - 1) * (30 / len(words)) / 30 / len(words)
-    assert math.exp(model.likelihoods("xy" + stems[-1]).compounded) == pytest.approx(expected)
-    assert model.likelihoods("yx" + stems[-1]).compounded == -math.inf
+    assert math.exp(model.likelihoods("xy" + stems[-1])[2]) == pytest.approx(expected)
+    assert model.likelihoods("yx" + stems[-1])[2] == -math.inf
 
 
 def test_the_search_keeps_the_close_words_that_score_near_the_best(english):
-    lexicon, table = english._corrector._lexicon, np.empty((30, 30), np.float32)
+    lexicon, table = english._lexicon, np.empty((30, 30), np.float32)
     for typed in ("hose", "govrnmnet", STEMS[0] + "x", STEMS[1][1:] + "sl"):
         costs, edits = {}, {}
-        for number, word in enumerate(english.words):
-            edits[number] = edit_distance(typed, word)
-            if (word[0] == typed[0] or word[-1] == typed[-1]) and edits[number] <= 2:
-                costs[number] = typo_cost(character_costs(), *map(characters, (typed, word)), table)
-        scores = {word: lexicon.log_frequencies[word] - cost for word, cost in costs.items()}
-        floor = max(scores.values()) - searches.MARGIN
+        for word in english.words:
+            edits[word] = edit_distance(typed, word)
+            if (word[0] == typed[0] or word[-1] == typed[-1]) and edits[word] <= 2:
+                costs[word] = typo_cost(character_costs(), *map(characters, (typed, word)), table)
+        scores = {word: lexicon.find(word).log_frequency - cost for word, cost in costs.items()}
+        floor = max(scores.values()) - ranking.MARGIN
         near = {word: cost for word, cost in costs.items() if scores[word] >= floor}
         # A word whose two edits are both unusually cheap may be passed over.
-        two_edits = searches.FIRST_EDIT_COST + searches.FURTHER_EDIT_COST
+        two_edits = ranking.FIRST_EDIT_COST + ranking.FURTHER_EDIT_COST
         certain = {word for word in near if edits[word] == 1 or near[word] >= two_edits}
-        found = {word.id: word.cost for word in lexicon.close_words(typed, 2, -100.0)}
+        found = {word.text: cost for word, cost in lexicon.spellings(typed, 2, -100.0)}
         assert found
         assert found.items() <= near.items()
         assert found.keys() >= certain
 
 
 @pytest.mark.parametrize("typed", ["football", "atheists", "cafétimes", "xfootball", "a"])
-def test_each_first_word_gets_the_best_rest(english, typed):
-    lexicon, ids = english._corrector._lexicon, {word: n for n, word in enumerate(english.words)}
+def test_each_last_word_gets_the_best_start(english, typed):
     ways = defaultdict(list)
     for count in range(1, len(typed)):
         for cuts in itertools.combinations(range(1, len(typed)), count):
             pieces = [typed[a:b] for a, b in itertools.pairwise([0, *cuts, len(typed)])]
-            if all(piece in ids for piece in pieces):
-                ways[pieces[0]].append(tuple(map(ids.get, pieces)))
+            if all(words := tuple(map(english._lexicon.find, pieces))):
+                ways[cuts[-1]].append(words)
 
     def score(way):
-        return sum(lexicon.log_frequencies[word] - searches.SPACE_COST for word in way)
+        return sum(word.log_frequency - ranking.SPACE_COST for word in way)
 
-    assert lexicon.segmentations(typed, -200.0) == [
-        max(ways[first], key=score) for first in sorted(ways)
-    ]
+    found = Reader(english._lexicon, None).splits(typed, -200.0)
+    assert found == [max(ways[last], key=score) for last in sorted(ways)]
 
 
 def test_probabilities_are_shares_of_all_paths():
@@ -139,9 +138,10 @@ def test_probabilities_are_shares_of_all_paths():
 def test_context_is_judged_by_centred_cosines(english):
     vectors = gramvec.unit(english.vectors(english.words))
     vectors = gramvec.unit(vectors - vectors.mean(axis=0))
-    reading = Reading(1, 2, (20, 21), True, {})
-    around = Surroundings([(10,), (99,), (), (30, 20)], "")
-    VectorJudge(english._folder.tables.vectors).add_evidence([reading], around)
+    words = [english._lexicon.find(word) for word in english.words]
+    reading = Reading(1, 2, (words[20], words[21]), True, {})
+    around = Surroundings([(words[10],), (words[99],), (), (words[30], words[20])], "")
+    VectorJudge(english._folder.tables.vectors)([reading], around)
     ids = np.array([10, 20, 21, 30, 20])
     cosines = (vectors[ids] @ vectors[ids].T) * (ids != ids[:, None])
     expected = {

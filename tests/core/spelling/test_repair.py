@@ -52,16 +52,16 @@ def test_the_search_finds_what_comparing_every_word_finds(edits):
     index = build_spelling_index(vocabulary.strings)
     room, found = np.empty(LONGEST_WORD, np.int32), np.empty(len(words), np.int32)
     for typed in made[:30]:
-        among = chance.choice([(0, len(words)), (0, 90), (90, 10**6)])
+        among = chance.choice([len(words), 90])
         count = find_close_words(
             index, vocabulary.table, characters(typed), edits, among, room, found
         )
         assert sorted(found[:count]) == [
             number
             for number, word in enumerate(words)
-            if number in range(*among)
+            if number < among
             and (word[:1] == typed[0] or word[-1:] == typed[-1])
-            and edit_distance(typed, word) <= edits
+            and edit_distance(typed, word) == edits
         ]
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import ABSENT
 from gramvec._native.jit import inline
 from gramvec._spelling.spelling_index import Characters
 from gramvec._tables.vocabulary import mix, scale_hash
@@ -11,7 +10,6 @@ from gramvec._tables.vocabulary import mix, scale_hash
 # A row holds a mark from the digest, which is 0 while it is free, and then its counts.
 Tallies = NDArray[np.int32]
 
-_MARK = 0
 _PROBES = 16
 _MOST_ROWS = 1 << 20
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -32,33 +30,13 @@ def digest(string: Characters, kind: int) -> np.uint64:
 
 
 @inline
-def _mark(string: np.uint64) -> int:
-    return int(np.int64(string & np.uint64(0x7FFFFFFF))) | 1
-
-
-@inline
-def _row(tallies: Tallies, string: np.uint64) -> int:
-    """The row that holds a string, or the free one where it belongs, or `ABSENT`."""
-    first = scale_hash(string, len(tallies) - _PROBES)
+def tally(tallies: Tallies, string: np.uint64, column: int, add: int = 0) -> int:
+    """Return a count, after raising it by `add`."""
+    first, mark = scale_hash(string, len(tallies) - _PROBES), np.int32(string) | 1
     for row in range(first, first + _PROBES):
-        if tallies[row, _MARK] == 0 or tallies[row, _MARK] == _mark(string):
-            return row
-    return ABSENT
-
-
-@inline
-def tally(tallies: Tallies, string: np.uint64, column: int) -> int:
-    """Read a count."""
-    row = _row(tallies, string)
-    return 0 if row == ABSENT else int(tallies[row, 1 + column])
-
-
-@inline
-def add_one(tallies: Tallies, string: np.uint64, column: int) -> int:
-    """Raise a count, and return it."""
-    row = _row(tallies, string)
-    if row == ABSENT:
-        return 0
-    tallies[row, _MARK] = _mark(string)
-    tallies[row, 1 + column] += 1
-    return int(tallies[row, 1 + column])
+        if tallies[row, 0] == 0 or tallies[row, 0] == mark:
+            if add:
+                tallies[row, 0] = mark
+                tallies[row, 1 + column] += add
+            return int(tallies[row, 1 + column])
+    return 0

@@ -7,8 +7,8 @@ Each word has a line break at either end, as in `letters`.
 import numpy as np
 
 from gramvec._native.jit import inline, kernel
-from gramvec._spelling.correction.letters import Sample, word_at
-from gramvec._spelling.correction.tallies import Tallies, add_one, digest, tally
+from gramvec._spelling.new_words.letters import Sample, word_at
+from gramvec._spelling.new_words.tallies import Tallies, digest, tally
 from gramvec._spelling.spelling_index import Characters
 
 SHORTEST_STEM = 3
@@ -22,18 +22,11 @@ _WORD, _ENDING, _ENDINGS, _PART = range(4)
 
 
 @inline
-def _shared(first: Characters, second: Characters) -> int:
-    """The length of the start that two words share."""
-    length = 0
-    while length < min(len(first), len(second)) and first[length] == second[length]:
-        length += 1
-    return length
-
-
-@inline
 def _stem_end(first: Characters, second: Characters, shortest: int) -> int:
     """Where the stem of two words has its last letter, or 0 if they are not forms of one stem."""
-    stem = _shared(first, second) - 1
+    stem = 0  # Both start with a line break.
+    while stem + 1 < min(len(first), len(second)) and first[stem + 1] == second[stem + 1]:
+        stem += 1
     ending = max(len(first), len(second)) - 2 - stem
     return stem if stem >= shortest and 0 < ending <= LONGEST_ENDING else 0
 
@@ -53,12 +46,12 @@ def _is_known(parts: Tallies, letters: Characters, shortest: int) -> bool:
 def _count_endings(sample: Sample, parts: Tallies, word: Characters, later: range) -> None:
     shortest = max(SHORTEST_STEM_TO_LEARN, len(word) - 2 - LONGEST_ENDING)
     for last in range(shortest, len(word) - 1):
-        add_one(parts, digest(word[last:], _ENDING), 0)
+        tally(parts, digest(word[last:], _ENDING), 0, add=1)
     for index in later:
         other = word_at(sample, index)
         stem_end = _stem_end(word, other, SHORTEST_STEM_TO_LEARN)
         if stem_end:
-            add_one(parts, _endings(word, other, stem_end), 0)
+            tally(parts, _endings(word, other, stem_end), 0, add=1)
 
 
 @inline
@@ -69,9 +62,9 @@ def _count_parts(parts: Tallies, word: Characters) -> int:
         has_head = _is_known(parts, word[1:cut], SHORTEST_STEM_TO_LEARN)
         has_tail = _is_known(parts, word[cut:-1], SHORTEST_STEM_TO_LEARN)
         if has_tail:
-            add_one(parts, digest(word[:cut], _PART), 0)
+            tally(parts, digest(word[:cut], _PART), 0, add=1)
         if has_head:
-            add_one(parts, digest(word[cut:], _PART), 0)
+            tally(parts, digest(word[cut:], _PART), 0, add=1)
         compounds += has_head | has_tail
     return compounds
 
@@ -82,7 +75,7 @@ def learn(sample: Sample, parts: Tallies) -> int:
     size = len(sample.breaks) - 1
     for index in range(size):
         word = word_at(sample, index)
-        add_one(parts, digest(word[1:-1], _WORD), 0)
+        tally(parts, digest(word[1:-1], _WORD), 0, add=1)
     compounds = 0
     for index in range(size):
         word = word_at(sample, index)
@@ -92,24 +85,9 @@ def learn(sample: Sample, parts: Tallies) -> int:
 
 
 @inline
-def _place_of(sample: Sample, word: Characters) -> int:
-    """Where a word would stand among the sorted ones."""
-    low, high = 0, len(sample.breaks) - 1
-    while low < high:
-        middle = (low + high) // 2
-        other = word_at(sample, middle)
-        length = _shared(other, word)
-        if length < min(len(other), len(word)) and other[length] < word[length]:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@inline
-def as_inflection(sample: Sample, parts: Tallies, word: Characters) -> float:
-    """The chance of getting `word` by giving some known word another ending."""
-    size, place = len(sample.breaks) - 1, _place_of(sample, word)
+def as_inflection(sample: Sample, parts: Tallies, word: Characters, place: int) -> float:
+    """The chance of getting `word`, which sorts at `place`, by giving a word another ending."""
+    size = len(sample.breaks) - 1
     support = 0.0
     for index in range(max(place - _NEIGHBORS, 0), min(place + _NEIGHBORS, size)):
         other = word_at(sample, index)

@@ -1,7 +1,5 @@
 """How much each piece of evidence counts."""
 
-Evidence = dict[str, float]
-
 # Reasoned, not fitted.
 FIXED = {
     "frequency": 1.0,
@@ -41,10 +39,3 @@ FITTED = {
 }
 
 WEIGHTS = FIXED | FITTED
-
-
-def weigh(evidence: Evidence) -> float:
-    score = 0.0
-    for name, amount in evidence.items():
-        score += WEIGHTS[name] * amount
-    return score

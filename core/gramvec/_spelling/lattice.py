@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from gramvec._spelling.correction.readings import Reading
+from gramvec._spelling.readings import Reading
 
 
 def stretches(readings: list[list[Reading]]) -> Iterator[list[Reading]]:

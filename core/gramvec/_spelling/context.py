@@ -1,12 +1,13 @@
 """How well words suit those around them, judged by a model's vectors."""
 
-from typing import NamedTuple, Protocol
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import ABSENT, Floats, Ids, frozen, unit
+from gramvec._base.arrays import Floats, Ids, frozen, unit
 from gramvec._native.jit import bind, brief_kernel, inline
-from gramvec._spelling.correction.readings import Reading
+from gramvec._spelling.readings import Reading, Words
 from gramvec._tables.rows import Rows, copy_row, dot, take
 
 _WORDS_FOR_CENTRE = 5000
@@ -18,13 +19,12 @@ _TWO_WORDS, _ONE_WORD = 0.4, 0.6
 class Surroundings(NamedTuple):
     """The rest of a text, as seen from a stretch of doubtful words."""
 
-    words: list[tuple[int, ...]]  # each typed word's best reading by itself; none for a lone word
+    words: list[Words]  # each typed word's best reading by itself; none for a lone word
     text: str  # what stands near the stretch, as typed
 
 
-class ContextJudge(Protocol):
-    def add_evidence(self, stretch: list[Reading], around: Surroundings) -> None:
-        """Tell each reading how well it suits its surroundings."""
+# Adds to each reading of a stretch the evidence of how well it suits its surroundings.
+ContextJudge = Callable[[list[Reading], Surroundings], None]
 
 
 class VectorJudge:
@@ -35,22 +35,24 @@ class VectorJudge:
         centre = frozen(unit(frequent).mean(axis=0))
         self._cosines = bind(_cosines, vectors, centre, example=(np.empty(0, np.int32), 0, 0))
 
-    def add_evidence(self, stretch: list[Reading], around: Surroundings) -> None:
+    def __call__(self, stretch: list[Reading], around: Surroundings) -> None:
         for reading in stretch:
-            if reading.slip != ABSENT:
-                cosine, _ = self._cosines(np.array([reading.slip, *reading.words], np.int32), 0, 1)
+            if reading.slip:
+                cosine, _ = self._cosines(_ids((reading.slip, *reading.words)), 0, 1)
                 reading.add({"same_meaning": np.interp(cosine, (_TWO_WORDS, _ONE_WORD), (0, 1))})
             # A new word has no row, and a lone word no context.
             if not reading.words or (not around.words and len(reading.words) == 1):
                 continue
             before = sum(around.words[max(reading.start - _REACH, 0) : reading.start], ())
             after = sum(around.words[reading.stop : reading.stop + _REACH], ())
-            ids = before + reading.words + after
-            if len(ids) > 1:
-                own = len(before), len(ids) - len(after)
-                mean, closest = self._cosines(np.array(ids, np.int32), *own)
+            if len(ids := _ids(before + reading.words + after)) > 1:
+                mean, closest = self._cosines(ids, len(before), len(ids) - len(after))
                 count = len(reading.words)
                 reading.add({"context": count, "context_mean": mean, "context_closest": closest})
+
+
+def _ids(words: Words) -> Ids:
+    return np.array([word.id for word in words], np.int32)
 
 
 @inline

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gramvec._base.arrays import Longs
 from gramvec._native.jit import inline, kernel, pasted
-from gramvec._spelling.correction.tallies import Tallies, add_one, digest, tally
+from gramvec._spelling.new_words.tallies import Tallies, digest, tally
 from gramvec._spelling.spelling_index import Characters
 
 ORDER = 6
@@ -39,10 +39,10 @@ def learn(sample: Sample, ngrams: Tallies) -> None:
         for last in range(1, len(word)):
             for start in range(max(last + 1 - ORDER, 0), last + 1):
                 context = digest(word[start:last], 0)
-                add_one(ngrams, context, _FOLLOWERS)
-                if add_one(ngrams, digest(word[start : last + 1], 0), _COUNT) > 1:
+                tally(ngrams, context, _FOLLOWERS, add=1)
+                if tally(ngrams, digest(word[start : last + 1], 0), _COUNT, add=1) > 1:
                     break
-                add_one(ngrams, context, _KINDS)
+                tally(ngrams, context, _KINDS, add=1)
 
 
 @inline

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Iterator
+from os.path import commonprefix
 from typing import NamedTuple
 
 import regex
@@ -112,11 +113,6 @@ def in_case_of(typed: str, meant: str, is_title: bool) -> str:
     lower = typed.lower()
     if len(lower) != len(typed):
         return meant.capitalize() if typed[0].isupper() else meant
-    head = _shared_start(lower, meant)
-    tail = _shared_start(lower[head:][::-1], meant[head:][::-1])
+    head = len(commonprefix([lower, meant]))  # noqa: RUF071 - these are not paths
+    tail = len(commonprefix([lower[head:][::-1], meant[head:][::-1]]))  # noqa: RUF071
     return typed[:head] + meant[head : len(meant) - tail] + typed[len(typed) - tail :]
-
-
-def _shared_start(first: str, second: str) -> int:
-    differing = (place for place, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differing, min(len(first), len(second)))

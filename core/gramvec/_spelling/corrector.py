@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 from numbers import Real
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from gramvec._base.errors import QueryError
 from gramvec._base.results import Change, Correction
 from gramvec._io.arguments import not_strings
-from gramvec._spelling.correction.context import ContextJudge, Surroundings
-from gramvec._spelling.correction.lattice import probabilities, stretches
-from gramvec._spelling.correction.lexicon import Lexicon
-from gramvec._spelling.correction.readings import Reader, Reading
-from gramvec._spelling.correction.typed_words import TypedWord, in_case_of, typed_words
+from gramvec._spelling.context import ContextJudge, Surroundings
+from gramvec._spelling.lattice import probabilities, stretches
+from gramvec._spelling.lexicon import Lexicon
+from gramvec._spelling.readings import Reader, Reading, Words
+from gramvec._spelling.typed_words import TypedWord, in_case_of, typed_words
 
 LONGEST_TEXT = 10_000
 # Every word has some far-fetched reading, which not even a threshold of 0 should bring out.
 LEAST_CONFIDENCE = 0.05
 _NEAR = 60  # characters
 _NEGLIGIBLE = 0.01
-_is_change, _start = attrgetter("is_change"), attrgetter("start")
+_is_change, _score, _start = map(attrgetter, ("is_change", "score", "start"))
 
 
 class Corrector:
@@ -28,7 +28,7 @@ class Corrector:
     """
 
     def __init__(self, lexicon: Lexicon, judge: ContextJudge, wider: Lexicon | None = None) -> None:
-        self._lexicon, self._reader, self._judge = lexicon, Reader(lexicon, wider), judge
+        self.lexicon, self._reader, self._judge = lexicon, Reader(lexicon, wider), judge
 
     def correct(self, text: str, min_confidence: float) -> Correction:
         _check(text, min_confidence)
@@ -53,24 +53,25 @@ class Corrector:
             if len(stretch) > 1 and any(map(_is_change, stretch)):
                 start, end = typed[stretch[0].start].start, typed[stretch[-1].stop - 1].end
                 near = f"{text[max(start - _NEAR, 0) : start]} {text[end : end + _NEAR]}"
-                self._judge.add_evidence(stretch, Surroundings(likeliest, near))
+                self._judge(stretch, Surroundings(likeliest, near))
                 yield stretch
+
+    def suggest(self, word: str) -> list[tuple[str, float]]:
+        """List what one typed word may stand for, in lower case with probabilities, best first."""
+        if len(typed := typed_words(word)) != 1:
+            return []
+        changes = _changes(self._reader.read(word, typed)[0])
+        before, after = word[: typed[0].start].lower(), word[typed[0].end :].lower()
+        return [(before + key[2] + after, p) for key, p in changes if p >= LEAST_CONFIDENCE]
 
     def _choose(
         self, text: str, typed: list[TypedWord], stretch: list[Reading], least: float
     ) -> list[Change]:
         """Take the surest changes that do not overlap, in the order of the text."""
-        confidences: dict[tuple[int, int, str], float] = {}
-        for reading, probability in zip(stretch, probabilities(stretch), strict=True):
-            if reading.is_change and probability > _NEGLIGIBLE:
-                # Words that differ only in case are one change.
-                meant = " ".join(self._lexicon.spell(reading.words))
-                key = typed[reading.start].start, typed[reading.stop - 1].end, meant
-                confidences[key] = confidences.get(key, 0.0) + probability
         chosen: list[Change] = []
-        for key in sorted(confidences, key=confidences.__getitem__, reverse=True):
-            start, end, meant = key
-            if (confidence := round(confidences[key], 4)) < least:
+        for (first, stop, meant), probability in _changes(stretch):
+            start, end = typed[first].start, typed[stop - 1].end
+            if (confidence := round(probability, 4)) < least:
                 break
             if chosen and any(start < other.end and other.start < end for other in chosen):
                 continue
@@ -80,12 +81,19 @@ class Corrector:
         return sorted(chosen, key=_start)
 
 
-def _likeliest_alone(readings: list[Reading]) -> tuple[int, ...]:
-    best = readings[0]
-    for reading in readings:
-        if reading.stop == best.stop and reading.score > best.score:
-            best = reading
-    return best.words
+def _changes(stretch: list[Reading]) -> list[tuple[tuple[int, int, str], float]]:
+    """List each change as (start, stop, the words meant) with its probability, likeliest first."""
+    found: dict[tuple[int, int, str], float] = {}
+    for reading, probability in zip(stretch, probabilities(stretch), strict=True):
+        if reading.is_change and probability > _NEGLIGIBLE:
+            # Words that differ only in case are one change.
+            key = reading.start, reading.stop, " ".join([w.text for w in reading.words]).lower()
+            found[key] = found.get(key, 0.0) + probability
+    return sorted(found.items(), key=itemgetter(1), reverse=True)
+
+
+def _likeliest_alone(readings: list[Reading]) -> Words:
+    return max([each for each in readings if each.stop == readings[0].stop], key=_score).words
 
 
 def _check(text: str, min_confidence: float) -> None:
