@@ -15,7 +15,7 @@ import gramvec_trainer
 from benchmarks.report import environment, table
 from gramvec._base.progress import silent
 from gramvec._base.resources import available_cpus
-from gramvec._io.textfiles import split_lines
+from gramvec._io.textfiles import line_batches
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer import TrainConfig
 from gramvec_trainer._training.corpus.segmenting import process_blocks, text_blocks
@@ -32,7 +32,8 @@ _CHOICES = [
 def write_segmented(corpus: Path, output: Path, lines: int | None = None) -> Path:
     """Write the tokens that `--tokenizer sudachi` trains on, with single spaces between them."""
     pieces = read_corpus(corpus, TrainConfig(), silent)
-    text = (line + "\n" for line in itertools.islice(split_lines(pieces), lines) if line)
+    all_lines = itertools.chain.from_iterable(line_batches(pieces))
+    text = (line + "\n" for line in itertools.islice(all_lines, lines) if line)
     tokenizer = get_tokenizer("sudachi")
     with output.open("wb") as file:
         process_blocks(

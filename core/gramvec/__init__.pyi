@@ -47,12 +47,10 @@ from ._evaluation.scoring import (
     AnalogyScore as AnalogyScore,
     MisspellingResult as MisspellingResult,
     PairResult as PairResult,
+    SentenceResult as SentenceResult,
     evaluate_analogies as evaluate_analogies,
     evaluate_misspellings as evaluate_misspellings,
     evaluate_pairs as evaluate_pairs,
-)
-from ._evaluation.sentences import (
-    SentenceResult as SentenceResult,
     evaluate_sentences as evaluate_sentences,
 )
 from ._io.choices import EncodingErrors as EncodingErrors

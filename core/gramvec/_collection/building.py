@@ -17,7 +17,6 @@ from gramvec._collection.manifest import (
     MODEL_PREFIX,
     CollectionManifest,
 )
-from gramvec._collection.records.reading import record_batches, searched_fields
 from gramvec._collection.records.stored import StoredRecords
 from gramvec._collection.records.writing import RecordWriter
 from gramvec._collection.searching import is_weight
@@ -26,6 +25,7 @@ from gramvec._io.choices import EncodingErrors, field_names
 from gramvec._io.sources import Input, classify, is_own_folder
 from gramvec._io.tables.record import ReadOptions, Record, warn
 from gramvec._io.textfiles import FilePath
+from gramvec._io.texts import record_batches, searched_fields
 from gramvec._model.model import Model, verified_folder
 from gramvec._store.atomic import scratch_beside
 from gramvec._store.draft import Draft

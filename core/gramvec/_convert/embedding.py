@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,14 +14,12 @@ from gramvec._base.results import Pooling
 from gramvec._io.choices import EncodingErrors, field_names
 from gramvec._io.outputs import staged_outputs
 from gramvec._io.sources import Input, classify
-from gramvec._io.tables.parquet import import_pyarrow
+from gramvec._io.tables.parquet import import_pyarrow, writing_parquet
 from gramvec._io.tables.record import ReadOptions
 from gramvec._io.textfiles import FilePath
 from gramvec._io.texts import text_batches
 from gramvec._model.model import Model, load
 from gramvec._store.arrays import appending_array
-
-_ROW_GROUP_BYTES = 1 << 25
 
 _WriteRows = Callable[[list[str], Floats], None]
 
@@ -97,30 +94,9 @@ def _npy_writer(path: Path, dim: int) -> Iterator[_WriteRows]:
 def _parquet_writer(path: Path, dim: int) -> Iterator[_WriteRows]:
     arrow = import_pyarrow(path.name)
     schema = arrow.schema({"text": arrow.string(), "vector": arrow.list_(arrow.float32(), dim)})
-    waiting: list[Any] = []
-    size = 0
-
-    def write_group() -> None:
-        nonlocal size
-        writer.write_table(arrow.Table.from_batches(waiting, schema))
-        waiting.clear()
-        size = 0
-
-    def write(texts: list[str], vectors: Floats) -> None:
-        nonlocal size
-        column = arrow.FixedSizeListArray.from_arrays(arrow.array(vectors.ravel()), dim)
-        waiting.append(arrow.record_batch([texts, column], schema=schema))
-        size += waiting[-1].nbytes
-        if size >= _ROW_GROUP_BYTES:
-            write_group()
-
-    with (
-        path.open("wb") as file,
-        arrow.parquet.ParquetWriter(file, schema, use_dictionary=False) as writer,
-    ):
-        yield write
-        if waiting:
-            write_group()
+    as_lists = arrow.FixedSizeListArray.from_arrays
+    with writing_parquet(path, schema) as append:
+        yield lambda texts, vectors: append([texts, as_lists(vectors.ravel(), dim)])
 
 
 _WRITERS = {".npy": _npy_writer, ".parquet": _parquet_writer}

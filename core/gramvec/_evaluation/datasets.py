@@ -1,16 +1,24 @@
 """Reading evaluation sets, as they are published or as a spreadsheet saves them."""
 
-import csv
+import itertools
 import math
 import re
-import warnings
+import statistics
 from typing import NamedTuple
 
 from gramvec._base.errors import InputError
-from gramvec._io.textfiles import FilePath, read_lines
+from gramvec._io.tables import csv_records
+from gramvec._io.tables.header import Row
+from gramvec._io.tables.record import warn
+from gramvec._io.textfiles import FilePath, decode, display_name, open_binary, read_chunks
 
 _SEPARATORS = ("\t", "->", ";", ",", "|", " ")
 _MOST_TITLE_LINES = 5
+_is_comment = re.compile(r'\s*(#|"# )').match
+_TWO_SCORES = re.compile(r"-?\d+,\d+")
+_DECIMAL_COMMA = (
+    "that is two scores or a decimal comma, so write the score with a point, or add a header"
+)
 
 
 class Item(NamedTuple):
@@ -47,78 +55,66 @@ MISSPELLINGS = Layout(
 )
 
 
-class _Row(NamedTuple):
-    place: str
-    excerpt: str
-    cells: list[str]
-
-
 def read_items(path: FilePath, layout: Layout, encoding: str) -> list[Item]:
     """Read a set's items. Only a title and a header may stand above them."""
     separator, rows = _read_rows(path, layout, encoding)
     items: list[Item] = []
-    titles: list[_Row] = []
-    header: _Row | None = None
+    titles: list[Row] = []
+    header: Row | None = None
     columns, section = [], ""
+
+    def fault(row: Row, remedy: str = "correct the line, or start it with # to skip it") -> str:
+        found = f"expected {layout.expected}, but found {separator.join(row.cells)[:60]!r}"
+        return f"{path}, line {row.number}: {found}; {remedy}"
+
     for row in rows:
         is_at_top = not (items or header or section)
         if layout.has_sections and (name := _section_name(row.cells)):
             section = name
-        elif not (items or header) and (columns := _named_columns(row, layout)):
+        elif not (items or header) and (columns := _named_columns(row, layout, path)):
             header = row
         elif item := _parse(_chosen_cells(row, header, columns), layout, section):
-            if layout.has_score and separator == "," and not header:
-                _refuse_decimal_comma(row, layout)
+            is_unclear = layout.has_score and separator == "," and not header
+            if is_unclear and _TWO_SCORES.fullmatch(",".join(row.cells[2:])):
+                raise InputError(fault(row, _DECIMAL_COMMA))
             items.append(item)
         elif is_at_top and len(titles) < _MOST_TITLE_LINES:
             titles.append(row)
         else:
-            raise _malformed(titles[0] if is_at_top else row, layout)
+            raise InputError(fault(titles[0] if is_at_top else row))
     if not items and titles:
-        raise _malformed(titles[0], layout)
+        raise InputError(fault(titles[0]))
     if not items:
         raise InputError(f"{path} has nothing to evaluate; each line needs {layout.expected}")
     for row in titles:
-        _warn(row, f"skipped {row.excerpt} as a heading, since it is not {layout.expected}")
+        warn(fault(row, "it is skipped as a heading"))
     return items
 
 
-def _read_rows(path: FilePath, layout: Layout, encoding: str) -> tuple[str, list[_Row]]:
+def _read_rows(path: FilePath, layout: Layout, encoding: str) -> tuple[str, list[Row]]:
     """Return the file's one separator, and the rows that are neither empty nor comments."""
-    width = len(layout.headings)
-    # Spreadsheets on a Mac may end lines with CR alone.
-    texts = (text for line in read_lines(path, encoding) for text in line.split("\r"))
-    lines = {
-        number: text
-        for number, text in enumerate(texts, 1)
-        if text.strip('",;| \t') and not text.lstrip().startswith(("#", '"# '))
-    }
-
-    def fits_half_the_lines(separator: str) -> bool:
-        return 2 * sum(text.count(separator) >= width - 1 for text in lines.values()) >= len(lines)
-
-    separator = next(filter(fits_half_the_lines, layout.separators), layout.separators[-1])
-    return separator, [
-        _Row(f"{path}, line {number}", repr(text[:60]), _split(text, separator))
-        for number, text in lines.items()
-    ]
-
-
-def _split(text: str, separator: str) -> list[str]:
+    with open_binary(path) as stream:
+        text = "".join(decode(read_chunks(stream), display_name(path), encoding))
+    lines = ["" if _is_comment(line) else line for line in text.split("\n")]
+    filled = [line for line in lines if line.strip('",;| \t')] or [""]
+    for separator in layout.separators:
+        width = statistics.median_high(line.count(separator) for line in filled) + 1
+        if width >= len(layout.headings):
+            break
     if separator == "->":
-        text, separator = text.replace("->", "\t"), "\t"
+        lines, separator = [line.replace("->", "\t") for line in lines], "\t"
     elif separator == " ":
-        text = " ".join(text.split())
-    try:
-        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        cells = []
-    if not cells or (separator == "\t" and "\t" in "".join(cells)):
-        # Published sets with tabs know no quoting, so there this quote is text.
-        cells = text.split("\t")
-    while cells and not cells[-1].strip():
+        lines = [" ".join(line.split()) for line in lines]
+    cutting = csv_records.Layout(separator, width, display_name(path), warn)
+    rows = itertools.chain.from_iterable(csv_records.read_rows(iter([lines]), cutting))
+    return separator, [_trimmed(row) for row in rows if row.filled]
+
+
+def _trimmed(row: Row) -> Row:
+    cells = [cell.strip() for cell in row.cells]
+    while not cells[-1]:
         cells.pop()
-    return [cell.strip() for cell in cells]
+    return Row(row.number, cells)
 
 
 def _section_name(cells: list[str]) -> str | None:
@@ -126,7 +122,7 @@ def _section_name(cells: list[str]) -> str | None:
     return found and (found[1] or found[2])
 
 
-def _named_columns(row: _Row, layout: Layout) -> list[int]:
+def _named_columns(row: Row, layout: Layout, path: FilePath) -> list[int]:
     """Find the columns to read, if `row` is a header that names those of the words."""
     names = [re.sub(r"[\W_]", "", cell.lower()) for cell in row.cells]
     found = [
@@ -141,11 +137,11 @@ def _named_columns(row: _Row, layout: Layout) -> list[int]:
             return []
     for first, *others in found:
         if others:
-            _warn(row, f"reading the column {row.cells[first]!r}, not {row.cells[others[0]]!r}")
+            warn(f"{path}: reading the column {row.cells[first]!r}, not {row.cells[others[0]]!r}")
     return [places[0] for places in found]
 
 
-def _chosen_cells(row: _Row, header: _Row | None, columns: list[int]) -> list[str]:
+def _chosen_cells(row: Row, header: Row | None, columns: list[int]) -> list[str]:
     if header is None:
         return row.cells[next((at for at, cell in enumerate(row.cells) if cell), 0) :]
     # A row that is wider than its header has a separator inside a cell.
@@ -170,22 +166,3 @@ def _number(cell: str) -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) else None
-
-
-def _refuse_decimal_comma(row: _Row, layout: Layout) -> None:
-    if re.fullmatch(r"-?\d+,\d+", ",".join(row.cells[2:])):
-        raise InputError(
-            f"{row.place}: expected {layout.expected}, but {row.excerpt} has two scores or a "
-            "decimal comma; write the score with a point, or add a header that names the columns"
-        )
-
-
-def _malformed(row: _Row, layout: Layout) -> InputError:
-    return InputError(
-        f"{row.place}: expected {layout.expected}, but found {row.excerpt}; "
-        "correct the line, or start it with # to leave it out"
-    )
-
-
-def _warn(row: _Row, message: str) -> None:
-    warnings.warn(f"{row.place}: {message}", stacklevel=2)

@@ -1,4 +1,4 @@
-"""Scoring a model on word pairs, analogies and misspellings.
+"""Scoring a model on pairs of words or sentences, analogies and misspellings.
 
 Scores run to 100, and are NaN when there is nothing to compute them from.
 """
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from gramvec._base.arrays import ABSENT, Array, Floats, Ids, Longs, spans, unit
 from gramvec._base.errors import InputError
-from gramvec._evaluation.datasets import ANALOGIES, MISSPELLINGS, PAIRS, Item, read_items
+from gramvec._base.results import Pooling
+from gramvec._evaluation.datasets import ANALOGIES, MISSPELLINGS, PAIRS, SENTENCES, Item, read_items
 from gramvec._io.textfiles import FilePath
 from gramvec._model.model import Model
 from gramvec._tables.rows import blocks, take
@@ -34,6 +35,19 @@ class PairResult:
     spearman: float
     pairs: int
     in_vocabulary: int
+
+
+@dataclass(frozen=True)
+class SentenceResult:
+    """A model's score on sentence pairs, with the `pooling` that it used.
+
+    `spearman` is over all `pairs`. In `empty` of them a sentence had no vector, so the cosine is 0.
+    """
+
+    spearman: float
+    pairs: int
+    empty: int
+    pooling: Pooling
 
 
 @dataclass(frozen=True)
@@ -88,11 +102,30 @@ def evaluate_pairs(
     """
     items = read_items(path, PAIRS, encoding)
     words = _spelled_as_in(model, items)
-    vectors = unit(model.vectors(words, repair))
-    cosines = np.einsum("ij,ij->i", vectors[::2], vectors[1::2])
     known = _ids(model, words).reshape(-1, 2) != ABSENT
-    correlation = spearman(cosines, np.array([item.score for item in items]))
-    return PairResult(100 * correlation, len(items), int(known.all(axis=1).sum()))
+    correlation = _correlation(model.vectors(words, repair), items)
+    return PairResult(correlation, len(items), int(known.all(axis=1).sum()))
+
+
+def evaluate_sentences(
+    model: Model, path: FilePath, *, pooling: Pooling | None = None, encoding: str = "utf-8"
+) -> SentenceResult:
+    """Correlate a model's cosines with people's scores for pairs of sentences.
+
+    Args:
+        model: The model to score.
+        path: A file of lines with two texts and a score, with tabs or commas between them.
+        pooling: As for `Model.embed`.
+        encoding: The file's encoding.
+
+    Example:
+        gramvec.evaluate_sentences(model, "stsb.tsv").spearman
+    """
+    items = read_items(path, SENTENCES, encoding)
+    vectors = model.embed([text for item in items for text in item.words], pooling)
+    empty = np.count_nonzero(~vectors.any(axis=1).reshape(-1, 2).all(axis=1))
+    correlation = _correlation(vectors, items)
+    return SentenceResult(correlation, len(items), int(empty), pooling or model.pooling)
 
 
 def evaluate_analogies(
@@ -157,6 +190,12 @@ def evaluate_misspellings(
     nothing_excluded = np.empty((len(usable), 0), np.int32)
     places = _places(model, queries, right[usable], nothing_excluded, len(model.words))
     return MisspellingResult(_percent(places == 1), _percent(places <= 10), len(items), len(usable))
+
+
+def _correlation(vectors: Floats, items: list[Item]) -> float:
+    """Score the cosines of each two vectors against the items' scores."""
+    cosines = np.einsum("ij,ij->i", unit(vectors[::2]), unit(vectors[1::2]))
+    return 100 * spearman(cosines, np.array([item.score for item in items]))
 
 
 def spearman(first: Array, second: Array) -> float:

@@ -6,6 +6,7 @@ from typing import Any
 from gramvec._base.errors import QueryError
 from gramvec._io.tables import frames
 from gramvec._io.tables.record import listed
+from gramvec._io.tables.values import is_missing
 
 
 def string_list(strings: Any, param: str) -> list[str]:
@@ -20,14 +21,12 @@ def string_list(strings: Any, param: str) -> list[str]:
     if isinstance(strings, tuple):
         return list(strings)
     if frames.is_frame(strings):
-        if len(names := frames.column_names(strings)) != 1:
-            raise QueryError(
-                f"{param} is a data frame of {len(names)} columns; pass one of: {listed(names)}",
-                param,
-            )
-        strings = frames.column_at(strings, 0)
+        if len(columns := frames.columns_of(strings)) != 1:
+            problem = f"{param} is a data frame of {len(columns)} columns"
+            raise QueryError(f"{problem}; pass one of: {listed(columns)}", param)
+        [strings] = columns.values()
     if frames.is_column(strings):
-        return frames.values_of(strings)
+        return list(frames.column_values(strings))
     if not isinstance(strings, Iterable):
         raise QueryError(f"{param} must be a list of strings", param)
     return list(strings)
@@ -35,8 +34,8 @@ def string_list(strings: Any, param: str) -> list[str]:
 
 def query_list(queries: Any) -> list[Any]:
     """List words or vectors. A data frame's rows are vectors if it holds several numbers each."""
-    if frames.is_frame(queries) and len(names := frames.column_names(queries)) > 1:
-        columns = [frames.values_of(frames.column_at(queries, at)) for at in range(len(names))]
+    if frames.is_frame(queries) and len(named := frames.columns_of(queries)) > 1:
+        columns = [list(frames.column_values(column)) for column in named.values()]
         if not any(isinstance(value, str) for column in columns for value in column[:1]):
             return list(zip(*columns, strict=True))
     if isinstance(queries, str) or not isinstance(queries, Iterable | Sized):
@@ -53,7 +52,7 @@ def not_strings(strings: list[Any], param: str) -> QueryError | None:
                 continue
             except UnicodeError:
                 problem = f"is not valid Unicode: row {row:,} holds a lone surrogate"
-        elif frames.is_missing(item):
+        elif is_missing(item):
             problem = f"must be text (str), but row {row:,} is missing; drop it, or fill in ''"
         else:
             problem = f"must be text (str), but row {row:,} is of type {type(item).__name__}"

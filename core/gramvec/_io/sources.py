@@ -2,30 +2,20 @@
 
 import itertools
 import os
-import re
 import stat
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gramvec._base.errors import InputError
-from gramvec._io.tables.frames import is_column, is_frame, values_of
+from gramvec._io.tables.frames import column_values, is_column, is_frame
 from gramvec._io.textfiles import STANDARD_INPUT, FilePath, display_name, unreadable
 
 # Data frames are iterable too, over their columns.
 Input = FilePath | Iterable[Any]
 
 _ITEMS_INSPECTED = 100
-_PATH_SHAPE = re.compile(
-    r"""  -
-        | (~|\.\.?)?/[^/\s].*                          # starts like a path
-        | (?![<{])[!-~]*/[!-~]*                        # ASCII with a slash and no space
-        | [a-z][a-z0-9]*://\S+                         # a URL
-        | .+\.(txt|jsonl?|ndjson|[ct]sv|parquet|md|gz|bz2|xz|zst|zip|tar|tgz)
-    """,
-    re.VERBOSE,
-)
-_WORD_WITH_ENDING = re.compile(r"\S+\.[a-z][a-z0-9]{1,4}")
+_TEACHER_CACHE = ".teacher.sqlite"
 _OWN_FILES = (
     {"manifest.json", "word_slots.npy"},
     {"manifest.json", "record_offsets.npy"},
@@ -59,11 +49,12 @@ class File(NamedTuple):
     size: int | None
 
 
-def classify(source: Input, *, urls: bool = False) -> tuple[list[FilePath], Iterable[Any]]:
+def classify(
+    source: Input, is_path: Callable[[str], bool] = os.path.lexists
+) -> tuple[list[FilePath], Iterable[Any]]:
     """Return (paths, items), of which one is empty. Use `items` in place of a one-shot `source`.
 
-    Strings are paths if at least half of the first hundred exist or are shaped like paths. In a
-    column they must exist, unless `urls` says that other machines will read them.
+    The strings of an iterable are paths if at least half of the first hundred exist.
     """
     if isinstance(source, str | os.PathLike):
         return [source], ()
@@ -76,58 +67,33 @@ def classify(source: Input, *, urls: bool = False) -> tuple[list[FilePath], Iter
             "a corpus is a path or an iterable of paths, lines or records, not "
             f"{type(source).__name__}"
         )
-    if is_column(source):
-        if not _are_paths(values_of(source, 0, _ITEMS_INSPECTED), by_shape=urls):
-            return [], source
-        paths = values_of(source)
-    else:
-        rest: Iterator[Any] = iter(source)
-        head = list(itertools.islice(rest, _ITEMS_INSPECTED))
-        if not _are_paths(head, by_shape=True) and not (urls and all(map(_is_url, head))):
-            return [], itertools.chain(head, rest)
-        paths = [*head, *rest]
-    if not all(isinstance(path, str | os.PathLike) for path in paths):
-        raise InputError("the corpus mixes paths with other items; pass only paths or only lines")
+    rest: Iterator[Any] = column_values(source) if is_column(source) else iter(source)
+    head = list(itertools.islice(rest, _ITEMS_INSPECTED))
+    found = [x for x in head if isinstance(x, str) and is_path(x)]
+    if (
+        head != [STANDARD_INPUT]
+        and 2 * len(found) < len(head)
+        and not any(isinstance(x, os.PathLike) for x in head)
+    ):
+        return [], source if is_column(source) else itertools.chain(head, rest)
+    paths = [*head, *rest]
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError("the corpus mixes paths with other items; pass only one kind")
+        if isinstance(path, str) and path != STANDARD_INPUT and not is_path(path):
+            raise InputError(
+                f"cannot read {display_name(path)}, which is listed among files but is none; check "
+                "the path, or wrap texts in gramvec.Lines(...)"
+            )
     return paths, ()
 
 
-def _are_paths(head: list[Any], by_shape: bool) -> bool:
-    if any(isinstance(item, os.PathLike) for item in head):
-        return True
-    names = [item for item in head if isinstance(item, str) and _could_be_path(item)]
-    paths = set(filter(os.path.lexists, names))
-    if by_shape:
-        paths.update(filter(_PATH_SHAPE.fullmatch, names))
-        # `corpus.en` is shaped like `booking.com`, so it counts only in the company of paths.
-        if paths or sum(map(bool, map(_WORD_WITH_ENDING.fullmatch, names))) == len(head):
-            paths.update(filter(_WORD_WITH_ENDING.fullmatch, names))
-    return 2 * sum(name in paths for name in names) >= len(head)
-
-
-def _could_be_path(text: str) -> bool:
-    return "\n" not in text and len(text) <= 4096
-
-
-def _is_url(item: object) -> bool:
-    return isinstance(item, str) and "://" in item
-
-
-def list_files(paths: Iterable[FilePath]) -> list[File]:
+def find_files(paths: Iterable[FilePath]) -> list[File]:
     """Replace each folder with the visible files under it, in order of name.
 
-    Models, collections and checkpoints inside a folder are left out. Scratch folders are hidden.
+    What gramvec itself keeps inside a folder, such as models and caches, is left out.
     """
     return [file for path in paths for file in _files_at(path, ())]
-
-
-def find_files(paths: list[FilePath]) -> list[File]:
-    """Do `list_files` for what `classify` took for paths, which strings may not have been."""
-    try:
-        return list_files(paths)
-    except InputError as error:
-        if len(paths) > 1 and all(isinstance(path, str) for path in paths):
-            raise InputError(f"{error}, or wrap texts in gramvec.Lines(...)") from None
-        raise
 
 
 def is_own_folder(names: Collection[str]) -> bool:
@@ -154,5 +120,5 @@ def _files_at(path: FilePath, above: tuple[Path, ...]) -> Iterator[File]:
             )
     elif folder not in above:  # A link may lead back up.
         for name in names:
-            if name[0] != ".":
+            if name[0] != "." and _TEACHER_CACHE not in name:
                 yield from _files_at(Path(path, name), (*above, folder))

@@ -2,13 +2,14 @@
 
 import codecs
 import contextlib
+import io
 import itertools
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO, get_args
+from typing import BinaryIO
 
-import numpy as np
+import webencodings
 
 from gramvec._base.errors import InputError, kind_of
 from gramvec._io.choices import EncodingErrors, check_encoding
@@ -17,10 +18,6 @@ from gramvec._io.decompression import CHUNK_BYTES, unpacked
 FilePath = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
-
-_MOST_NUL_SHARE = 0.02
-_MOST_REPLACED_SHARE = 0.2
-_NAME_ENCODING = "name its encoding with `encoding`, such as cp932 (Shift_JIS), utf-16 or cp1252"
 
 
 def display_name(path: FilePath) -> str:
@@ -53,12 +50,6 @@ def unreadable(path: FilePath, error: OSError) -> InputError:
     return kind_of(error)(f"cannot read {display_name(path)}: {error.strerror}; check {remedy}")
 
 
-def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
-    """The lines of a text file without their ends, which are LF or CRLF and nothing else."""
-    with open_binary(path) as stream:
-        yield from split_lines(decode(read_chunks(stream), display_name(path), encoding))
-
-
 def read_chunks(stream: BinaryIO) -> Iterator[bytes]:
     read = getattr(stream, "read1", stream.read)
     while chunk := read(CHUNK_BYTES):
@@ -71,75 +62,43 @@ def decode(
     encoding: str = "utf-8",
     errors: EncodingErrors | None = None,
 ) -> Iterator[str]:
-    """Yield text without its byte order mark, in pieces that may end anywhere between characters.
+    """Yield text in pieces that may end anywhere. CRLF and CR become LF.
 
-    `errors` is the user's `encoding_errors`. None is strict, for callers that offer no such choice.
+    A byte order mark overrides `encoding`. `errors` is the user's `encoding_errors`; None is
+    strict, for callers that offer no such choice.
     """
-    pieces = _decode(chunks, name, encoding, errors)
-    first = next(pieces, "").removeprefix("\ufeff")
-    # UTF-16 without a byte order mark can be valid UTF-8, with a NUL beside each space.
-    head = first[:4096]
-    if head.count("\0") > max(1, _MOST_NUL_SHARE * len(head)):
-        raise InputError(
-            f"{name} is full of NUL bytes, so it is not {encoding} text; if it is UTF-16, "
-            "pass `encoding='utf-16-le'` or `encoding='utf-16-be'`"
-        )
-    if errors == "replace" and first.count("\ufffd") > max(32, _MOST_REPLACED_SHARE * len(first)):
-        raise InputError(f"{name} has too many bad bytes to be {encoding} text; {_NAME_ENCODING}")
-    yield first
-    yield from pieces
-
-
-def _decode(
-    chunks: Iterable[bytes], name: str, encoding: str, errors: EncodingErrors | None
-) -> Iterator[str]:
-    decoder = _decoder(encoding, errors or "strict")
-    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    check_encoding(encoding, errors or "strict")
+    codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
+    decoder = webencodings.IncrementalDecoder(codec, errors or "strict")
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     line = 1
-    for chunk in itertools.chain(filter(None, chunks), [b""]):
-        state = decoder.getstate()
-        try:
-            piece = decoder.decode(chunk, final=not chunk)
-        except UnicodeDecodeError as error:
-            decoder.setstate(state)
-            good = chunk[: max(0, len(chunk) - len(error.object) + error.start)]
-            line += decoder.decode(good).count("\n")
-            found = error.object[max(0, error.start - 12) : error.end + 4]
-            way_on = ", or read past bad bytes with `encoding_errors='replace'`" if errors else ""
-            raise InputError(
-                f"line {line:,} of {name} is not {encoding} text (it holds {found!r}); "
-                f"{_NAME_ENCODING}{way_on}"
-            ) from None
-        except UnicodeError as error:
-            raise InputError(f"{name} is not {encoding} text ({error}); {_NAME_ENCODING}") from None
-        if is_utf8:  # Several times as fast as `str.count`.
-            line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
-        else:
-            line += piece.count("\n")
-        if piece:
-            yield piece
-
-
-def _decoder(encoding: str, errors: EncodingErrors) -> codecs.IncrementalDecoder:
-    if errors not in get_args(EncodingErrors):
-        raise InputError(f"`encoding_errors` must be 'strict' or 'replace', not {errors!r}")
-    check_encoding(encoding)
-    return codecs.getincrementaldecoder(encoding)(errors)
-
-
-def split_lines(pieces: Iterable[str]) -> Iterator[str]:
-    return itertools.chain.from_iterable(line_batches(pieces))
+    try:
+        for chunk in itertools.chain(filter(None, chunks), [b""]):
+            # The decoder would hold back a pipe's first line if it were shorter than a mark.
+            is_whole = not chunk or (not decoder.encoding and b"\n" in (chunk, chunk[1:]))
+            if piece := line_ends.decode(decoder.decode(chunk, is_whole), final=not chunk):
+                line += piece.count("\n")
+                yield piece
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            good = error.object[: error.start].decode(error.encoding, "replace")
+            line += line_ends.decode(good, final=True).count("\n")
+        way_on = ", or read past bad bytes with `encoding_errors='replace'`" if errors else ""
+        raise InputError(
+            f"line {line:,} of {name} is not {encoding} text; name its encoding with `encoding`, "
+            f"such as cp932 (Shift_JIS) or cp1252{way_on}"
+        ) from None
 
 
 def line_batches(pieces: Iterable[str]) -> Iterator[list[str]]:
-    """Yield the lines that each piece completes, without their LF or CRLF."""
+    """Yield the lines that each piece completes, without their ends."""
     unfinished: list[str] = []
     for piece in pieces:
         *lines, rest = piece.split("\n")
         if lines:
             lines[0] = "".join([*unfinished, lines[0]])
             unfinished.clear()
-            yield [line.removesuffix("\r") for line in lines]
+            yield lines
         unfinished.append(rest)
     if last := "".join(unfinished):
-        yield [last.removesuffix("\r")]
+        yield [last]

@@ -1,26 +1,38 @@
-"""The texts of a source: its lines, or the chosen fields of its records."""
+"""The texts or records of an input: its lines, or the chosen fields of its tables."""
 
 import dataclasses
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gramvec._base.errors import InputError
-from gramvec._io import plain_text
 from gramvec._io.archives import Member, read_members
 from gramvec._io.choices import EncodingErrors, field_names
 from gramvec._io.decompression import head_of
-from gramvec._io.fields import FieldTexts, whole_characters
+from gramvec._io.fields import FieldTexts
 from gramvec._io.sources import Input, classify, find_files
 from gramvec._io.tables import frames
 from gramvec._io.tables.parquet import is_parquet, parquet_columns
-from gramvec._io.tables.reader import ITEMS, item_records, member_records, member_text
+from gramvec._io.tables.reader import ITEMS, guess_table, item_records, member_records, member_text
 from gramvec._io.tables.record import ROWS_AT_ONCE, ReadOptions, Record, no_such_field
+from gramvec._io.tables.values import whole_characters
 from gramvec._io.textfiles import STANDARD_INPUT, FilePath, display_name, line_batches
 
-_CHARACTERS_AT_ONCE = 1 << 18
-# Past these, a corpus of many small files is searched for markup only in those that open with it.
+# Past these, a corpus of many files is searched for markup only in those that open with a tag.
 FILES_INSPECTED = 100
+
+_LINE_FIELD = "text"
+_CHARACTERS_AT_ONCE = 1 << 18
+_HEAD_CHARACTERS = 1 << 14
+_DOCUMENT_START = re.compile(r"\s*(<(?:\?xml|!doctype|html|mediawiki|doc\s+id=))", re.IGNORECASE)
+# Not <unk>, <s> or </s>, which prepared corpora use as words.
+_MARKUP = re.compile(
+    r"""</(?!s>)\w[\w:-]*> | <\w[\w:-]*\s+[\w:-]+=["'] | <br\s*/?>
+        | &(?:amp|lt|gt|quot|nbsp|\#\d+|\#x[\da-f]+);""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LEAST_MARKUP, _MOST_CHARACTERS_TO_A_TAG = 5, 1000
 
 
 def read_texts(
@@ -54,13 +66,42 @@ def text_batches(
 ) -> Iterator[list[str]]:
     """Do `read_texts` for what `classify` returned."""
     reader = TextReader(reading)
-    for file in find_files(paths):
-        for member in read_members(file.path):
-            for texts in reader.batches(member):
-                for start in range(0, len(texts), ROWS_AT_ONCE):
-                    yield texts[start : start + ROWS_AT_ONCE]
+    for member in _members(paths):
+        for texts in reader.batches(member):
+            for start in range(0, len(texts), ROWS_AT_ONCE):
+                yield texts[start : start + ROWS_AT_ONCE]
     yield from reader.item_batches(items)
     reader.finish()
+
+
+def record_batches(
+    paths: list[FilePath], items: Iterable[Any], reading: ReadOptions
+) -> Iterator[list[Record]]:
+    """Read the records of what `classify` returned. Without fields, each line is a record's text.
+
+    A table that lacks a field is refused, but a JSON object may lack it: see `FieldTexts`.
+    """
+    records: Iterator[Record]
+    if reading.fields:
+        batches = (batch for each in _members(paths) for batch in member_records(each, reading))
+        records = itertools.chain(
+            itertools.chain.from_iterable(batches), item_records(items, reading)
+        )
+    else:
+        lines = enumerate(itertools.chain.from_iterable(text_batches(paths, items, reading)), 1)
+        records = (Record({_LINE_FIELD: line}, "line", at, "the input") for at, line in lines)
+    while batch := list(itertools.islice(records, ROWS_AT_ONCE)):
+        yield batch
+
+
+def searched_fields(reading: ReadOptions) -> list[str]:
+    """The fields that hold the text in what `record_batches` yields."""
+    return list(reading.fields or [_LINE_FIELD])
+
+
+def _members(paths: list[FilePath]) -> Iterator[Member]:
+    for file in find_files(paths):
+        yield from read_members(file.path)
 
 
 class TextReader:
@@ -68,7 +109,7 @@ class TextReader:
 
     def __init__(self, reading: ReadOptions) -> None:
         self.reading = reading
-        self.fields = FieldTexts(reading.fields)
+        self.fields = FieldTexts(reading)
         self._inspected = 0
         self._warned: set[str] = set()
 
@@ -88,22 +129,19 @@ class TextReader:
         """Yield the text of each row of a data frame or column, or of each item of an iterable."""
         fields = self.reading.fields
         if frames.is_frame(items) and not fields:
-            names = frames.column_names(items)
-            if len(names) != 1:
-                raise no_such_field(
-                    f"{frames.FRAME} has {len(names)} columns", names, self.reading.argument
-                )
-            items = frames.column_at(items, 0)
+            if len(columns := frames.columns_of(items)) != 1:
+                problem = f"{frames.FRAME} has {len(columns)} columns"
+                raise no_such_field(problem, columns, self.reading.argument)
+            [items] = columns.values()
         name = getattr(items, "name", None)
         if frames.is_column(items) and (not fields or fields == (str(name),)):
-            name = str(name or "text")
-            self.reading = dataclasses.replace(self.reading, fields=(name,))
-            self.fields = FieldTexts([name])
-            return self.record_texts(frames.read_columns([items], [name], "the column"), ITEMS)
+            name = str(name or _LINE_FIELD)
+            self.fields = FieldTexts(dataclasses.replace(self.reading, fields=(name,)))
+            return self.record_texts(frames.read_columns({name: items}, "the column"), ITEMS)
         if fields:
             texts = map(self.fields.text, item_records(items, self.reading))
         else:
-            texts = map(_line, items, itertools.count(), itertools.repeat(self.reading.argument))
+            texts = map(self._line, items, itertools.count())
         return self._inspecting(_batched(texts), ITEMS)
 
     def record_texts(self, batches: Iterable[list[Record]], name: str) -> Iterator[list[str]]:
@@ -117,38 +155,49 @@ class TextReader:
         self._warn("gaps", self.fields.gaps())
 
     def _plain_text(self, member: Member) -> Iterator[str]:
-        name, path = member.name, member.path
         if is_parquet(head_of(member.stream)):
-            raise no_such_field(
-                f"{name} is Parquet", parquet_columns(member), self.reading.argument
-            )
+            columns = parquet_columns(member)
+            raise no_such_field(f"{member.name} is Parquet", columns, self.reading.argument)
         pieces = member_text(member, self.reading)
-        head = next(pieces)
-        if problem := plain_text.records_in(head, name, path, self.reading.argument):
-            # A program that pipes in its users' texts must not be stopped by one that is JSON.
-            if not (self.reading.row_by_row and path == display_name(STANDARD_INPUT)):
-                raise InputError(problem)
-            self._warn("table", problem)
-        if self._inspected < FILES_INSPECTED:
-            self._warn("table", plain_text.table_in(head, name, path, self.reading.argument))
-        self._inspect(head, name)
+        self._inspect(head := next(pieces, ""), member.name, member.path)
         return itertools.chain([head], pieces)
+
+    def _line(self, item: Any, index: int) -> str:
+        """The text of a string, or of a list of tokens."""
+        if not isinstance(item, str):
+            place = f"item {index} of {ITEMS}"
+            if isinstance(item, Mapping):
+                raise no_such_field(f"{place} is a record", item, self.reading.argument)
+            try:
+                item = " ".join(item)
+            except TypeError:
+                raise InputError(
+                    f"{place} is of type {type(item).__name__}; pass each line as a string or as "
+                    "a list of strings"
+                ) from None
+        return item if item.isascii() else whole_characters(item.removeprefix("\ufeff"))
 
     def _inspecting(self, batches: Iterator[list[str]], name: str) -> Iterator[list[str]]:
         if first := next(batches, None):
-            head = as_lines(first)
-            self._inspect(head, name)
-            if not self.reading.fields:
-                self._warn("table", plain_text.records_in(head, name, "", self.reading.argument))
-                self._warn("table", plain_text.table_in(head, name, "", self.reading.argument))
+            self._inspect(as_lines(first), name, "")
             yield first
             yield from batches
 
-    def _inspect(self, head: str, name: str) -> None:
+    def _inspect(self, text: str, name: str, path: str) -> None:
+        """Point out markup, and a table that is about to be read as lines. Refuse a certain one."""
         self._inspected += 1
-        is_due = self._inspected <= FILES_INSPECTED or head.startswith("<")
-        if is_due and "markup" not in self._warned:
-            self._warn("markup", plain_text.markup_in(head, name))
+        head = text[:_HEAD_CHARACTERS]
+        if self._inspected <= FILES_INSPECTED or head.startswith("<"):
+            self._warn("markup", _markup_in(head, name))
+        if self.fields.records or not (table := guess_table(head, path)):
+            return
+        kind, columns = table
+        # A program that pipes in its users' texts must not be stopped by one that is JSON.
+        is_answered = self.reading.row_by_row and path == display_name(STANDARD_INPUT)
+        if kind and path and not is_answered:
+            raise no_such_field(f"{name} is {kind}", columns, self.reading.argument)
+        problem = f"{name} looks like a table, but is read as plain text, with any header and ids"
+        self._warn("table", str(no_such_field(problem, columns, self.reading.argument)))
 
     def _warn(self, kind: str, message: str | None) -> None:
         if message and kind not in self._warned:
@@ -172,16 +221,14 @@ def _batched(texts: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _line(item: Any, index: int, argument: str) -> str:
-    """The text of a string, or of a list of tokens."""
-    if not isinstance(item, str):
-        if isinstance(item, Mapping):
-            raise no_such_field(f"item {index} of {ITEMS} is a record", item, argument)
-        try:
-            item = " ".join(item)
-        except TypeError:
-            raise InputError(
-                f"item {index} of {ITEMS} is of type {type(item).__name__}; pass each line as a "
-                "string or as a list of strings"
-            ) from None
-    return item if item.isascii() else whole_characters(item.removeprefix("\ufeff"))
+def _markup_in(head: str, name: str) -> str | None:
+    """Say so if text that starts with `head` is HTML or XML."""
+    found = _MARKUP.findall(head)
+    is_dense = len(found) >= max(_LEAST_MARKUP, len(head) // _MOST_CHARACTERS_TO_A_TAG)
+    if not (start := _DOCUMENT_START.match(head)) and not is_dense:
+        return None
+    example = start[1] if start else found[0]
+    remedy = "extract the text first"
+    if example.startswith("<doc"):
+        remedy = "run WikiExtractor with its JSON output, and pass `field='text'`"
+    return f"{name} holds markup, such as {example!r}, whose tags are read as words; {remedy}"

@@ -10,7 +10,7 @@ import pytest
 
 import gramvec
 from gramvec import InputError, QueryError
-from gramvec._collection.matching import table
+from gramvec._io.tables import writing
 from tests.helpers import syllable_words
 
 PRODUCTS = [
@@ -86,7 +86,7 @@ def test_no_column_is_lost_to_another_of_its_name(products, tmp_path):
 
 
 def test_parquet_keeps_types_and_turns_to_text_where_none_fits(products, tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "_BATCH_BYTES", 1)
+    monkeypatch.setattr(writing, "_BATCH_BYTES", 1)
     day, price = datetime.date(2026, 1, 2), decimal.Decimal("1.50")
     kept = {"day": [day, None], "price": [price, price * 100], "size": [1, 2.5], "raw": [b"a", b""]}
     mixed = {"code": [1, "a"], "huge": [2**60 + 1, 0.5], "flag": [0.5, True], "bare": [{}, None]}

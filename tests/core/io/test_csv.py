@@ -24,7 +24,7 @@ def saved(rows=ROWS, **dialect):
 def read(tmp_path):
     def run(text, field="text", name="table.csv", encoding="utf-8"):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        batches = read_texts(tmp_path / name, field=field, encoding=encoding)
+        batches = read_texts(tmp_path / name, field=field)
         return [text for batch in batches for text in batch]
 
     return run
@@ -35,6 +35,10 @@ FORMS = {
     "title": [["Reviews, by text; 2024"], *ROWS],
     "padded title": [["[Draft] Reviews", "", ""], ["", "", ""], *ROWS],
     "title of several cells": [["Exported", "by", "Ann"], [], *ROWS],
+    "notes above": [["Exported by", "Ann"], ["Date", "2024-03-01"], *ROWS],
+    "wide title": [["Report", "Stock", "2024-03-01"], *ROWS],
+    "grouped header": [["Product", "Product", "Sales"], *ROWS],
+    "capitals": [["ID", "Text", "Note"], *ROWS[1:]],
     "empty rows": [[], ROWS[0], ["", "", ""], *ROWS[1:3], [], [" "], *ROWS[3:], [], ["", "", ""]],
     "padded header": [["id", " text ", "long\nname"], *ROWS[1:]],
     "empty columns": [["", *row, "", ""] for row in ROWS],
@@ -85,7 +89,8 @@ def test_a_cell_may_be_a_long_document(read):
     [
         ("Title\n\nid;body\n1;a\n2;b\n", "no field 'text' .*one of: 'id', 'body'$"),
         ("id,kind,body\n1,text,a\n2,image,b\n", "no field 'text' .*one of: 'id', 'kind', 'body'$"),
-        ("Sales, 2024\nid,text\n1,a\n", "if line 2 is the header, delete the rows above it"),
+        ("text,Stock,\n,,\nid,text,price\n1,a,3\n", "line 1 or line 3 of .* could be its header"),
+        ("Text,Stock\nid,text\n1,a\n", "line 1 or line 2 of .* could be its header"),
         ("text,id,text\na,1,b\n", "several columns named 'text'"),
         ("text\nid,text\n1,a\n", "line 1 or line 2 of .* could be its header"),
         ('id,text\n1,"a\nb"\n2,good, cheap\n', "line 4 of .* has 3 cells, and the header 2"),
@@ -111,6 +116,11 @@ def test_what_the_csv_module_writes_is_read_in_any_pieces(texts, separator, size
     ]
 
 
-def test_quotes_that_join_whole_rows_of_a_tsv_file_are_pointed_out(read):
-    with pytest.warns(UserWarning, match="quote on line 2 of .* joins 2 lines"):
-        read('id\ttext\n1\t"Big screen\n2\tTV 55"\n', name="table.tsv")
+def test_quotes_do_not_join_whole_rows_of_a_tsv_file(read):
+    with pytest.warns(UserWarning, match="quote on line 2 of .* would join 2 whole rows"):
+        assert read('id\ttext\n1\t"Big screen\n2\tTV 55"\n') == ['"Big screen', 'TV 55"']
+
+
+def test_a_value_may_be_the_name_of_a_field(read):
+    assert read("kind,text\ntext,a\nimage,text\ntext,c\n") == ["a", "text", "c"]
+    assert read("Text,text\na,b\n") == ["b"]

@@ -83,5 +83,5 @@ def test_an_array_is_read_in_any_pieces(records, size):
 
 def test_an_array_is_not_held_whole():
     pieces = iter(["[", *['{"text": "a"},' * 100] * 100, "{}]"])
-    assert next(read_json_values(pieces, "a"))
+    assert any(read_json_values(pieces, "a"))
     assert len(list(pieces)) > 90

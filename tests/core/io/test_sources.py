@@ -9,13 +9,13 @@ import pyarrow as pa
 import pytest
 
 from gramvec import InputError, Lines, read_texts
-from gramvec._io.tables.reader import read_records
 from gramvec._io.tables.record import ReadOptions
+from gramvec._io.texts import record_batches
 from tests.archives import zip_of
 
 COLUMNS = {"id": [7, 8, 9], "text": ["green tea", None, "coffee"]}
 FRAMES = [pd.DataFrame, pl.DataFrame, pa.table]
-NAMES = ["booking.com", "Acme Inc", "amazon.de", "node.js"]
+NAMES = ["booking.com", "KX-100/B", "notes.txt", "https://example.com/a", "-"]
 
 
 def texts(source, **options):
@@ -33,7 +33,7 @@ def test_a_data_frame_gives_its_one_column_or_the_named_one(make):
 
 
 @pytest.mark.parametrize("make", [list, pd.Series, pl.Series, pa.array])
-def test_names_with_dots_are_texts(make):
+def test_names_that_look_like_paths_are_texts(make):
     assert texts(make(NAMES)) == NAMES
 
 
@@ -48,7 +48,7 @@ def test_a_column_of_records():
 
 
 def test_lines_are_never_paths(tmp_path):
-    names = [str(tmp_path), "AC/DC", "b.txt"]
+    names = [str(tmp_path), "AC/DC"]
     with pytest.raises(InputError, match=r"cannot read AC/DC.*gramvec\.Lines"):
         texts(names)
     assert texts(Lines(names)) == names
@@ -82,9 +82,9 @@ def test_whole_records_come_with_their_places(tmp_path, monkeypatch):
     places = {"a.csv": "line 4", "a.jsonl": "line 3", "a.parquet": "row 3"}
     reading = ReadOptions(("text",), whole_records=True)
     for name, place in places.items():
-        *_, last = read_records([name], (), reading)
+        [[*_, last]] = record_batches([name], (), reading)
         assert (last.fields, last.place) == ({"id": "9", "text": "coffee"}, f"{place} of {name}")
-    assert [each.fields for each in read_records([], frame, reading)][1] == {
+    assert [each.fields for each in next(record_batches([], frame, reading))][1] == {
         "id": "8",
         "text": None,
     }

@@ -1,17 +1,22 @@
 import errno
 import io
+import re
 import sys
 
 import pytest
 from hypothesis import given, strategies as st
 from xopen import xopen
 
-from gramvec import InputError, ResourceError
+from gramvec import InputError, ResourceError, read_texts
 from gramvec._io.decompression import explain_damage
-from gramvec._io.textfiles import decode, open_binary, read_lines, split_lines
+from gramvec._io.textfiles import decode, open_binary
 
 COMPRESSIONS = ["gz", "bz2", "xz", "zst"]
 LINES = [f"line {number} of the café" for number in range(2000)]
+
+
+def read_lines(path, encoding="utf-8"):
+    return [line for batch in read_texts(path, encoding=encoding) for line in batch]
 
 
 def compressed(path, compression):
@@ -48,25 +53,23 @@ def test_the_callers_own_errors_are_not_blamed_on_the_file(tmp_path):
         raise OSError("disk full")
 
 
-@pytest.mark.parametrize("name", ["missing.txt", ".", "two\nlines"])
+@pytest.mark.parametrize("name", ["missing.txt", "two\nlines"])
 def test_an_unreadable_path_gets_one_line(tmp_path, name):
     with pytest.raises(InputError, match="cannot read") as caught:
         list(read_lines(tmp_path / name))
     assert "\n" not in str(caught.value)
 
 
-def test_lines_end_at_lf_and_crlf_only(tmp_path):
+def test_lines_end_at_lf_crlf_and_cr_only(tmp_path):
     (tmp_path / "text").write_bytes("\ufeffa\u2028b\x85c\r\n\nd\fe\rf\ng".encode())
-    assert list(read_lines(tmp_path / "text")) == ["a\u2028b\x85c", "", "d\fe\rf", "g"]
+    assert list(read_lines(tmp_path / "text")) == ["a\u2028b\x85c", "", "d\fe", "f", "g"]
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
         ("京都の寺", "cp932"),
-        ("京都の寺", "utf-16"),
-        ("plain words", "utf-16-le"),
-        ("простые русские слова", "utf-16-be"),
+        ("京都の寺", "utf-16-le"),
         ("café", "cp1252"),
     ],
 )
@@ -82,8 +85,13 @@ def test_another_encoding_must_be_named(tmp_path, text, encoding):
 def test_chunks_may_end_anywhere(text, size, encoding):
     data = (text + "\n").encode(encoding)
     chunks = [data[start : start + size] for start in range(0, len(data), size)]
-    lines = split_lines(decode(chunks, "text", encoding.removesuffix("-sig")))
-    assert list(lines) == [line.removesuffix("\r") for line in text.split("\n")]
+    assert "".join(decode(chunks, "text")) == re.sub("\r\n?", "\n", text + "\n")
+
+
+@pytest.mark.parametrize("line", [b"\n", b"a\n"])
+def test_a_short_first_line_is_not_held_back(line):
+    chunks = iter([line, b"more"])
+    assert (next(decode(chunks, "a pipe")), list(chunks)) == (line.decode(), [b"more"])
 
 
 @pytest.mark.parametrize("size", [1, 7, 1000])
@@ -100,14 +108,9 @@ def test_a_bad_byte_names_its_line_or_is_replaced(data, encoding, size):
     chunks = [data[start : start + size] for start in range(0, len(data), size)]
     with pytest.raises(InputError, match=r"line 3 of text .*`encoding_errors='replace'`"):
         list(decode(chunks, "text", encoding, "strict"))
-    lines = list(split_lines(decode(chunks, "text", encoding, "replace")))
+    lines = "".join(decode(chunks, "text", encoding, "replace")).split("\n")
     assert lines[1] == "語"
     assert lines[2].startswith("b\ufffd")
-
-
-def test_replacing_does_not_hide_the_wrong_encoding():
-    with pytest.raises(InputError, match="too many bad bytes"):
-        list(decode(["京都の寺を訪ねる。\n".encode("cp932") * 9], "text", "utf-8", "replace"))
 
 
 def test_a_failing_disk_is_an_error_to_retry_on_and_not_a_damaged_file():

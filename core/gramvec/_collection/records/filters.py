@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gramvec._base.arrays import Bytes, Longs, spans
 from gramvec._base.errors import QueryError
 from gramvec._collection.records.values import value_text
-from gramvec._io.tables.frames import is_column, values_of
+from gramvec._io.tables.frames import column_values, is_column
 from gramvec._io.tables.record import ROWS_AT_ONCE, listed
 from gramvec._io.tables.values import json_safe
 from gramvec._native.jit import inline, kernel
@@ -141,7 +141,7 @@ class FilterIndex:
 
 def _choices(field: str, values: Any) -> list[Any]:
     if is_column(values):
-        values = values_of(values)
+        values = column_values(values)
     is_one = isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable)
     choices = [values] if is_one else list(values)
     if any(isinstance(choice, Mapping | list | tuple) for choice in choices):

@@ -1,7 +1,7 @@
-"""The tables and columns of pandas, polars and pyarrow, told apart without importing any."""
+"""The data frames and columns of pandas, polars and pyarrow, read through narwhals."""
 
-import sys
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from gramvec._base.errors import InputError
@@ -9,78 +9,68 @@ from gramvec._io.tables.record import (
     ROWS_AT_ONCE,
     ReadOptions,
     Record,
-    check_columns,
+    column_names,
     distinct_names,
 )
+from gramvec._io.tables.values import is_missing
 
 FRAME = "the data frame"
 
 
 def is_frame(source: object) -> bool:
-    return (
-        _is(source, "pandas", "DataFrame")
-        or _is(source, "polars", "DataFrame", "LazyFrame")
-        or _is(source, "pyarrow", "Table", "RecordBatch")
-    )
+    return _is(source, "DataFrame", "LazyFrame", "Table", "RecordBatch")
 
 
 def is_column(source: object) -> bool:
-    return (
-        _is(source, "pandas", "Series", "Index")
-        or _is(source, "polars", "Series")
-        or _is(source, "pyarrow", "Array", "ChunkedArray")
+    return _is(source, "Series", "Index", "Array", "ChunkedArray")
+
+
+def _is(source: object, *kinds: str) -> bool:
+    # By name, so that those who pass lists never wait for narwhals to be imported.
+    return any(
+        kind.__name__ in kinds and kind.__module__.startswith(("pandas", "polars", "pyarrow"))
+        for kind in type(source).__mro__
     )
 
 
-def is_missing(value: object) -> bool:
-    """Tell whether a value is None, NaN or one of pandas' marks for a missing value."""
-    if isinstance(value, float):
-        return value != value
-    return value is None or type(value).__name__ in ("NAType", "NaTType")
-
-
-def column_names(frame: Any) -> list[str]:
-    if _is(frame, "polars", "LazyFrame"):
+def columns_of(frame: Any, options: ReadOptions | None = None) -> dict[str, Any]:
+    """A frame's columns by distinct names. It must have the fields that `options` ask for."""
+    # narwhals refuses a frame in which two columns have one name.
+    if _is(frame, "LazyFrame"):
         raise InputError("a LazyFrame holds no rows yet; pass what its collect() returns")
-    return list(map(str, frame.column_names if _is_arrow(frame) else frame.columns))
+    if _is(frame, "Table", "RecordBatch"):
+        named = list(zip(frame.column_names, frame.columns, strict=True))
+    else:
+        named = list(frame.items()) if hasattr(frame, "items") else [(x.name, x) for x in frame]
+    header = [str(name) for name, _ in named]
+    names = column_names(header, options, FRAME) if options else distinct_names(header)
+    return {name: column for name, (_, column) in zip(names, named, strict=True)}
 
 
-def column_at(frame: Any, position: int) -> Any:
-    if _is(frame, "pandas", "DataFrame"):
-        return frame.iloc[:, position]
-    return frame.column(position) if _is_arrow(frame) else frame.to_series(position)
+def column_values(column: Any) -> Iterator[Any]:
+    """Python's own values of a column, with None for each that is missing."""
+    import narwhals
+
+    if _is(column, "Index"):
+        column = column.to_series()
+    elif _is(column, "Array"):
+        import pyarrow
+
+        column = pyarrow.chunked_array([column])
+    series = narwhals.from_native(column, series_only=True)
+    for start in range(0, len(series), ROWS_AT_ONCE):
+        for value in series[start : start + ROWS_AT_ONCE].to_list():
+            yield None if is_missing(value) else value
 
 
-def values_of(column: Any, start: int = 0, stop: int | None = None) -> list[Any]:
-    """Python's own values for the rows from `start` to `stop`."""
-    rows = (column.iloc if _is(column, "pandas", "Series") else column)[start:stop]
-    return list(rows.to_pylist() if _is_arrow(rows) else rows.to_list())
+def read_frame(frame: Any, options: ReadOptions) -> Iterator[list[Record]]:
+    """Yield a frame's rows, numbered from 0."""
+    columns = columns_of(frame, options)
+    wanted = columns if options.whole_records else options.fields
+    return read_columns({name: columns[name] for name in wanted}, FRAME)
 
 
-def read_frame(frame: Any, reading: ReadOptions) -> Iterator[list[Record]]:
-    """Yield the rows, numbered from 0, with None for each missing value."""
-    names = column_names(frame)
-    check_columns(names, reading, FRAME)
-    names = distinct_names(names)
-    wanted = names if reading.whole_records else reading.fields
-    return read_columns([column_at(frame, names.index(name)) for name in wanted], wanted, FRAME)
-
-
-def read_columns(columns: list[Any], names: Sequence[str], source: str) -> Iterator[list[Record]]:
-    for start in range(0, len(columns[0]), ROWS_AT_ONCE):
-        parts = (values_of(column, start, start + ROWS_AT_ONCE) for column in columns)
-        cleaned = ([None if is_missing(value) else value for value in part] for part in parts)
-        yield [
-            Record(dict(zip(names, row, strict=True)), "row", number, source)
-            for number, row in enumerate(zip(*cleaned, strict=True), start)
-        ]
-
-
-def _is_arrow(source: object) -> bool:
-    return _is(source, "pyarrow", "Table", "RecordBatch", "Array", "ChunkedArray")
-
-
-def _is(source: object, package: str, *kinds: str) -> bool:
-    # An object of a package that nobody has imported cannot exist.
-    module = sys.modules.get(package)
-    return any(isinstance(source, getattr(module, kind, ())) for kind in kinds)
+def read_columns(columns: Mapping[str, Any], source: str, first: int = 0) -> Iterator[list[Record]]:
+    rows = enumerate(zip(*map(column_values, columns.values()), strict=True), first)
+    while batch := list(itertools.islice(rows, ROWS_AT_ONCE)):
+        yield [Record(dict(zip(columns, row, strict=True)), "row", at, source) for at, row in batch]

@@ -2,21 +2,17 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gramvec._base.errors import InputError
 from gramvec._io.archives import Member, seekable
 from gramvec._io.decompression import CHUNK_BYTES, HEAD_BYTES, explain_damage
-from gramvec._io.tables.record import (
-    ROWS_AT_ONCE,
-    ReadOptions,
-    Record,
-    check_columns,
-    distinct_names,
-)
+from gramvec._io.tables.frames import read_columns
+from gramvec._io.tables.record import ROWS_AT_ONCE, ReadOptions, Record, column_names
 
+_ROW_GROUP_BYTES = 1 << 25
 # Spark and Dask describe a folder's other files in these, which hold no rows themselves.
 _SUMMARY_NAMES = ("_metadata", "_common_metadata")
 
@@ -49,17 +45,47 @@ def read_parquet(
     if PurePosixPath(member.path).name in _SUMMARY_NAMES:
         return
     with _opened(member) as file:
-        check_columns(file.schema_arrow.names, reading, member.name)
+        stored = file.schema_arrow.names
+        names = column_names(stored, reading, member.name)
+        wanted = None
+        if not reading.whole_records:
+            wanted, names = (
+                [stored[names.index(name)] for name in reading.fields],
+                [*reading.fields],
+            )
         start, stop = (file.num_row_groups * end // part[2] for end in part[:2])
         done = sum(file.metadata.row_group(group).num_rows for group in range(start))
-        columns = None if reading.whole_records else list(reading.fields)
         # A group at a time, since pyarrow keeps what it has read until its reader ends.
         for group in range(start, stop):
-            for batch in file.iter_batches(ROWS_AT_ONCE, [group], columns, use_threads=False):
-                named = batch.rename_columns(distinct_names(batch.schema.names))
-                rows = enumerate(named.to_pylist(), done + 1)
-                yield [Record(row, "row", number, member.name) for number, row in rows]
+            for batch in file.iter_batches(ROWS_AT_ONCE, [group], wanted, use_threads=False):
+                columns = dict(zip(names, batch.columns, strict=True))
+                yield from read_columns(columns, member.name, done + 1)
                 done += len(batch)
+
+
+@contextlib.contextmanager
+def writing_parquet(path: Path, schema: Any) -> Iterator[Callable[[list[Any]], None]]:
+    """Yield a function that appends rows, which it takes as a list of columns."""
+    arrow = import_pyarrow(path.name)
+    waiting: list[Any] = []
+    size = 0
+
+    def append(columns: list[Any]) -> None:
+        nonlocal size
+        if size >= _ROW_GROUP_BYTES:
+            writer.write_table(arrow.Table.from_batches(waiting))
+            waiting[:], size = [], 0
+        waiting.append(arrow.record_batch(columns, schema=schema))
+        size += waiting[-1].nbytes
+
+    # Only the columns of text have a dictionary: one of vectors would cost time and save nothing.
+    texts = [column.name for column in schema if column.type == arrow.string()]
+    with (
+        path.open("wb") as file,
+        arrow.parquet.ParquetWriter(file, schema, use_dictionary=texts) as writer,
+    ):
+        yield append
+        writer.write_table(arrow.Table.from_batches(waiting, schema))
 
 
 @contextlib.contextmanager

@@ -1,57 +1,54 @@
-"""Whole records from any source, each with its place."""
+"""Telling the formats of tables apart, and reading each with its reader."""
 
+import contextlib
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from gramvec._io.archives import Member, read_members
+from gramvec._base.errors import InputError
+from gramvec._io.archives import Member
 from gramvec._io.decompression import head_of
-from gramvec._io.sources import find_files
 from gramvec._io.tables import json_records
-from gramvec._io.tables.csv_header import has_table_name
-from gramvec._io.tables.csv_records import read_csv
+from gramvec._io.tables.csv_records import csv_columns, has_csv_name, read_csv
 from gramvec._io.tables.frames import is_frame, read_frame
+from gramvec._io.tables.header import HEAD_ROWS
 from gramvec._io.tables.parquet import is_parquet, read_parquet
 from gramvec._io.tables.record import ReadOptions, Record
-from gramvec._io.textfiles import FilePath, decode, read_chunks
+from gramvec._io.textfiles import decode, read_chunks
 
 ITEMS = "the corpus"
 
 _HEAD_CHARACTERS = 64
+_LEAST_TABLE_LINES = 4
+_is_column_name = re.compile(r"(?![\d.-]+$)\S{1,40}( \S{1,20}){0,3}(?<![.!?。])").fullmatch
+# Cells, as opposed to clauses: no space follows the separator.
+_has_cells = re.compile(r"[^\t,;|]{0,40}([\t,;|](?! )[^\t,;|]{0,40})+").fullmatch
 
 
-def read_records(
-    paths: list[FilePath], items: Iterable[Any], reading: ReadOptions
-) -> Iterator[Record]:
-    """Yield the records of what `classify` returned: files, a data frame or dicts.
-
-    `reading.fields` must name a field. A table that lacks it is refused, but a JSON object may
-    lack it: see `FieldTexts`.
-    """
-    for file in find_files(paths):
-        for member in read_members(file.path):
-            yield from itertools.chain.from_iterable(member_records(member, reading))
-    yield from item_records(items, reading)
-
-
-def member_records(member: Member, reading: ReadOptions) -> Iterator[list[Record]]:
+def member_records(member: Member, options: ReadOptions) -> Iterator[list[Record]]:
     """Yield a file's records in batches, which do not wait for more than a pipe holds."""
     if is_parquet(head_of(member.stream)):
-        return read_parquet(member, reading)
-    head, pieces = peek_text(member_text(member, reading))
+        return read_parquet(member, options)
+    head, rest = "", member_text(member, options)
+    for piece in rest:
+        head += piece
+        if "\n" in (start := head.lstrip(" \t\n[{")) or len(start) > _HEAD_CHARACTERS:
+            break
+    pieces = itertools.chain([head], rest)
     if not head.strip():
         return iter(())
     if not is_json(head, member.path):
-        return read_csv(pieces, member.name, reading)
-    if json_records.is_json_lines(head):
-        return json_records.read_json_lines(pieces, member.name)
-    return json_records.read_json_values(pieces, member.name)
+        return read_csv(pieces, member.name, options)
+    if json_records.spans_lines(head):
+        return json_records.read_json_values(pieces, member.name)
+    return json_records.read_json_lines(pieces, member.name)
 
 
-def item_records(items: Iterable[Any], reading: ReadOptions) -> Iterator[Record]:
+def item_records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]:
     """Yield the rows of a data frame, or dicts and strings of JSON as records."""
     if is_frame(items):
-        yield from itertools.chain.from_iterable(read_frame(items, reading))
+        yield from itertools.chain.from_iterable(read_frame(items, options))
         return
     for index, item in enumerate(items):
         if not isinstance(item, str):
@@ -60,25 +57,34 @@ def item_records(items: Iterable[Any], reading: ReadOptions) -> Iterator[Record]
             yield json_records.parse_record(item.removeprefix("\ufeff"), "item", index, ITEMS)
 
 
-def member_text(member: Member, reading: ReadOptions) -> Iterator[str]:
-    return decode(read_chunks(member.stream), member.name, reading.encoding, reading.errors)
-
-
-def peek_text(pieces: Iterator[str]) -> tuple[str, Iterator[str]]:
-    """Return the start of a text, past any blank lines, and all of its pieces."""
-    head = ""
-    for piece in pieces:
-        head += piece
-        if "\n" in (start := head.lstrip()) or len(start) > _HEAD_CHARACTERS:
-            break
-    return head, itertools.chain([head], pieces)
+def member_text(member: Member, options: ReadOptions) -> Iterator[str]:
+    return decode(read_chunks(member.stream), member.name, options.encoding, options.errors)
 
 
 def is_json(head: str, path: str) -> bool:
-    """Tell JSON from CSV in a file that is known to hold records."""
-    if json_records.starts_like_json(head) or json_records.has_json_name(path):
-        return True
-    start = head.lstrip()
-    # A title above a table may well open with a bracket, as in "[Draft] Prices".
-    opens_json = start[:1] == "{" or (start[:1] == "[" and start[1:].lstrip()[:1] in "{]")
-    return opens_json and not has_table_name(path)
+    return bool(json_records.starts_like_json(head) or json_records.has_json_name(path))
+
+
+def guess_table(head: str, path: str) -> tuple[str, list[str]] | None:
+    """Guess whether a text that starts with `head` is a table, and of which fields.
+
+    The kind is "JSON" or "a table" where that is certain, and otherwise "".
+    """
+    # The last of several lines may be cut short.
+    lines = [line for line in head.split("\n", HEAD_ROWS)[:-1] or [head] if line.strip()]
+    opens_with_marks = all(line.lstrip()[0] in '{}[]"' for line in lines[:3])
+    if is_json(head if opens_with_marks else "", path):
+        names: dict[str, object] = {}
+        with contextlib.suppress(InputError):  # The head ends anywhere.
+            for batch in json_records.read_json_values(head.splitlines(), ""):
+                for record in batch:
+                    names.update(record.fields)
+        return "JSON", list(names)
+    if lines and has_csv_name(path):
+        # A file without a header has no field to name.
+        columns = csv_columns(lines)
+        return "a table" * (len(columns) > 1 and all(map(_is_column_name, columns))), columns
+    if len(set(lines)) >= _LEAST_TABLE_LINES and _has_cells(lines[0]):
+        columns = csv_columns(lines, least_share=0.95)
+        return ("", columns) if len(columns) > 1 else None
+    return None

@@ -1,6 +1,7 @@
-"""What the readers of all formats share: a record, and the user's choices."""
+"""What all readers share: a record, and the user's choices, and column names."""
 
 import itertools
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -38,10 +39,10 @@ class ReadOptions:
     """How to read a source.
 
     Attributes:
-        fields: The fields that a table must have. They also tell a CSV file's header from a title.
+        fields: The fields that a table must have. Its header is the row that names them.
         encoding: The encoding of text files.
         errors: What to do with bytes that do not fit it.
-        whole_records: Also read the other columns of Parquet files and data frames.
+        whole_records: The caller keeps all of a record, and not only the text in `fields`.
         row_by_row: The caller answers each record with a row, so none may go missing unnoticed.
         warn: Called with each warning.
     """
@@ -59,13 +60,29 @@ class ReadOptions:
         return "fields" if self.whole_records else "field"
 
 
-def check_columns(columns: Sequence[str], reading: ReadOptions, source: str) -> None:
-    """Refuse a table that does not have each of `fields` exactly once."""
-    for field in reading.fields:
-        if field not in columns:
-            raise no_such_field(f"{source} has no field {field!r}", columns, reading.argument)
-        if columns.count(field) > 1:
+def caseless(name: str) -> str:
+    """The form in which names are compared."""
+    return unicodedata.normalize("NFKC", name).casefold().strip()
+
+
+def column_names(header: Sequence[str], options: ReadOptions, source: str) -> list[str]:
+    """Name a table's columns distinctly. One that is asked for is spelt as it was asked for.
+
+    A table must have each field once: as it is spelt, or else in any case.
+    """
+    names = distinct_names(header)
+    for field in options.fields:
+        places = [at for at, name in enumerate(header) if name == field]
+        places = places or [
+            at for at, name in enumerate(header) if caseless(name) == caseless(field)
+        ]
+        if len(places) > 1:
             raise InputError(f"{source} has several columns named {field!r}; rename all but one")
+        if places:
+            names[places[0]] = field
+        elif field not in names:
+            raise no_such_field(f"{source} has no field {field!r}", names, options.argument)
+    return names
 
 
 def distinct_names(columns: Sequence[str]) -> list[str]:
@@ -82,13 +99,10 @@ def distinct_names(columns: Sequence[str]) -> list[str]:
 
 
 def no_such_field(problem: str, present: Iterable[object], argument: str) -> InputError:
-    return InputError(f"{problem}; {choose_field(present, argument)}")
-
-
-def choose_field(present: Iterable[object], argument: str) -> str:
-    """The advice to name a field, with those that there are."""
+    """An error that ends with the fields that there are, for the public `argument`."""
     names = listed(present)
-    return f"give `{argument}` one of: {names}" if names else f"name a field with `{argument}`"
+    advice = f"give `{argument}` one of: {names}" if names else f"name a field with `{argument}`"
+    return InputError(f"{problem}; {advice}")
 
 
 def listed(names: Iterable[object]) -> str:

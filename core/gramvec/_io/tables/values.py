@@ -8,10 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from gramvec._io.fields import whole_characters
-from gramvec._io.tables.frames import is_missing
-
 _JSON_INTEGERS = range(-(2**63), 2**64)
+
+
+def is_missing(value: object) -> bool:
+    """Tell whether a value is None, NaN or one of pandas' marks for a missing value."""
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def whole_characters(text: str) -> str:
+    """Drop the half of a surrogate pair that a cut inside an emoji leaves in Python or JSON."""
+    return text if text.isascii() else text.encode(errors="ignore").decode()
 
 
 def json_safe(value: object) -> Any:

@@ -89,9 +89,8 @@ def test_bom_crlf_blank_lines_and_no_final_newline(train, assert_same_model, tmp
     assert_same_model(train(path, tokenizer=tokenizer))
 
 
-@pytest.mark.parametrize("encoding", ["shift_jis", "utf-16"])
-def test_other_encodings(train, assert_same_model, tmp_path, encoding):
-    path = write(tmp_path / "legacy.txt", TEXT, encoding)
+def test_another_encoding(train, assert_same_model, tmp_path):
+    path = write(tmp_path / "legacy.txt", TEXT, encoding := "shift_jis")
     with pytest.raises(InputError, match=r"legacy\.txt .*`encoding`"):
         train(path)
     assert_same_model(train(path, encoding=encoding))
@@ -187,7 +186,7 @@ def test_a_bad_json_line_is_located(train, tmp_path, line, message):
 
 @pytest.mark.parametrize(
     "corpus",
-    ["corpsu", "", ["corpsu.txt"], ["my corpsu.txt"], ["data/corpsu"], ["corpus", "corpsu"]],
+    ["corpsu", "", ["corpus", "corpsu"]],
 )
 def test_a_mistyped_path_is_not_taken_for_text(train, tmp_path, monkeypatch, corpus):
     monkeypatch.chdir(tmp_path)

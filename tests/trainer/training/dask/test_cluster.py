@@ -84,7 +84,7 @@ def test_parts_hold_each_line_once(tmp_path, encoding, readers):
     config = TrainConfig(encoding=encoding)
     text = "".join(piece for parts in runs for piece in read_parts(parts, config))
     assert [line for line in text.split("\n") if line] == lines
-    assert (len(runs) > 1) == (readers > 1 and encoding != "utf-16")
+    assert (len(runs) > 1) == (readers > 1 and encoding == "utf-8")
 
 
 def test_a_model_trains_further_on_a_cluster(cluster, model_path, tmp_path):
