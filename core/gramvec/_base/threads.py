@@ -1,8 +1,9 @@
-"""Sharing a job of a few milliseconds among threads, which would take as long to start."""
+"""Sharing a job among lasting threads, since new ones take as long to start as a short job."""
 
 import contextlib
 import functools
 import os
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
@@ -10,28 +11,45 @@ from typing import TypeVar
 from gramvec._base.resources import available_cpus
 
 _Part = TypeVar("_Part")
+_Result = TypeVar("_Result")
 
 
-def sum_on_all_cpus(work: Callable[[_Part], int], parts: Iterable[_Part]) -> int:
-    """Add up `work` over `parts`. The caller's thread takes parts too, and so needs no helper."""
+def map_on_threads(
+    work: Callable[[_Part], _Result], parts: Iterable[_Part], threads: int | None = None
+) -> list[_Result]:
+    """Do `work` for each part on up to `threads` threads (default: all CPUs), in order.
+
+    The caller's thread takes parts too, so this works even when no helper can start.
+    """
+    numbered = list(enumerate(parts))
     # A list's iterator hands each part to one thread only.
-    remaining = iter(list(parts))
-    pool, helpers = _helpers()
+    remaining, results = iter(numbered), {}
+    pool, cpus = _helpers()
 
-    def take_parts() -> int:
-        return sum(map(work, remaining))
+    def take_parts() -> None:
+        try:
+            for number, part in remaining:
+                results[number] = work(part)
+        finally:
+            # After an error or Ctrl-C, the other threads stop too.
+            deque(remaining, maxlen=0)
 
-    shares: list[Future[int]] = []
+    shares: list[Future[None]] = []
     # A pool takes no work once the main thread has ended.
     with contextlib.suppress(RuntimeError):
-        shares.extend(pool.submit(take_parts) for _ in range(helpers))
-    return take_parts() + sum(share.result() for share in shares if not share.cancel())
+        for _ in range(min(threads or cpus, cpus, len(numbered)) - 1):
+            shares.append(pool.submit(take_parts))
+    take_parts()
+    for share in shares:
+        if not share.cancel():
+            share.result()
+    return [results[number] for number, _ in numbered]
 
 
 @functools.cache
 def _helpers() -> tuple[ThreadPoolExecutor, int]:
     cpus = available_cpus()
-    return ThreadPoolExecutor(cpus, "gramvec"), cpus - 1
+    return ThreadPoolExecutor(cpus, "gramvec"), cpus
 
 
 # A forked child has none of its parent's threads.

@@ -9,12 +9,11 @@ import numpy as np
 from gramvec._base.arrays import ABSENT, Floats, Longs, spans, unit
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, silent
-from gramvec._convert.rewriting import Rewrite
-from gramvec._model.folder import ModelFolder
+from gramvec._convert.rewriting import after_step, tracked_rows
+from gramvec._model.folder import TABLES, ModelFolder
 from gramvec._model.model import Model, verified_folder
 from gramvec._model.writer import draft_model
-from gramvec._tables.encoders import Encoder
-from gramvec._tables.rows import NO_SCALES, take
+from gramvec._tables.rows import take
 
 _MOVED_WORDS = 20
 _BLOCK_WORDS = 8192
@@ -72,22 +71,25 @@ def align(
     Example:
         gramvec.align("new", "old", "new-aligned").agreement
     """
-    new, old = verified_folder(model), verified_folder(to)
+    new, old, progress = verified_folder(model), verified_folder(to), progress or silent
     pairs = _shared_words(new, old)
     _check_fit(new, old, len(pairs), anchors)
     with draft_model(output, force) as draft:
         rotation = _fit_rotation(new, old, pairs[:anchors])
         report = _report(new, old, pairs, min(int(anchors), len(pairs)), rotation)
-        rewrite = Rewrite(new, draft, "rotating", progress or silent)
-        for table in rewrite.tables:
-            rewrite.write(table, Encoder(lambda block: (block @ rotation, NO_SCALES)))
+        draft.write_vocabulary(new.vocabulary)
+        draft.write_ngram_index(new.tables.ngram_index)
+        for name, rows in new.all_rows().items():
+            stage = f"rotating the {TABLES[name]}"
+            blocks = tracked_rows(rows, np.arange(len(rows.codes)), stage, progress)
+            draft.write_table(name, rows.dim, (block @ rotation for block in blocks))
         step = {
             "step": "align",
             "to": old.manifest.fingerprint,
             "anchors": report.anchors,
             "agreement": round(report.agreement, 4),
         }
-        rewrite.publish(step)
+        draft.publish(after_step(new, step), progress)
     return report
 
 

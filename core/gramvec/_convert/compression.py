@@ -16,11 +16,12 @@ from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._base.resources import available_cpus
 from gramvec._base.results import Neighbor
 from gramvec._convert.quantizing import choose_encoder
-from gramvec._convert.rewriting import Rewrite
-from gramvec._model.folder import ModelFolder
+from gramvec._convert.rewriting import after_step, tracked_rows
+from gramvec._model.folder import TABLES, ModelFolder
 from gramvec._model.invented_words import invented_words
 from gramvec._model.model import Model, load
 from gramvec._model.writer import draft_model
+from gramvec._tables.ngram_index import build_ngram_index
 from gramvec._tables.rows import blocks
 from gramvec._tables.strings import Strings
 from gramvec._tables.subwords import list_buckets
@@ -92,12 +93,20 @@ def compress(
         progress(ProgressEvent("checking the model"))
         folder.verify()
         ngrams = _ngram_rows_to_keep(folder, max_ngrams)
-        rewrite = Rewrite(folder, draft, "compressing", progress, ngrams)
-        for table in rewrite.tables:
-            if (method, table.name) != ("pq", "context_vectors"):
-                width = ngram_dsub if table.name == "ngram_vectors" else dsub
-                rewrite.write(table, choose_encoder(method, table.rows, table.ids, width))
-        rewrite.publish(step, compact_index=method == "pq")
+        index = folder.tables.ngram_index
+        if len(ngrams) < folder.manifest.ngram_rows:
+            words, subwords = folder.vocabulary.strings, folder.tables.subwords
+            index = build_ngram_index(words, subwords, index.buckets()[ngrams])
+        draft.write_vocabulary(folder.vocabulary)
+        draft.write_ngram_index(index)
+        for name, rows in folder.all_rows().items():
+            if (method, name) != ("pq", "context_vectors"):
+                is_ngrams = name == "ngram_vectors"
+                ids = ngrams if is_ngrams else np.arange(len(rows.codes))
+                encoder = choose_encoder(method, rows, ids, ngram_dsub if is_ngrams else dsub)
+                kept = tracked_rows(rows, ids, f"compressing the {TABLES[name]}", progress)
+                draft.write_table(name, rows.dim, kept, encoder)
+        draft.publish(after_step(folder, step), progress, compact_index=method == "pq")
     progress(ProgressEvent("measuring the loss"))
     compressed = load(output)
     return CompressionReport(

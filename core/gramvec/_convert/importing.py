@@ -87,11 +87,7 @@ def import_model(
     # The draft refuses values that are not finite, so NumPy need not warn of them.
     with draft_model(output, force) as draft, np.errstate(over="ignore", invalid="ignore"):
         with open_source(path, member) as source:
-            # In an encoding such as UTF-16, not only the words differ from UTF-8.
-            if is_wide := b"0 \n".decode(encoding, "replace") != "0 \n":
-                source.recode(encoding)
-            keys = Keys(max_words, "utf-8" if is_wide else encoding)
-            conversion = Conversion(source, keys, draft, progress)
+            conversion = Conversion(source, Keys(max_words, encoding), draft, progress)
             converted = _convert(conversion, max_words)
         cosine = None
         if fit_ngrams and converted.settings.maxn:
@@ -102,7 +98,18 @@ def import_model(
         elif fit_ngrams:
             settings, cosine = add_ngrams(draft, converted.settings, progress)
             converted = converted._replace(settings=settings)
-        report = _report(conversion, converted, cosine)
+        arrays = draft.arrays()
+        report = ImportReport(
+            format=converted.format,
+            words=len(read_vocabulary(arrays)),
+            dim=converted.settings.dim,
+            has_ngrams=converted.settings.maxn > 0,
+            has_contexts="context_vectors" in arrays,
+            escaped_keys=conversion.keys.escaped,
+            skipped_keys=conversion.keys.skipped,
+            member=source.member,
+            held_out_cosine=cosine,
+        )
         step = {
             "step": "import",
             "file": Path(display_name(path)).name,
@@ -130,18 +137,3 @@ def _convert(conversion: Conversion, max_words: int | None) -> Converted:
     if explanation := near_miss(conversion.source):
         raise InputError(explanation)
     return convert_vectors(conversion, max_words)
-
-
-def _report(conversion: Conversion, converted: Converted, cosine: float | None) -> ImportReport:
-    arrays = conversion.draft.arrays()
-    return ImportReport(
-        format=converted.format,
-        words=len(read_vocabulary(arrays)),
-        dim=converted.settings.dim,
-        has_ngrams=converted.settings.maxn > 0,
-        has_contexts="context_vectors" in arrays,
-        escaped_keys=conversion.keys.escaped,
-        skipped_keys=conversion.keys.skipped,
-        member=conversion.source.member,
-        held_out_cosine=cosine,
-    )

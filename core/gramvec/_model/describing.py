@@ -11,10 +11,10 @@ from gramvec._tables.subwords import spell_ngrams
 
 
 def compose_with_shares(
-    tables: Tables, kernels: BoundKernels, keys: list[str], dim: int, keep_lengths: bool
+    tables: Tables, kernels: BoundKernels, keys: list[str], keep_lengths: bool
 ) -> tuple[Floats, list[Ngram]]:
     """Compose a word's key from n-grams alone, or each token of a text and pool them."""
-    parts = np.empty((len(keys), dim), np.float32)
+    parts = np.empty((len(keys), tables.vectors.dim), np.float32)
     for key, part in zip(keys, parts, strict=True):
         kernels.compose(key.encode(), part)
     lengths = np.linalg.norm(parts, axis=1)

@@ -22,7 +22,12 @@ _ARRAYS = (
     *("ngram_vectors", "ngram_bitmap", "ngram_rows_before", "ngram_seen"),
     *("spelling_groups", "spelling_starts", "spelling_words", "spelling_summaries"),
 )
-TABLES = ("vectors", "ngram_vectors", "context_vectors")
+# The tables of rows, and what messages call them.
+TABLES = {
+    "vectors": "vectors",
+    "ngram_vectors": "n-gram vectors",
+    "context_vectors": "context vectors",
+}
 _OPTIONAL_FILE = re.compile(r"(ngram_|context_)?vectors(_scales|_codebook)?\.npy")
 
 
@@ -53,6 +58,11 @@ class ModelFolder(Folder[Manifest]):
         self.manifest = self.manifest.model_copy(update={"fingerprint": current})
         self.vocabulary = read_vocabulary(self.arrays)
         self.tables = read_tables(self.arrays, self.vocabulary, self.manifest.settings)
+
+    def all_rows(self) -> dict[str, Rows]:
+        """Each of `TABLES` that the model has."""
+        found = self.tables.vectors, self.tables.ngram_vectors, self.context_rows()
+        return {name: rows for name, rows in zip(TABLES, found, strict=True) if rows}
 
     def context_rows(self) -> Rows | None:
         if "context_vectors" not in self.arrays:

@@ -1,4 +1,4 @@
-"""The contents of a model's `manifest.json`."""
+"""The contents of a model's `manifest.json`, and all that is needed to open older versions."""
 
 import json
 from typing import Any, Literal
@@ -12,7 +12,7 @@ from gramvec._store.folder import MANIFEST, FileInfo, FolderManifest, ManifestPa
 from gramvec._tables.rows import Encoding
 
 FORMAT_VERSION = 2
-# A reader of version 1 chooses the tokeniser by its name, and assumes these normalizers.
+# Version 1 had only these tokenisers and normalizers.
 _VERSION_1_TOKENIZERS = {
     ("whitespace", "none"),
     ("unicode", "nfkc-lower"),
@@ -88,20 +88,15 @@ class Manifest(FolderManifest, Description):
         return Description(**{name: getattr(self, name) for name in Description.model_fields})
 
 
-def format_version(description: Description) -> int:
-    """Choose the lowest version whose readers all read this model rightly."""
-    settings, tokenizer = description.settings, description.tokenizer
-    is_known = (tokenizer.name, tokenizer.normalizer) in _VERSION_1_TOKENIZERS
-    return 1 if is_known and not settings.pruned and settings.pooling == "mean" else 2
-
-
 def fingerprint(description: Description, files: dict[str, FileInfo]) -> str:
     """Digest a model. Equal digests mean the same vectors for the same input."""
     settings, tokenizer = description.settings, description.tokenizer
     shape = [settings.dim, settings.minn, settings.maxn, settings.buckets]
     arrays = sorted((name, file.xxh128) for name, file in files.items() if name != INDEX_FILE)
     parts: list[object] = [shape, tokenizer.name, arrays]
-    if format_version(description) > 1:
+    # A model that version 1 could hold keeps the fingerprint that it had there.
+    had_tokenizer = (tokenizer.name, tokenizer.normalizer) in _VERSION_1_TOKENIZERS
+    if not had_tokenizer or settings.pruned or settings.pooling != "mean":
         parts += [tokenizer.normalizer, settings.pruned]
     if settings.pooling != "mean":
         parts.append(settings.pooling)

@@ -1,6 +1,7 @@
 """A loaded model and the queries that it answers."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,14 +25,16 @@ from gramvec._io.arguments import query_list
 from gramvec._io.textfiles import FilePath
 from gramvec._model.contexts import ContextModel
 from gramvec._model.folder import ModelFolder
-from gramvec._model.neighbors import NeighborFinder, Scope, check_k, checked_vector
+from gramvec._model.neighbors import Limits, NeighborFinder, check_k, checked_vector
 from gramvec._model.resolver import Resolver, status_of
-from gramvec._model.texts import repair_text, tokens_meant
 
 if TYPE_CHECKING:
     from gramvec._spelling.corrector import Corrector
     from gramvec._spelling.lexicon import Lexicon
     from gramvec._spelling.repairer import Repairer
+
+# Repair takes its time for each token, and a query may be as long as a book.
+_MOST_REPAIRED_TOKENS = 32
 
 
 def load(path: FilePath, *, verify: bool = False) -> "Model":
@@ -319,7 +322,8 @@ class Model:
         if any(lookup.status == "empty" for lookup in lookups):
             return []
         inputs = [lookup.spelling or lookup.word for lookup in lookups]
-        inputs += [token for lookup in lookups for token in tokens_meant(lookup)]
+        texts = [lookup.spelling or lookup.key for lookup in lookups if lookup.tokens]
+        inputs += " ".join(texts).split()
         return self.neighbors(self.combine([b, c], [a], repair), k, exact, exclude=inputs)
 
     def neighbors(
@@ -353,8 +357,8 @@ class Model:
             for word, score in model.neighbors("goverment", k=5, repair=True):
                 print(word, score)
         """
-        scope = self._finder.scope(k, exact, min_score, min_count, among, exclude)
-        return self._find(query, repair, scope, lookalikes)
+        limits = self._finder.limits(k, exact, min_score, min_count, among, exclude)
+        return self._find(query, repair, limits, lookalikes)
 
     def neighbors_many(
         self,
@@ -379,8 +383,8 @@ class Model:
             model.neighbors_many(model.embed(titles), k=1, among=categories)
         """
         queries = query_list(queries)
-        scope = self._finder.scope(k, exact, min_score, min_count, among, exclude)
-        return [self._find(query, repair, scope, lookalikes) for query in queries]
+        limits = self._finder.limits(k, exact, min_score, min_count, among, exclude)
+        return [self._find(query, repair, limits, lookalikes) for query in queries]
 
     def contexts(self, word: str, k: int = 10, repair: bool = False) -> list[Context]:
         """Find the words most likely to stand near a word, with p(context | word).
@@ -434,7 +438,12 @@ class Model:
     def _repaired(self, lookup: Lookup) -> Lookup:
         if lookup.tokens is None:
             return self._repairer.repair(lookup)
-        return repair_text(lookup, self._respell, self._resolver.lookup_token)
+        if len(lookup.tokens) > _MOST_REPAIRED_TOKENS:
+            return lookup
+        if (spelling := " ".join(self._respell(lookup.tokens))) == lookup.key:
+            return lookup
+        vector = self._resolver.lookup_token(spelling).vector
+        return replace(lookup, status="repaired", vector=vector, spelling=spelling)
 
     def _respell(self, tokens: list[str]) -> list[str]:
         repaired = map(self._repairer.repair, self._resolver.unknown_tokens(tokens))
@@ -442,16 +451,16 @@ class Model:
         return [spellings.get(token) or token for token in tokens]
 
     def _find(
-        self, query: str | ArrayLike, repair: bool, scope: Scope, lookalikes: bool
+        self, query: str | ArrayLike, repair: bool, limits: Limits, lookalikes: bool
     ) -> list[Neighbor]:
         vector, own_ids = self._query_vector(query, repair)
         if lookalikes:
-            return self._finder.find(vector, own_ids, scope)
+            return self._finder.find(vector, own_ids, limits)
         if not isinstance(query, str):
             raise QueryError("lookalikes can be left out only for a word query", "lookalikes")
         found = self.lookup(query, repair)
         spellings = [*found.key.split(), *filter(None, [found.spelling])]
-        return self._finder.find_unlike(vector, own_ids, scope, spellings)
+        return self._finder.find_unlike(vector, own_ids, limits, spellings)
 
     def _query_vector(self, query: str | ArrayLike, repair: bool) -> tuple[Floats, list[int]]:
         """A vector that the caller may change, and the ids that are not to be returned."""

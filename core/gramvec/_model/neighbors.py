@@ -31,7 +31,7 @@ def word_table(tables: Tables) -> VectorTable:
     )
 
 
-class Scope(NamedTuple):
+class Limits(NamedTuple):
     """What a query may return: among the `frequent` first words, `allowed` and not `excluded`."""
 
     k: int
@@ -53,7 +53,7 @@ class NeighborFinder:
         self._vocabulary, self._resolver = folder.vocabulary, resolver
         self._size = len(folder.vocabulary)
 
-    def scope(
+    def limits(
         self,
         k: int,
         exact: bool,
@@ -61,7 +61,7 @@ class NeighborFinder:
         min_count: int | None,
         among: Iterable[str] | None,
         exclude: Iterable[str] | None,
-    ) -> Scope:
+    ) -> Limits:
         """Check a query's options, and turn its words into ids."""
         k = min(check_k(k), self._size)
         if min_score is not None and math.isnan(min_score):
@@ -71,11 +71,11 @@ class NeighborFinder:
         if among is not None:
             allowed = self._resolver.known_ids(among, "among")
             allowed = allowed[allowed < frequent]
-        return Scope(k, exact or frequent < self._size, min_score, frequent, allowed, excluded)
+        return Limits(k, exact or frequent < self._size, min_score, frequent, allowed, excluded)
 
-    def find(self, vector: Floats, own_ids: list[int], scope: Scope) -> list[Neighbor]:
+    def find(self, vector: Floats, own_ids: list[int], limits: Limits) -> list[Neighbor]:
         """Find the words nearest to `vector`, which is scaled in place, leaving out `own_ids`."""
-        k, exact, min_score, frequent, allowed, excluded = scope
+        k, exact, min_score, frequent, allowed, excluded = limits
         excluded, searcher = [*{*own_ids, *excluded}] if excluded else own_ids, self.searcher
         if not searcher.scale_to_unit(vector):
             return []
@@ -89,18 +89,18 @@ class NeighborFinder:
         return list(found) if min_score is None else [n for n in found if n.score >= min_score]
 
     def find_unlike(
-        self, vector: Floats, own_ids: list[int], scope: Scope, spellings: list[str]
+        self, vector: Floats, own_ids: list[int], limits: Limits, spellings: list[str]
     ) -> list[Neighbor]:
         """`find`, without the words that look like one of `spellings`."""
-        for asked in sorted((_FIRST_WIDENING * scope.k, scope.k + _MOST_LOOKALIKES)):
-            found = self.find(vector, own_ids, scope._replace(k=min(asked, self._size)))
+        for asked in sorted((_FIRST_WIDENING * limits.k, limits.k + _MOST_LOOKALIKES)):
+            found = self.find(vector, own_ids, limits._replace(k=min(asked, self._size)))
             unlike = (
                 neighbor
                 for neighbor in found
                 if not any(look_alike(neighbor.word, each) for each in spellings)
             )
-            kept = list(itertools.islice(unlike, scope.k))
-            if len(kept) == scope.k or len(found) < asked:
+            kept = list(itertools.islice(unlike, limits.k))
+            if len(kept) == limits.k or len(found) < asked:
                 break
         return kept
 

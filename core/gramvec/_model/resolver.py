@@ -1,30 +1,30 @@
 """From users' words and texts to vectors."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import ABSENT, Floats, Ids, frozen
+from gramvec._base.arrays import ABSENT, Floats, Ids
 from gramvec._base.errors import QueryError
 from gramvec._base.results import Composition, Embeddings, Lookup, Pooling, Status
 from gramvec._io.arguments import not_strings, string_list
-from gramvec._model.bound_kernels import EQUAL_WEIGHTS, BoundKernels
+from gramvec._model.bound_kernels import BoundKernels
 from gramvec._model.describing import compose_with_shares
 from gramvec._model.folder import ModelFolder
-from gramvec._model.texts import TextPooler
-from gramvec._tables.strings import Strings, pack, pack_words
+from gramvec._model.pooling import Pooler, weighting_of
+from gramvec._tables.strings import Strings, pack_words
 from gramvec._text.queries import QueryTokenizer
 from gramvec._text.splitting import split_tokens
 from gramvec._text.tokenizers import query_tokenizer, tokenizer_of_model
 
-SIF_SMOOTHING = 1e-3
 # `compose` builds a Python object for each n-gram.
 _LONGEST_DESCRIBED = 10_000
 
 _POOLINGS = get_args(Pooling)
+_SPACE = ord(" ")
 _FLOAT32 = np.dtype(np.float32)
 
 
@@ -47,22 +47,27 @@ class Resolver:
     def __init__(self, folder: ModelFolder) -> None:
         trained = folder.manifest.tokenizer
         tokenizer = tokenizer_of_model(trained.name, trained.normalizer, trained.versions)
-        self._vocabulary = folder.vocabulary
-        self._tables = folder.tables
+        self._vocabulary, self._tables = folder.vocabulary, folder.tables
         self._dim = folder.manifest.settings.dim
         self.pooling = folder.manifest.settings.pooling
         self.keeps_lengths = self.pooling == "weighted"
-        self._kernels = kernels = BoundKernels(folder.tables, self._dim)
+        self._kernels = kernels = BoundKernels(folder.tables)
         self.tokenizer = query_tokenizer(tokenizer, kernels.is_known)
         self._normalizes = tokenizer.normalizer != "none"
         self._reads_texts = isinstance(self.tokenizer, QueryTokenizer)
-        composer = TextPooler(kernels, self.keeps_lengths) if self._reads_texts else kernels
-        self._compose = composer.compose
+        self._poolers = poolers = cache(
+            lambda name: Pooler(folder.tables, weighting_of(folder, name))
+        )
 
-    @cached_property
-    def _sif_weights(self) -> Floats:
-        smoothing = np.float32(SIF_SMOOTHING)
-        return frozen(smoothing / (smoothing + self._vocabulary.frequencies))
+        # Not a method, since a cycle through `vector` would keep the model's files mapped.
+        def compose_word_or_text(key: bytes, vector: Floats) -> float:
+            """Fill `vector` for an unknown key, and return its coverage. A text's has spaces."""
+            if _SPACE not in key:
+                return kernels.compose(key, vector)
+            tokens, coverage = poolers(folder.manifest.settings.pooling).pool([key], vector[None])
+            return coverage / tokens
+
+        self._compose = compose_word_or_text if self._reads_texts else kernels.compose
 
     @cached_property
     def vector(self) -> Callable[[str], Floats]:
@@ -95,12 +100,8 @@ class Resolver:
             raise _not_text(param, error) from None
         vector = np.empty(self._dim, _FLOAT32)
         word_id = self._kernels.copy_known(encoded, vector)
-        return (
-            key,
-            word_id,
-            self._compose(encoded, vector) if word_id == ABSENT else 1.0,
-            vector,
-        )
+        coverage = self._compose(encoded, vector) if word_id == ABSENT else 1.0
+        return key, word_id, coverage, vector
 
     def resolve_all(self, words: Iterable[str], param: str = "words") -> Batch:
         keys, packed = self._keys(words, param)
@@ -109,7 +110,7 @@ class Resolver:
         vectors = np.empty((count, self._dim), _FLOAT32)
         if self._kernels.copy_known_keys(packed, ids, vectors):
             self._kernels.compose_unknown_keys(packed, ids, vectors, coverages)
-            if self._reads_texts and (spaces := np.flatnonzero(packed.text == ord(" "))).size:
+            if self._reads_texts and (spaces := np.flatnonzero(packed.text == _SPACE)).size:
                 for row in np.unique(packed.offsets.searchsorted(spaces, "right") - 1):
                     if ids[row] == ABSENT:
                         coverages[row] = self._compose(keys[row].encode(), vectors[row])
@@ -153,9 +154,8 @@ class Resolver:
                 "word",
             )
         tokens = self.tokens_of(key, word_id)
-        keys = tokens or [key]
         vector, ngrams = compose_with_shares(
-            self._tables, self._kernels, keys, self._dim, self.keeps_lengths
+            self._tables, self._kernels, tokens or [key], self.keeps_lengths
         )
         status = status_of(word_id, coverage)
         return Composition(word, key, status, coverage, vector, ngrams, tokens)
@@ -168,28 +168,24 @@ class Resolver:
     def embed(
         self,
         texts: Iterable[str],
-        pooling: str | None,
-        param: str = "texts",
+        pooling: Pooling | None,
         respell: Callable[[list[str]], list[str]] | None = None,
     ) -> Embeddings:
         """Pool each text's word vectors, by default as the model says, after any `respell`."""
-        if pooling is None:
-            pooling = self.pooling
-        if pooling not in _POOLINGS:
-            raise QueryError(
-                f"pooling must be 'mean', 'sif' or 'weighted', not {pooling!r}", "pooling"
-            )
-        texts = string_list(texts, param)
+        if pooling is not None and pooling not in _POOLINGS:
+            choices = ", ".join(map(repr, _POOLINGS))
+            raise QueryError(f"pooling must be one of {choices}, not {pooling!r}", "pooling")
+        texts, segment_all = string_list(texts, "texts"), self.tokenizer.segment_all
+
+        def respelt(some: list[str]) -> list[bytes]:
+            assert respell
+            return [" ".join(respell(split_tokens(text))).encode() for text in segment_all(some)]
+
+        pooler = self._poolers(pooling or self.pooling)
         try:
-            segmented = self.tokenizer.segment_all(texts)
+            return pooler.embed(texts, respelt if respell else segment_all)
         except (AttributeError, TypeError, UnicodeError) as error:
-            raise not_strings(texts, param) or _not_text(param, error) from None
-        if respell:
-            segmented = [" ".join(respell(split_tokens(text))).encode() for text in segmented]
-        vectors = np.empty((len(segmented), self._dim), _FLOAT32)
-        weights = self._sif_weights if pooling == "sif" else EQUAL_WEIGHTS
-        tokens = self._kernels.pool_texts(pack(segmented), weights, pooling == "weighted", vectors)
-        return Embeddings(vectors, tokens)
+            raise not_strings(texts, "texts") or error from None
 
     def tokenize(self, text: str) -> list[str]:
         """Split a text into the keys that `embed` pools."""

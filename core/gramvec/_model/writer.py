@@ -17,11 +17,11 @@ from gramvec._base.resources import available_cpus
 from gramvec._model.folder import MODEL, TABLES, read_tables
 from gramvec._model.invented_words import unknown_vectors
 from gramvec._model.manifest import (
+    FORMAT_VERSION,
     Description,
     Manifest,
     TokenizerInfo,
     fingerprint,
-    format_version,
 )
 from gramvec._model.neighbors import word_table
 from gramvec._spelling.spelling_index import build_spelling_index
@@ -95,7 +95,7 @@ class ModelDraft(Draft):
         manifest = Manifest(
             **dict(description),
             **listing,
-            format_version=format_version(description),
+            format_version=FORMAT_VERSION,
             fingerprint=fingerprint(description, listing["files"]),
             words=len(vocabulary),
             ngram_rows=len(tables.ngram_vectors.codes),

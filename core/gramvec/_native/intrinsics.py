@@ -1,5 +1,6 @@
 """Low-level operations that Numba has no name for."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,27 @@ def as_array(typing: Any, text: Any) -> Any:
         return arguments[0]
 
     return types.Array(types.uint8, 1, "C", readonly=True)(text), generate
+
+
+@intrinsic
+def stack_array(typing: Any, dtype: Any, shape: Any) -> Any:
+    """An array of a constant shape on the stack, for kernels that cannot allocate."""
+    sizes = [getattr(size, "literal_value", 0) for size in getattr(shape, "types", [shape])]
+    if not all(sizes):
+        return None
+    kind = types.Array(dtype.instance_type, len(sizes), "C")
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item, array = context.get_data_type(kind.dtype), context.make_array(kind)(context, builder)
+        strides = np.empty(sizes, str(kind.dtype)).strides
+        memory = cgutils.alloca_once(builder, item, math.prod(sizes))
+        shape, steps = ([cgutils.intp_t(each) for each in values] for values in (sizes, strides))
+        context.populate_array(
+            array, data=memory, shape=shape, strides=steps, itemsize=steps[-1], meminfo=None
+        )
+        return builder.load(array._getpointer())
+
+    return kind(dtype, shape), generate
 
 
 @intrinsic

@@ -90,6 +90,61 @@ def lanes_at(typing: Any, values: Any, index: Any) -> Any:
     return _LANES_TYPE(values, types.intp), generate
 
 
+def _masked(builder: Any, access: str, vector: Any, address: Any, count: Any, value: Any) -> Any:
+    """Load or store a vector's first `count` lanes, and touch no memory past them."""
+    places = ir.VectorType(ir.IntType(32), LANES)
+    limit = builder.insert_element(
+        places(None), builder.trunc(count, places.element), count.type(0)
+    )
+    mask = builder.icmp_signed(
+        "<", places(list(range(LANES))), _shuffle(builder, limit, limit, [0] * LANES)
+    )
+    where = [builder.inttoptr(address, vector.as_pointer()), ir.IntType(32)(1), mask]
+    arguments, result = (
+        ([*where, value], vector) if access == "load" else ([value, *where], ir.VoidType())
+    )
+    name = f"llvm.masked.{access}.v{LANES}{vector.element.intrinsic_name}.p0"
+    kind = ir.FunctionType(result, [each.type for each in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def _loader(item: Any, to_floats: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    @intrinsic
+    def load(typing: Any, address: Any, count: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector = ir.VectorType(item, LANES)
+            return to_floats(builder, _masked(builder, "load", vector, *arguments, vector(None)))
+
+        return _LANES_TYPE(types.int64, types.int64), generate
+
+    return load
+
+
+def _widen_halves(builder: Any, halves: Any) -> Any:
+    """Turn finite float16 into float32 by moving bits, as some CPUs have no instruction for it."""
+    words = ir.VectorType(ir.IntType(32), LANES)
+    shifted = builder.shl(builder.sext(halves, words), words([13] * LANES))
+    unscaled = builder.bitcast(builder.and_(shifted, words([0x8FFFE000] * LANES)), _VECTOR)
+    return builder.fmul(unscaled, _VECTOR([2.0 ** (127 - 15)] * LANES))  # The exponents' biases.
+
+
+# These take an address and a count, and load that many values, but at most `LANES`, as floats.
+load_float32 = _loader(ir.FloatType(), lambda builder, floats: floats)
+load_float16 = _loader(ir.IntType(16), _widen_halves)
+load_int8 = _loader(ir.IntType(8), lambda builder, codes: builder.sitofp(codes, _VECTOR))
+
+
+@intrinsic
+def store_float32(typing: Any, address: Any, count: Any, lanes: Any) -> Any:
+    """Store the first `count` lanes at an address."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        _masked(builder, "store", _VECTOR, *arguments)
+        return context.get_dummy_value()
+
+    return types.none(types.int64, types.int64, _LANES_TYPE), generate
+
+
 @intrinsic
 def keep_order(typing: Any) -> Any:
     """Stops the compiler from moving loads across this point. It is no instruction."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from gramvec._base.arrays import Array, Floats
 from gramvec._base.errors import InputError
-from gramvec._tables.rows import NO_SCALES
+from gramvec._tables.rows import NO_VALUES
 
 # Encoded rows, and a scale for each unless they are floats.
 Coded = tuple[Array, Floats]
@@ -30,9 +30,9 @@ def to_int8(rows: Floats) -> Coded:
 def _to_float16(rows: Floats) -> Coded:
     if np.abs(rows).max(initial=0) > np.finfo(np.float16).max:
         raise InputError("the vectors hold values too large for float16; use int8 or pq")
-    return rows.astype(np.float16), NO_SCALES
+    return rows.astype(np.float16), NO_VALUES
 
 
-FLOAT32 = Encoder(lambda rows: (rows, NO_SCALES))
+FLOAT32 = Encoder(lambda rows: (rows, NO_VALUES))
 FLOAT16 = Encoder(_to_float16)
 INT8 = Encoder(to_int8)

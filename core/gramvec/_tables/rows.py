@@ -6,15 +6,29 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from gramvec._base.arrays import Array, Bytes, Floats, Ids, Longs, frozen, row_spans
-from gramvec._native.intrinsics import CACHE_LINE, address_of, prefetch
+from gramvec._native.intrinsics import CACHE_LINE, address_of, prefetch, stack_array
 from gramvec._native.jit import inline, kernel
+from gramvec._native.simd import (
+    LANES,
+    Lanes,
+    load_float16,
+    load_float32,
+    load_int8,
+    registers,
+    splat,
+    store_float32,
+)
 
 Encoding = Literal["float32", "float16", "int8", "pq"]
 _FLOAT32, _FLOAT16, _INT8, _PQ = range(4)
 _STORED_TYPES = (np.float32, np.float16, np.int8, np.uint8)
 PQ_CENTROIDS = 256
+# Callers gather this many rows for one `add_rows`: most sentences' words, or a word's n-grams.
+ROWS_AT_ONCE = 32
+# This many running sums hide the latency of an addition, and fit any CPU's registers.
+_SUMS = 4
 
-NO_SCALES = frozen(np.empty(0, np.float32))
+NO_VALUES = frozen(np.empty(0, np.float32))
 _NO_FLOATS = frozen(np.empty((0, 0), np.float32))
 
 
@@ -29,17 +43,14 @@ class Rows(NamedTuple):
     codes: Bytes  # the stored rows as bytes, whatever the encoding
     floats: Floats  # float32: the same memory as numbers
     scales: Floats  # int8 and pq: a factor for each row
-    codebook: Floats  # pq: 256 centroids for each part of a row; float16: every value
+    codebook: Floats  # pq: 256 centroids for each part of a row
 
 
 def make_rows(
-    dim: int, values: Array, scales: Floats = NO_SCALES, codebook: Floats = _NO_FLOATS
+    dim: int, values: Array, scales: Floats = NO_VALUES, codebook: Floats = _NO_FLOATS
 ) -> Rows:
     """Wrap stored arrays. The type of `values` tells the encoding."""
     encoding = _STORED_TYPES.index(values.dtype.type)
-    if encoding == _FLOAT16:
-        # Numba has no float16, so a table holds the value of each bit pattern.
-        codebook = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)[None]
     return Rows(
         encoding,
         dim,
@@ -62,50 +73,78 @@ def prefetch_row(rows: Rows, row: int) -> None:
         prefetch(start + offset)
 
 
+@inline
+def _load(encoding: int, rows: Rows, row: int, column: int, count: int) -> Lanes:
+    start = address_of(rows.codes, row)
+    if encoding == _INT8:
+        return load_int8(start + column, count)
+    if encoding == _FLOAT16:
+        return load_float16(start + 2 * column, count)
+    return load_float32(start + 4 * column, count)
+
+
+@inline
+def _add_lanes(lanes: Lanes, total: Floats, column: int, count: int) -> None:
+    place = address_of(total, column)
+    store_float32(place, count, load_float32(place, count) + lanes)
+
+
+@inline
+def _add_values(encoding: int, rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
+    """Sum a few columns of all the rows at a time, so that the sums stay in registers."""
+    whole = len(total) - len(total) % (_SUMS * LANES)
+    for column in range(0, whole, _SUMS * LANES):
+        sums = registers(splat(0), _SUMS)
+        for index in range(len(ids)):
+            for each in range(_SUMS):
+                values = _load(encoding, rows, ids[index], column + each * LANES, LANES)
+                sums[each] += splat(weights[index]) * values
+        for each in range(_SUMS):
+            _add_lanes(sums[each], total, column + each * LANES, LANES)
+    for column in range(whole, len(total), LANES):
+        lanes, count = splat(0), len(total) - column
+        for index in range(len(ids)):
+            lanes += splat(weights[index]) * _load(encoding, rows, ids[index], column, count)
+        _add_lanes(lanes, total, column, count)
+
+
+@inline
+def _add_centroids(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
+    """Sum product-quantised rows, a part at a time."""
+    width = rows.codebook.shape[1]
+    for part in range(rows.codes.shape[1]):
+        for offset in range(0, width, LANES):
+            column = part * width + offset
+            lanes, count = splat(0), min(width - offset, len(total) - column)
+            centroids = address_of(rows.codebook, part * PQ_CENTROIDS) + 4 * offset
+            for index in range(len(ids)):
+                code = np.int64(rows.codes[np.uint32(ids[index]), part])
+                lanes += splat(weights[index]) * load_float32(centroids + 4 * width * code, count)
+            _add_lanes(lanes, total, column, count)
+
+
 @kernel
-def _add_coded_row(rows: Rows, row: int, weight: np.float32, total: Floats) -> None:
-    codes = rows.codes[row]
-    if rows.encoding == _FLOAT16:
-        for column in range(len(total)):
-            bits = np.uint16(codes[2 * column]) | np.uint16(codes[2 * column + 1]) << np.uint16(8)
-            total[column] += weight * rows.codebook[0, bits]
+def add_rows(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
+    """total += Σ weights[i] × rows[ids[i]], in any encoding. `weights` are overwritten."""
+    for index in range(len(ids) if len(rows.scales) else 0):
+        weights[index] *= rows.scales[ids[index]]
+    # Each call with a constant compiles to loops of its own.
+    if rows.encoding == _FLOAT32:
+        _add_values(_FLOAT32, rows, ids, weights, total)
     elif rows.encoding == _INT8:
-        scale = weight * rows.scales[row]
-        for column in range(len(total)):
-            total[column] += scale * np.float32(np.int8(codes[column]))
+        _add_values(_INT8, rows, ids, weights, total)
+    elif rows.encoding == _FLOAT16:
+        _add_values(_FLOAT16, rows, ids, weights, total)
     else:
-        scale = weight * rows.scales[row]
-        width = rows.codebook.shape[1]
-        for part in range(len(codes)):
-            centroid = rows.codebook[part * PQ_CENTROIDS + codes[part]]
-            for column in range(min(width, len(total) - part * width)):
-                total[part * width + column] += scale * centroid[column]
+        _add_centroids(rows, ids, weights, total)
 
 
 @inline
 def add_row(rows: Rows, row: int, weight: np.float32, total: Floats) -> None:
     """total += weight × rows[row]"""
-    if rows.encoding == _FLOAT32:
-        values = rows.floats[row]
-        for column in range(len(total)):
-            total[column] += weight * values[column]
-    else:
-        _add_coded_row(rows, row, weight, total)
-
-
-@inline
-def add_rows(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
-    """total += Σ weights[i] × rows[ids[i]]"""
-    # Four at a time, `total` is read and written less, and four rows arrive from memory at once.
-    grouped = len(ids) // 4 * 4 if rows.encoding == _FLOAT32 else 0
-    for first in range(0, grouped, 4):
-        a, b = rows.floats[ids[first]], rows.floats[ids[first + 1]]
-        c, d = rows.floats[ids[first + 2]], rows.floats[ids[first + 3]]
-        wa, wb, wc, wd = weights[first], weights[first + 1], weights[first + 2], weights[first + 3]
-        for column in range(len(total)):
-            total[column] += wa * a[column] + wb * b[column] + wc * c[column] + wd * d[column]
-    for index in range(grouped, len(ids)):
-        add_row(rows, ids[index], weights[index], total)
+    ids, weights = stack_array(np.int32, 1), stack_array(np.float32, 1)
+    ids[0], weights[0] = row, weight
+    add_rows(rows, ids, weights, total)
 
 
 @inline
@@ -122,7 +161,7 @@ def copy_row(rows: Rows, row: int, vector: Floats) -> None:
             vector[column] = values[column]
     else:
         clear(vector)
-        _add_coded_row(rows, row, np.float32(1), vector)
+        add_row(rows, row, np.float32(1), vector)
 
 
 @inline

@@ -64,13 +64,7 @@ def _is_line_marker(word: Bytes) -> bool:
 @inline
 def most_ngrams(word_bytes: int, subwords: Subwords) -> int:
     """The rows that `hash_ngrams` may need."""
-    return (word_bytes + 2) * ngram_lengths(word_bytes, subwords)
-
-
-@inline
-def ngram_lengths(word_bytes: int, subwords: Subwords) -> int:
-    """The most n-grams that start at one place in a word."""
-    return max(min(subwords.maxn, word_bytes + 2) - subwords.minn + 1, 0)
+    return (word_bytes + 2) * max(min(subwords.maxn, word_bytes + 2) - subwords.minn + 1, 0)
 
 
 @inline

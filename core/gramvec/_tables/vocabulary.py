@@ -90,6 +90,12 @@ def find_word(table: WordTable, word: Bytes) -> int:
 
 
 @inline
+def find_hashed(table: WordTable, text: Bytes, start: int, end: int, hashed: np.uint64) -> int:
+    """`find_word` for `text[start:end]`, whose hash is known."""
+    return _entry_at(table, _probe(table, text[start:end], scale_hash(hashed, len(table.slots))))
+
+
+@inline
 def _entry_at(table: WordTable, slot: int) -> int:
     entry = int(table.slots[slot])
     return entry if 0 <= entry < len(table.offsets) - 1 else ABSENT

@@ -6,6 +6,7 @@ from gramvec._base.arrays import Bytes
 from gramvec._native.jit import inline
 
 SEPARATORS = b" \t\n\v\f\r\0"
+END_OF_TEXT = b"\xfe"  # Stands between joined texts, as UTF-8 never holds it.
 
 
 def split_tokens(text: bytes) -> list[str]:

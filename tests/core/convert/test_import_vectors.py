@@ -104,7 +104,7 @@ def test_max_words_keeps_the_first(content, tmp_path):
     np.testing.assert_array_equal(model.vectors(model.words), ROWS[:4])
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "cp932", "iso2022_jp", "utf-16", "utf-32-be"])
+@pytest.mark.parametrize("encoding", ["gbk", "cp932", "iso2022_jp"])
 @pytest.mark.parametrize("header", ["3 2\n", ""])
 def test_text_in_another_encoding(encoding, header, tmp_path):
     text = f"{header}中文 1 2\n表 3 4\nplain 5 6\n"

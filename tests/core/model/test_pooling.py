@@ -69,12 +69,8 @@ def test_the_routes_follow_the_model(weighted):
     assert score == pytest.approx(weighted.neighbors(expected, 1)[0].score, abs=1e-6)
 
 
-def test_older_releases_refuse_it_and_the_fingerprint_covers_it(tmp_path):
-    mean, weighted = (
-        gramvec.load(write_random_model(tmp_path / pooling, WORDS, pooling=pooling))
-        for pooling in ("mean", "weighted")
-    )
-    assert [each.info()["format_version"] for each in (mean, weighted)] == [1, 2]
+def test_the_fingerprint_covers_it(tmp_path):
+    mean = gramvec.load(write_random_model(tmp_path / "mean", WORDS))
     manifest = shutil.copytree(mean.path, tmp_path / "edited") / "manifest.json"
     fields = json.loads(manifest.read_text())
     fields["settings"]["pooling"] = "weighted"

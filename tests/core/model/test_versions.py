@@ -1,4 +1,4 @@
-"""Which format version a model gets, and what its fingerprint covers."""
+"""What a model's fingerprint covers, in each version of the format."""
 
 import json
 import shutil
@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gramvec
-from gramvec._model.manifest import Description, Settings, fingerprint, format_version
+from gramvec._model.manifest import FORMAT_VERSION, Description, Settings, fingerprint
 from tests.fixtures.make_models import WORDS
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -29,12 +29,11 @@ def with_pruned_flipped(model, copy):
     return copy
 
 
-def test_version_2_is_only_for_what_an_older_reader_would_get_wrong():
+def test_the_fingerprint_covers_the_tokenizer_pruning_and_pooling():
     old = [("whitespace", "none"), ("unicode", "nfkc-lower"), ("sudachi", "nfkc-lower")]
     new = [("words", "nfkc-lower"), ("unicode", "none"), ("sudachi", "none"), (*old[0], True)]
     new.append((*old[0], False, "weighted"))
     descriptions = [describe(*each) for each in old + new]
-    assert list(map(format_version, descriptions)) == [1, 1, 1, 2, 2, 2, 2, 2]
     assert len({fingerprint(each, {}) for each in descriptions}) == len(descriptions)
 
 
@@ -44,17 +43,17 @@ def test_pruned_counts_in_the_fingerprint_of_a_version_1_model(model, tmp_path):
     assert gramvec.load(flipped).fingerprint != gramvec.load(model).fingerprint
 
 
-def test_a_pruned_model_of_version_1_keeps_its_vectors_and_is_reindexed_to_version_2(tmp_path):
+def test_a_pruned_model_of_version_1_keeps_its_vectors_when_it_is_reindexed(tmp_path):
     old = gramvec.load(PRUNED, verify=True)
     new = gramvec.reindex(old, tmp_path / "new")
-    assert [model.info()["format_version"] for model in (old, new)] == [1, 2]
+    assert [model.info()["format_version"] for model in (old, new)] == [1, FORMAT_VERSION]
     assert new.fingerprint == old.fingerprint
     np.testing.assert_array_equal(new.vectors(WORDS), old.vectors(WORDS))
     with pytest.raises(gramvec.ModelError, match="does not match its fingerprint"):
         gramvec.load(with_pruned_flipped(new.path, tmp_path / "flipped"))
 
 
-def test_reindexing_keeps_an_unpruned_model_in_version_1(tmp_path):
+def test_reindexing_keeps_the_fingerprint_of_version_1(tmp_path):
     old = gramvec.load(FIXTURES / "format-1" / "float32")
     new = gramvec.reindex(old, tmp_path / "new")
-    assert (new.info()["format_version"], new.fingerprint) == (1, old.fingerprint)
+    assert (new.info()["format_version"], new.fingerprint) == (FORMAT_VERSION, old.fingerprint)

@@ -5,9 +5,9 @@ import numpy as np
 from gramvec._base.arrays import unit
 from gramvec._base.progress import Progress
 from gramvec._convert.fitting.ngrams import fit_ngrams, usual_subwords
-from gramvec._convert.formats.ngram_sums import add_ngram_rows
 from gramvec._model.manifest import Settings
 from gramvec._model.writer import ModelDraft
+from gramvec._tables.composing import add_ngram_rows
 from gramvec._tables.rows import take
 from gramvec._tables.storing import read_rows, read_vocabulary
 from gramvec._tables.strings import pack

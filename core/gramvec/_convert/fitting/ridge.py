@@ -4,13 +4,13 @@ A word is such a sum of n-gram rows, and a text is one of word rows.
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
 from gramvec._base.arrays import Floats, Ids, Longs, spans
 from gramvec._base.resources import available_cpus
+from gramvec._base.threads import map_on_threads
 from gramvec._native.intrinsics import prefetch_item
 from gramvec._native.jit import kernel
 
@@ -58,9 +58,8 @@ def solve_ridge(
     working_bytes = 4 * COLUMNS * (7 * len(sums.scales) + len(penalties))
     threads = max(1, min(available_cpus(), _MOST_WORKING_BYTES // max(working_bytes, 1)))
     parts = list(spans(dim, COLUMNS))
-    with ThreadPoolExecutor(threads) as pool:
-        for first, last in spans(len(parts), threads):
-            yield from pool.map(solve, parts[first:last])
+    for first, last in spans(len(parts), threads):
+        yield from map_on_threads(solve, parts[first:last])
 
 
 def _solve_dual(sums: Sums, variances: Floats, residual: Floats, steps: int) -> Floats:

@@ -18,7 +18,7 @@ from gramvec._convert.formats.fasttext_header import (
     read_header,
 )
 from gramvec._convert.formats.matrices import DenseMatrix, Matrix, QuantisedMatrix, pick_rows, spool
-from gramvec._convert.formats.ngram_sums import add_ngram_rows
+from gramvec._tables.composing import add_ngram_rows
 from gramvec._tables.ngram_index import NgramIndex, build_ngram_index
 from gramvec._tables.storing import read_rows
 from gramvec._tables.strings import pack

@@ -15,9 +15,8 @@ from gramvec._convert.formats.fasttext_header import (
     opening,
     word_entry,
 )
-from gramvec._convert.formats.ngram_sums import add_ngram_rows
 from gramvec._model.folder import ModelFolder
-from gramvec._tables.composing import Tables
+from gramvec._tables.composing import Tables, add_ngram_rows
 from gramvec._tables.rows import blocks, take
 from gramvec._tables.strings import Strings
 

@@ -21,7 +21,7 @@ _NEAR_MISSES = {
         "a Python pickle, as from gensim's save(), and loading one can run any code; in gensim, "
         "write it with save_facebook_model() or save_word2vec_format(), and import that"
     ),
-    rb"\xff\xfe|\xfe\xff": "UTF-16 text; pass `encoding='utf-16'`",
+    rb"\xff\xfe|\xfe\xff": "UTF-16 text; save it as UTF-8",
     rb"version https://git-lfs": "a Git LFS pointer; fetch the real file with `git lfs pull`",
 }
 

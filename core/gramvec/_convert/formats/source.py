@@ -1,7 +1,6 @@
 """Reading a file of unknown origin from front to back, without trusting the sizes it states."""
 
 import functools
-import itertools
 import os
 import struct
 from collections.abc import Iterator
@@ -9,7 +8,6 @@ from typing import IO, Any
 
 from gramvec._base.errors import InputError
 from gramvec._io.archives import Member
-from gramvec._io.textfiles import decode
 
 MAX_DIM = 100_000
 MAX_KEY_BYTES = 1 << 20
@@ -32,12 +30,6 @@ class Source:
         self._at = 0
         self._delivered = 0
         self._size = None if file.stored is None else _size_of(file.stored)
-
-    def recode(self, encoding: str) -> None:
-        """Deliver the rest of a text file as UTF-8."""
-        rest = itertools.chain([self._buffer[self._at :]], self._chunks)
-        self._chunks = map(str.encode, filter(None, decode(rest, self.name, encoding)))
-        self._buffer, self._at, self._size = b"", 0, None
 
     def peek(self, count: int) -> bytes:
         """Up to `count` bytes, which stay unread."""

@@ -16,10 +16,9 @@ from gramvec._base.arrays import Bytes, Ids
 from gramvec._native.intrinsics import as_array
 from gramvec._native.jit import bind, inline, kernel
 from gramvec._native.utf8 import read_character
-from gramvec._text.splitting import SEPARATORS
+from gramvec._text.splitting import END_OF_TEXT, SEPARATORS
 from gramvec._text.words.folding import TURKISH_LETTERS, fold
 
-END_OF_TEXT = b"\xfe"  # which UTF-8 never holds
 _END_OF_TEXT_BYTE = END_OF_TEXT[0]
 _PERCENT_BYTE, _B_BYTE = b"%b"
 # Punctuation leaves a tab, so that the start of its chunk can still be found in the output.

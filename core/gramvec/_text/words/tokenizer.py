@@ -7,9 +7,10 @@ import icu4py
 
 from gramvec._text.memo import ChunkMemo
 from gramvec._text.pieces import short_pieces
+from gramvec._text.splitting import END_OF_TEXT
 from gramvec._text.words.boundaries import separate_words, written_words
 from gramvec._text.words.folding import fold
-from gramvec._text.words.plain_text import END_OF_TEXT, segment_plain
+from gramvec._text.words.plain_text import segment_plain
 
 
 class WordsTokenizer:
