@@ -12,12 +12,12 @@ if [ ! -f "$model/manifest.json" ]; then
     echo "error: $model is not a model" >&2
     exit 2
 fi
+if [ -d "$name" ] && [ ! -L "$name" ]; then
+    echo "error: $2 is a folder, and must be a link; move it into versions/ and link to it" >&2
+    exit 2
+fi
 mkdir -p versions
 mv -T "$model" "$version"
-# A link cannot take the place of a folder, so a model that was written in place moves first.
-if [ -d "$name" ] && [ ! -L "$name" ]; then
-    mv -T "$name" "$version-previous"
-fi
 ln -sfT "$version" ".$name.link"
 mv -T ".$name.link" "$name"
 echo "$name is now $version"

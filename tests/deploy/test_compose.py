@@ -5,8 +5,7 @@ import subprocess
 import pytest
 import yaml
 
-from deploy.image import CHECKOUT
-from tests.deploy.commands import parse_gramvec
+from tests.deploy.files import CHECKOUT, parse_gramvec
 from tests.programs import find_program, output_of
 
 

@@ -3,7 +3,7 @@ import tomllib
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from deploy.image import CHECKOUT, instructions
+from tests.deploy.files import CHECKOUT, instructions
 
 
 def pins():

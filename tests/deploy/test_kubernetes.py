@@ -3,8 +3,7 @@ import yaml
 from dask.utils import parse_bytes
 from kubernetes_validate import validate
 
-from deploy.image import CHECKOUT, instructions
-from tests.deploy.commands import parse_gramvec
+from tests.deploy.files import CHECKOUT, instructions, parse_gramvec
 from tests.programs import find_program, output_of
 
 KUBERNETES_VERSION = "1.34"

@@ -41,7 +41,10 @@ class ApiError(Exception):
 
     def response(self) -> bytes:
         """The whole HTTP response, for a connection that ends without reaching the application."""
-        return closing_response(self.status, self.body(), self.headers)
+        body, status = self.body(), HTTPStatus(self.status)
+        head = f"HTTP/1.1 {status.value} {status.phrase}\r\nconnection: close\r\n"
+        head += f"content-type: application/json\r\ncontent-length: {len(body)}\r\n\r\n"
+        return head.encode() + body
 
 
 def overloaded() -> ApiError:
@@ -51,11 +54,3 @@ def overloaded() -> ApiError:
 def disconnected() -> ApiError:
     """The refusal that only the log and the metrics see."""
     return ApiError(400, "disconnected", "the client left before its reply")
-
-
-def closing_response(status: int, body: bytes, headers: Mapping[str, str]) -> bytes:
-    """An HTTP response with a JSON body, which tells the client to close the connection."""
-    fields = {"content-type": "application/json", "content-length": len(body), **headers}
-    lines = [f"HTTP/1.1 {status} {HTTPStatus(status).phrase}", "connection: close"]
-    lines += [f"{name}: {value}" for name, value in fields.items()]
-    return "\r\n".join([*lines, "", ""]).encode() + body

@@ -1,4 +1,4 @@
-"""Starting the service: its environment and its port. `workers` then runs it."""
+"""Starting the service: its environment and its port. `worker` or `supervisor` then runs it."""
 
 import contextlib
 import functools
@@ -10,7 +10,6 @@ import sys
 import gramvec
 from gramvec_app.api.runtime.logs import log, writing_logs
 from gramvec_app.api.settings import Settings
-from gramvec_app.api.transport.startup import StartupResponder
 
 
 def serve(settings: Settings) -> None:
@@ -18,15 +17,11 @@ def serve(settings: Settings) -> None:
     _prepare_environment()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _listen(settings) as listener, writing_logs(), contextlib.suppress(KeyboardInterrupt):
-        responder = StartupResponder(listener, settings.limits.max_seconds)
-        try:
-            # Only now, since libraries read the environment on import, and take a while.
-            from gramvec_app.api import workers
+        # Only now, since libraries read the environment on import, and take a while.
+        from gramvec_app.api import supervisor, worker
 
-            announce = functools.partial(_announce, settings, listener)
-            workers.run(settings, listener, responder.hand_over, announce)
-        finally:
-            responder.hand_over()
+        run = worker.run if settings.workers == 1 else supervisor.run
+        run(settings, listener, functools.partial(_announce, settings, *listener.getsockname()[:2]))
 
 
 def _prepare_environment() -> None:
@@ -53,8 +48,7 @@ def _listen(settings: Settings) -> socket.socket:
     return listener
 
 
-def _announce(settings: Settings, listener: socket.socket) -> None:
-    host, port = listener.getsockname()[:2]
+def _announce(settings: Settings, host: str, port: int) -> None:
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     message = f"Serving {', '.join(settings.folders)} at {url}"
     if sys.stderr.isatty():

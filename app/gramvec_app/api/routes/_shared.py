@@ -3,8 +3,6 @@
 import base64
 from collections.abc import Iterable
 
-from fastapi import APIRouter
-
 import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime import metrics
@@ -18,11 +16,6 @@ LIGHT_QUERIES = 4
 LIGHT_RESULTS = 100
 LIGHT_CHARACTERS = 100
 LIGHT_RECORDS = 50_000  # for a filter or a correction
-
-
-def query_router() -> APIRouter:
-    """Make a router whose operations are named after their endpoints, for generated clients."""
-    return APIRouter(tags=["Queries"], generate_unique_id_function=lambda route: route.name)
 
 
 def repairs_quickly(

@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import Path
 
 import gramvec
 from gramvec_app.api.runtime.served import ServedCollection
 from gramvec_app.api.schemas.collections import CollectionCard, CollectionList, HeldModel
 from gramvec_app.api.transport.context import Context
+from gramvec_app.api.transport.routing import make_router
 
-router = APIRouter(tags=["Collections"], generate_unique_id_function=lambda route: route.name)
+router = make_router("Collections")
 
 
 @router.get("/v1/collections")

@@ -8,8 +8,9 @@ from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.schemas import replies
 from gramvec_app.api.schemas.requests import ContextsRequest
 from gramvec_app.api.transport.context import Context
+from gramvec_app.api.transport.routing import make_router
 
-router = shared.query_router()
+router = make_router("Queries")
 
 
 @router.get("/v1/contexts")

@@ -10,9 +10,9 @@ from gramvec_app.api.runtime.served import Served, ServedCollection
 from gramvec_app.api.schemas.corrections import Correction, CorrectionRequest
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import json_list
-from gramvec_app.api.transport.routing import light_when
+from gramvec_app.api.transport.routing import light_when, make_router
 
-router = shared.query_router()
+router = make_router("Queries")
 
 
 def _choose(request: CorrectionRequest, context: Context) -> Served:

@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import Path
 
 from gramvec_app.api.runtime.served import ServedModel
 from gramvec_app.api.schemas import replies
 from gramvec_app.api.transport.context import Context
+from gramvec_app.api.transport.routing import make_router
 
-router = APIRouter(tags=["Models"])
+router = make_router("Models")
 
 
 @router.get("/v1/models")

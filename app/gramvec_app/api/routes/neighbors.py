@@ -8,16 +8,17 @@ import orjson
 from fastapi import Query
 
 import gramvec
+from gramvec_app.api.errors import ApiError
 from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.schemas import replies, requests
 from gramvec_app.api.schemas.requests import BatchNeighborsRequest, NeighborsRequest, SearchOptions
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import json_list
-from gramvec_app.api.transport.routing import light_when
+from gramvec_app.api.transport.routing import light_when, make_router
 
 _HUGE_FILTER_CHARACTERS = 2_000_000
 
-router = shared.query_router()
+router = make_router("Queries")
 
 
 def _uses_index(request: SearchOptions, count: int = 1) -> bool:
@@ -67,10 +68,8 @@ def _answer_each(request: BatchNeighborsRequest, context: Context) -> Iterator[o
         try:
             yield search.answer(query, request.pooling)
         except gramvec.QueryError as error:
-            if error.param != "vector":
-                raise
-            place = f"queries[{index}]"
-            raise gramvec.QueryError(f"{place}.{error}", f"{place}.vector") from None
+            param = f"queries[{index}].vector" if error.param == "vector" else error.param
+            raise ApiError(400, "invalid_request", str(error), param) from None
 
 
 class _Search:

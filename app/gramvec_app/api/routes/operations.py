@@ -1,6 +1,6 @@
 """Probes and metrics. None is a heavy request, so a full queue does not hold them up."""
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
@@ -8,8 +8,9 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from gramvec_app.api.runtime import metrics
 from gramvec_app.api.schemas import replies
 from gramvec_app.api.transport.context import Context
+from gramvec_app.api.transport.routing import make_router
 
-router = APIRouter(tags=["Operations"])
+router = make_router("Operations")
 
 
 @router.get("/healthz")

@@ -16,7 +16,7 @@ from gramvec_app.api.schemas import collections as schemas
 from gramvec_app.api.schemas.collections import BatchSearchRequest, SearchRequest
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import json_list
-from gramvec_app.api.transport.routing import light_when
+from gramvec_app.api.transport.routing import light_when, make_router
 
 # Without a filter, a search reads only the short lists of its n-grams.
 _LIGHT_UNFILTERED_RECORDS = 1_000_000
@@ -24,7 +24,7 @@ _LIGHT_RECORD_BYTES = 1 << 20
 # A batch is searched in runs, between which its work can be stopped.
 _QUERIES_AT_ONCE, _RECORD_BYTES_AT_ONCE = 16, 8 << 20
 
-router = shared.query_router()
+router = make_router("Queries")
 
 
 def _is_small(

@@ -12,9 +12,9 @@ from gramvec_app.api.schemas import replies
 from gramvec_app.api.schemas.requests import VectorRequest, VectorsRequest, WordRequest
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import json_list
-from gramvec_app.api.transport.routing import light_when
+from gramvec_app.api.transport.routing import light_when, make_router
 
-router = shared.query_router()
+router = make_router("Queries")
 
 
 def _has_few_words(request: VectorsRequest, context: Context) -> bool:

@@ -1,8 +1,6 @@
 """The models and collections being served, and swapping in those that are replaced on disk."""
 
-import contextlib
 import gc
-import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -85,21 +83,6 @@ class Folders:
         for versions in self._kinds:
             for name in versions.current:
                 versions.choose(name)
-
-    @contextlib.contextmanager
-    def watching(self, seconds: float) -> Iterator[None]:
-        """Look at the folders every so many seconds, or never if that is 0."""
-        finished = threading.Event()
-
-        def watch() -> None:
-            while seconds and not finished.wait(seconds):
-                self.refresh()
-
-        threading.Thread(target=watch, name="reload", daemon=True).start()
-        try:
-            yield
-        finally:
-            finished.set()
 
     def refresh(self) -> None:
         """Swap in the folders that changed on disk, and free the versions no longer in use."""

@@ -5,7 +5,6 @@ import logging
 import os
 import select
 import threading
-import time
 import traceback
 from collections import deque
 from collections.abc import Iterator
@@ -61,15 +60,6 @@ def writing_logs() -> Iterator[None]:
         logging.root.removeHandler(handler)
         finished.set()
         writer.join(timeout=2)
-
-
-def wait_for_log() -> None:
-    """Give the last lines time to be written."""
-    for _ in range(10):
-        emptied = not _waiting
-        time.sleep(_FLUSH_SECONDS)
-        if emptied:
-            return
 
 
 def _flush() -> None:

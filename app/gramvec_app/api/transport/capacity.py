@@ -20,7 +20,7 @@ from gramvec_app.api.transport.context import RequestContext
 _Result = TypeVar("_Result")
 
 # A request with a larger body or query string is heavy, whatever it asks for.
-LIGHT_BYTES = 8192
+_LIGHT_BYTES = 8192
 _LIGHT_REPLY_BYTES = 1 << 20
 
 
@@ -38,7 +38,7 @@ class Capacity:
     """Admits requests and runs their work. Only the event loop's thread may use this."""
 
     def __init__(self, settings: Settings) -> None:
-        self._limits = settings.limits
+        self.limits = settings.limits
         self._pool = ThreadPoolExecutor(settings.threads, "heavy")
         self._free_threads = asyncio.Semaphore(settings.threads)
         self._most_places = settings.threads + settings.limits.max_queue
@@ -52,7 +52,7 @@ class Capacity:
         if not self._in_turn:
             asyncio.get_running_loop().call_soon(self._end_turn)
         self._in_turn += 1
-        if self._in_turn > self._limits.max_concurrent:
+        if self._in_turn > self.limits.max_concurrent:
             raise overloaded()
 
     def is_heavy(self, context: RequestContext) -> bool:
@@ -60,11 +60,11 @@ class Capacity:
 
     def reserve_if_large(self, context: RequestContext, size: int) -> None:
         """Make a request heavy, or refuse it, if it is known to have brought `size` bytes."""
-        if size > LIGHT_BYTES:
+        if size > _LIGHT_BYTES:
             place = self._reserve(context)
             others = self._bytes - place.size
             if size > place.size:
-                if others and others + size > self._limits.max_queue_bytes:
+                if others and others + size > self.limits.max_queue_bytes:
                     raise overloaded()
                 self._resize(place, size)
 
@@ -125,7 +125,7 @@ class Capacity:
 
     def _reserve(self, context: RequestContext) -> _Place:
         if (place := self._places.get(context)) is None:
-            if len(self._places) >= self._most_places or self._bytes > self._limits.max_queue_bytes:
+            if len(self._places) >= self._most_places or self._bytes > self.limits.max_queue_bytes:
                 raise overloaded()
             place = self._places[context] = _Place()
             metrics.heavy_requests.inc()
@@ -141,12 +141,12 @@ class Capacity:
         await self._free_threads.acquire()
         place.has_thread = True
         # No further reply is made while unread ones fill the queue. They are dropped in time.
-        while self._bytes > self._limits.max_queue_bytes and any(
+        while self._bytes > self.limits.max_queue_bytes and any(
             each.has_reply for each in self._places.values()
         ):
             self._released.clear()
             await self._released.wait()
-        context.deadline = time.monotonic() + self._limits.max_seconds
+        context.deadline = time.monotonic() + self.limits.max_seconds
 
     def _give_thread_back(self, place: _Place) -> None:
         if place.has_thread:

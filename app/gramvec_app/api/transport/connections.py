@@ -1,70 +1,187 @@
-"""Dropping connections whose clients stall, so that they hold neither memory nor a place."""
+"""The limits on connections, which uvicorn has no settings for.
+
+A `Connection` stands between a socket and uvicorn's protocol, of which it uses only asyncio's
+interface. It passes on one request at a time, and hears of each reply through ASGI.
+"""
 
 import asyncio
 import time
-from collections.abc import Hashable
-from typing import Protocol
+from collections.abc import Callable
+from typing import Any
 
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime.logs import log
+from gramvec_app.api.settings import Limits
+from gramvec_app.api.transport.framing import Framer
 
-# What all of a worker's connections may hold in headers, unparsed requests and unsent replies.
+# What all of a worker's connections may hold in headers, waiting requests and unsent replies.
 MOST_BUFFERED_BYTES = 64 << 20
-_SWEEP_SECONDS = 0.5
-_BYTES_BETWEEN_SWEEPS = 16 << 20
+# Longer than the idle time of common load balancers, so that they close a connection first.
+KEEP_ALIVE_SECONDS = 75
+_SWEEP_SECONDS = 0.25
+_BYTES_BETWEEN_SWEEPS = MOST_BUFFERED_BYTES // 4
+_MOST_PIPELINED_BYTES = 1 << 16
+# Estimates: the Python objects of one parsed header, and the parsed head of an ordinary request.
+_HEADER_OVERHEAD, _ORDINARY_HEAD = 150, 8192
 
 
-class Connection(Protocol):
+class Connection(asyncio.Protocol):
+    """One client's connection. `http` is uvicorn's protocol."""
+
+    transport: asyncio.Transport
+    _answering = _refused = _told_of_loss = False
+    _replies = 0
+
+    def __init__(self, http: asyncio.Protocol, limits: Limits, group: "Connections") -> None:
+        self._http, self._framer, self._group = http, Framer(limits), group
+        # What it was last seen waiting for, after how many replies, and since when.
+        self._stall: tuple[str | None, int, float] = None, 0, 0.0
+
+    def connection_made(self, transport: Any) -> None:
+        self.transport = transport
+        self._http.connection_made(transport)
+        ends = (transport.get_extra_info(name) or () for name in ("peername", "sockname"))
+        self.address = tuple(end[:2] for end in ends)
+        self._group.add(self)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._group.remove(self)
+        self._framer.close()
+        self._tell_of_loss(error)
+
+    def pause_writing(self) -> None:
+        self._http.pause_writing()
+        self._group.note_growth(self.transport.get_write_buffer_size())
+
+    def resume_writing(self) -> None:
+        self._http.resume_writing()
+
+    def data_received(self, data: bytes) -> None:
+        if not self._refused:
+            self._framer.unread += data
+            self._pass_on()
+            self._group.note_growth(len(data))
+
+    def replied(self) -> None:
+        """Go on to the next request."""
+        self._answering = False
+        self._replies += 1
+        if self._framer.unread and not self.transport.is_closing():
+            self.transport.resume_reading()
+            self._pass_on()
+
+    def _pass_on(self) -> None:
+        framer = self._framer
+        try:
+            while framer.unread:
+                if framer.in_body:
+                    piece = framer.take_body()
+                elif self._answering:
+                    if len(framer.unread) > _MOST_PIPELINED_BYTES:
+                        self.transport.pause_reading()
+                    return
+                else:
+                    piece = framer.take_head()
+                    self._answering = bool(piece)
+                if not piece or self.transport.is_closing():
+                    return
+                self._http.data_received(piece)
+        except ApiError as refusal:
+            self._refuse(refusal)
+
+    def _refuse(self, refusal: ApiError) -> None:
+        """Send an error, and then discard what comes: closing would reset it before it is read."""
+        log("invalid_http", "warning", status=refusal.status)
+        self._refused = True
+        self._framer.close()
+        if self._answering:
+            self._tell_of_loss(ConnectionAbortedError())
+        self.transport.write(refusal.response())
+        self.transport.write_eof()
+        self.transport.resume_reading()
+
+    def _tell_of_loss(self, error: Exception | None) -> None:
+        if not self._told_of_loss:
+            self._told_of_loss = True
+            self._http.connection_lost(error)
+
     def buffered_bytes(self) -> int:
         """Estimate the memory that it holds, beyond that of an ordinary idle connection."""
+        framer = self._framer
+        # uvicorn keeps a URL whole, as a path and as a query. A trailer has 5 bytes or more.
+        lines = framer.head.count(b"\n") + framer.trailer_bytes // 5
+        parsed = max(4 * len(framer.head) + _HEADER_OVERHEAD * lines - _ORDINARY_HEAD, 0)
+        return parsed + len(framer.unread) + self.transport.get_write_buffer_size()
 
-    def stalled_step(self) -> Hashable | None:
-        """Identify the step for which it awaits its client, such as reading one reply, if any."""
+    def waiting(self, now: float) -> tuple[str | None, float]:
+        """Say what it awaits from its client, if anything, and for how many seconds it has."""
+        step: str | None = "idle"
+        if self.transport.get_write_buffer_size():
+            step = "reading"
+        elif self._answering:
+            step = None
+        elif self._framer.unread or self._framer.in_body or self._refused:
+            step = "sending"
+        if self._stall[:2] != (step, self._replies):
+            self._stall = step, self._replies, now
+        return step, now - self._stall[2]
 
-    def drop(self) -> None:
-        """Close it at once."""
 
+class Connections:
+    """A worker's connections, which it looks over now and then so that no request needs a timer.
 
-class ConnectionWatch:
-    """Looks a worker's connections over now and then, which costs a request nothing."""
+    uvicorn is to serve this object as its application, with the protocol that `guard` makes.
+    """
 
-    def __init__(self, max_seconds: float) -> None:
-        self._max_seconds = max_seconds
-        # Each with the step at which it was last seen to stall, and since when.
-        self._connections: dict[Connection, tuple[Hashable | None, float]] = {}
+    def __init__(self, app: ASGIApp, limits: Limits) -> None:
+        self._app, self._limits = app, limits
+        self._open: dict[object, Connection] = {}
         self._grown = 0
         self._timer: asyncio.TimerHandle | None = None
 
+    def guard(self, protocol: Callable[..., asyncio.Protocol]) -> Any:
+        return lambda **arguments: Connection(protocol(**arguments), self._limits, self)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        connection = self._open.get((scope["client"], scope["server"]))
+        try:
+            await self._app(scope, receive, send)
+        finally:
+            if connection:
+                connection.replied()
+
     def add(self, connection: Connection) -> None:
-        self._connections[connection] = None, time.monotonic()
+        self._open[connection.address] = connection
         if self._timer is None:
-            self._timer = asyncio.get_running_loop().call_later(_SWEEP_SECONDS, self._tick)
+            self._tick()
 
     def remove(self, connection: Connection) -> None:
-        self._connections.pop(connection, None)
+        if self._open.get(connection.address) is connection:
+            del self._open[connection.address]
 
     def note_growth(self, size: int) -> None:
         """Hear that a connection may hold `size` more bytes, and sweep early if they add up."""
         self._grown += size
         if self._grown > _BYTES_BETWEEN_SWEEPS:
-            self._sweep()
+            self._grown = 0
+            asyncio.get_running_loop().call_soon(self._sweep)
 
     def _tick(self) -> None:
-        self._timer = None
-        if self._connections:
-            self._timer = asyncio.get_running_loop().call_later(_SWEEP_SECONDS, self._tick)
-            self._sweep()
+        loop = asyncio.get_running_loop()
+        self._timer = loop.call_later(_SWEEP_SECONDS, self._tick) if self._open else None
+        self._sweep()
 
     def _sweep(self) -> None:
-        self._grown, now = 0, time.monotonic()
-        late, sizes = [], {}
-        for connection, (last_step, since) in self._connections.items():
-            step = connection.stalled_step()
-            if step is not None and step != last_step:
-                self._connections[connection] = step, now
-            elif step is not None and now - since > self._max_seconds:
+        now, late, sizes = time.monotonic(), [], {}
+        for connection in self._open.values():
+            step, seconds = connection.waiting(now)
+            if step in ("sending", "reading") and seconds > self._limits.max_seconds:
                 late.append(connection)
-                continue
-            if size := connection.buffered_bytes():
+            elif step == "idle" and seconds > KEEP_ALIVE_SECONDS:
+                connection.transport.close()
+            elif size := connection.buffered_bytes():
                 sizes[connection] = size
         self._drop(late, "max_seconds")
         excess, largest = sum(sizes.values()) - MOST_BUFFERED_BYTES, []
@@ -77,6 +194,6 @@ class ConnectionWatch:
     def _drop(self, connections: list[Connection], reason: str) -> None:
         for connection in connections:
             self.remove(connection)
-            connection.drop()
+            connection.transport.abort()
         if connections:
             log("connections_dropped", "warning", count=len(connections), reason=reason)

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Hashable, Iterable, Iterator
 from contextvars import ContextVar
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from fastapi import Depends
 from starlette.types import Receive
@@ -12,7 +12,9 @@ from starlette.types import Receive
 from gramvec_app.api.errors import ApiError, disconnected
 from gramvec_app.api.runtime.folders import Folders
 from gramvec_app.api.runtime.served import ServedCollection, ServedModel
-from gramvec_app.api.settings import Limits
+
+if TYPE_CHECKING:
+    from gramvec_app.api.transport.capacity import Capacity
 
 _Item = TypeVar("_Item")
 
@@ -32,8 +34,9 @@ class RequestContext:
     # The list being worked through, and how many of its items are done.
     _progress = ("", 0)
 
-    def __init__(self, folders: Folders, limits: Limits, receive: Receive) -> None:
-        self.folders, self.limits, self.receive = folders, limits, receive
+    def __init__(self, folders: Folders, capacity: "Capacity", receive: Receive) -> None:
+        self.folders, self.capacity, self.receive = folders, capacity, receive
+        self.limits = capacity.limits
         # The versions that were chosen, by how the request named them.
         self.used: dict[Hashable, Any] = {}
 

@@ -19,9 +19,8 @@ from gramvec_app.api.runtime import metrics
 from gramvec_app.api.runtime.folders import Folders
 from gramvec_app.api.runtime.logs import log
 from gramvec_app.api.settings import Settings
-from gramvec_app.api.transport.capacity import LIGHT_BYTES, Capacity
+from gramvec_app.api.transport.capacity import Capacity
 from gramvec_app.api.transport.context import RequestContext, current_context
-from gramvec_app.api.transport.fast_path import FAST_PATHS, FastPath
 from gramvec_app.api.transport.refusals import Refusals
 from gramvec_app.api.transport.routing import LimitedRoute
 
@@ -59,43 +58,35 @@ class Middleware:
 
     def __init__(self, api: FastAPI, folders: Folders, settings: Settings) -> None:
         self._api, self._folders = api, folders
-        self._limits, self._access_log = settings.limits, settings.access_log
+        self._access_log = settings.access_log
         self._capacity = Capacity(settings)
         self._key_digest = _digest(settings.api_key.encode()) if settings.api_key else None
         self._id_format = secrets.token_hex(6).encode() + b"-%x"
         self._id_numbers = itertools.count(1)
         self._routes = [route for route in api.routes if isinstance(route, Route | Mount)]
-        self._exact_paths = {
-            route.path
+        self._exact_paths = {route.path for route in self._routes if "{" not in route.path}
+        self._direct = {
+            (method, route.path): route
             for route in self._routes
-            if isinstance(route, Route) and "{" not in route.path
+            if isinstance(route, LimitedRoute) and route.is_direct
+            for method in route.methods or ()
         }
-        self._fast_paths: dict[str, FastPath] = {}
-        for route in self._routes:
-            if isinstance(route, LimitedRoute):
-                route.capacity = self._capacity
-                if route.path in FAST_PATHS and route.methods == {"GET"}:
-                    self._fast_paths[route.path] = FastPath(route)
         self._refusals = Refusals(api, settings.limits)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            await self._api(scope, receive, send)
-            return
         started = time.perf_counter()
         headers = dict(scope["headers"])
         method = scope["method"] if scope["method"] in _METHODS else "other"
         record = _Record(self._request_id(headers), method, self._route_label(scope["path"]))
-        context = RequestContext(self._folders, self._limits, receive)
+        context = RequestContext(self._folders, self._capacity, receive)
         token, refusal = current_context.set(context), None
         try:
             if self._key_digest and record.route not in OPEN_ROUTES:
                 _check_key(headers.get(b"authorization", b""), self._key_digest)
             if record.route not in POLLED_ROUTES:
                 self._capacity.admit()
-            fast_path = self._fast_paths.get(record.route) if method == "GET" else None
-            if fast_path and len(scope["query_string"]) <= LIGHT_BYTES:
-                body = await fast_path.answer(scope["query_string"], context)
+            if route := self._direct.get((method, record.route)):
+                body = await route.answer(scope, context)
                 self._capacity.hold_reply(context, len(body))
                 await _reply(record, context, send, 200, body)
             else:
@@ -134,14 +125,9 @@ class Middleware:
         async def send_reply(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = [*message["headers"], *_start_reply(record, context, message["status"])]
-                message = {**message, "headers": headers}
-            elif len(body := message.get("body", b"")) > _SLICE_BYTES:
-                # In slices, each waits for the client, so the request keeps its place meanwhile.
-                for start in range(0, len(body), _SLICE_BYTES):
-                    piece = body[start : start + _SLICE_BYTES]
-                    await send({**message, "body": piece, "more_body": True})
-                message = {**message, "body": b""}
-            await send(message)
+                await send({**message, "headers": headers})
+            else:
+                await _send_body(send, message["body"], message.get("more_body", False))
 
         # uvicorn leaves the body out of the reply to a HEAD.
         method = "GET" if scope["method"] == "HEAD" else scope["method"]
@@ -206,4 +192,12 @@ async def _reply(
     if more:
         headers += [(name.encode(), value.encode()) for name, value in more.items()]
     await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send({"type": "http.response.body", "body": body})
+    await _send_body(send, body)
+
+
+async def _send_body(send: Send, body: bytes, more_body: bool = False) -> None:
+    """Send in slices. Each waits for the client, so a reply keeps its place until it is read."""
+    for start in range(0, len(body) or 1, _SLICE_BYTES):
+        end = start + _SLICE_BYTES
+        more = more_body or end < len(body)
+        await send({"type": "http.response.body", "body": body[start:end], "more_body": more})

@@ -4,16 +4,17 @@ import asyncio
 import codecs
 import functools
 import io
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
-from starlette.types import Receive
+from starlette.types import Scope
 
 from gramvec_app.api.errors import ApiError, disconnected
 from gramvec_app.api.settings import Limits
+from gramvec_app.api.transport.context import RequestContext
 from gramvec_app.api.transport.json_structure import check_structure
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -23,18 +24,17 @@ _LONGEST_FIELD_NAME = 100
 _unquote = functools.partial(unquote, errors="strict")
 
 
-async def read_body(
-    receive: Receive, declared_size: int, limits: Limits, on_size: Callable[[int], None]
-) -> bytes:
-    """Read a body within the limits. `on_size` hears its size so far, and may refuse it."""
+async def read_body(scope: Scope, context: RequestContext) -> bytes:
+    """Read a body within the limits and the worker's capacity."""
+    limits, declared_size = context.limits, int(dict(scope["headers"]).get(b"content-length", 0))
     body, more = io.BytesIO(), True
     try:
         async with asyncio.timeout(limits.max_seconds):
             while (known_size := max(body.tell(), declared_size)) <= limits.max_body_bytes:
-                on_size(known_size)
+                context.capacity.reserve_if_large(context, known_size)
                 if not more:
                     return body.getvalue()
-                message = await receive()
+                message = await context.receive()
                 if message["type"] == "http.disconnect":
                     raise disconnected()
                 body.write(message["body"])
@@ -46,8 +46,8 @@ async def read_body(
     raise ApiError(413, "limit_exceeded", f"the body has too many bytes; {limit}")
 
 
-def parse_query(source: bytes, single: Container[str]) -> dict[str, Any]:
-    """Read a query string. The names in `single` may be given once, and the others are lists."""
+def parse_query(source: bytes, repeatable: Mapping[str, bool]) -> dict[str, Any]:
+    """Read a query string. `repeatable` says of each parameter whether it is a list."""
     try:
         # `parse_qsl` would add a tenth to the time of a lookup.
         parts = source.decode().replace("+", " ").split("&")
@@ -58,7 +58,7 @@ def parse_query(source: bytes, single: Container[str]) -> dict[str, Any]:
         raise ApiError(400, "invalid_request", "the query string must be UTF-8") from None
     fields: dict[str, Any] = {}
     for name, value in pairs:
-        if name not in single:
+        if repeatable.get(name, True):
             fields.setdefault(name, []).append(value)
         elif name in fields:
             raise ApiError(400, "invalid_request", f"{name} may be given only once", name)

@@ -1,29 +1,33 @@
 """The class of every route: FastAPI's own, with the limits on its input and its work.
 
-A route is written as in any FastAPI application. An `async def` runs on the event loop. A `def` is
-a heavy request, and runs on a thread, unless `light_when` says that this call is a small one.
+An endpoint declares its JSON body as `request: Model`, or its query string as
+`request: Annotated[Model, Query()]`. An `async def` runs on the event loop. A `def` is a heavy
+request, and runs on a thread, unless `light_when` says that this call is a small one.
 """
 
 import functools
 import inspect
-from collections.abc import Callable, Coroutine, Iterable, Iterator
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
-from fastapi import APIRouter, FastAPI, Request, Response
-from fastapi.dependencies.models import Dependant
-from fastapi.routing import APIRoute, iter_route_contexts
+from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
-from starlette.types import Message, Scope
+from starlette.types import Scope
 from typing_extensions import is_typeddict
 
-from gramvec_app.api.transport.capacity import Capacity
 from gramvec_app.api.transport.context import RequestContext, current_context
 from gramvec_app.api.transport.encoding import to_json
 from gramvec_app.api.transport.parsing import parse_json, parse_query, read_body, validate
 
 _Endpoint = TypeVar("_Endpoint", bound=Callable[..., Any])
 
-_JSON = "application/json"
+
+def make_router(tag: str) -> APIRouter:
+    """Make a router whose operations are named after their endpoints, for generated clients."""
+    return APIRouter(
+        tags=[tag], route_class=LimitedRoute, generate_unique_id_function=lambda route: route.name
+    )
 
 
 def light_when(is_light: Callable[..., bool]) -> Callable[[_Endpoint], _Endpoint]:
@@ -39,45 +43,68 @@ def light_when(is_light: Callable[..., bool]) -> Callable[[_Endpoint], _Endpoint
     return mark
 
 
-def add_routes(api: FastAPI, routers: Iterable[APIRouter]) -> None:
-    """Add the routers' routes as `LimitedRoute`s, where `include_router` would keep their class."""
-    options = inspect.signature(APIRoute).parameters
-    for route in iter_route_contexts([route for router in routers for route in router.routes]):
-        if isinstance(route.original_route, APIRoute):
-            declared = {name: getattr(route, name) for name in options if hasattr(route, name)}
-            api.routes.append(LimitedRoute(**declared))
-        else:
-            api.routes.append(route.original_route)
-
-
 class LimitedRoute(APIRoute):
     """Reads a request within the limits, and runs a `def` endpoint within the worker's capacity."""
 
-    # The worker's, which the middleware sets.
-    capacity: Capacity
-
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
-        self._function = endpoint
-        self._is_light = getattr(endpoint, "is_light", None)
-        # A generator's reply is a stream, which FastAPI reads on its own threads.
-        is_plain = not (
-            inspect.iscoroutinefunction(endpoint)
-            or inspect.isgeneratorfunction(endpoint)
-            or inspect.isasyncgenfunction(endpoint)
-        )
-        super().__init__(path, self._scheduled_endpoint() if is_plain else endpoint, **options)
-        self.single_parameters = frozenset(_single_parameters(self.dependant))
+        self._function, self._is_light = endpoint, getattr(endpoint, "is_light", None)
+        hints = get_type_hints(endpoint, include_extras=True)
+        declared = hints.get("request")
+        self._query_model = get_args(declared)[0] if get_origin(declared) is Annotated else None
+        self._body_model = declared if isinstance(declared, type(BaseModel)) else None
+        fields = self._query_model.model_fields if self._query_model else {}
+        self._repeatable = {name: _is_list(field.annotation) for name, field in fields.items()}
         # A TypedDict has been checked by mypy. FastAPI would check it again, on the event loop.
-        self._encodes = is_typeddict(self.response_model) and not self.dependant.response_param_name
+        self._encodes = is_typeddict(hints.get("return"))
+        is_async = inspect.iscoroutinefunction(endpoint)
+        # Whether `answer` gives all that FastAPI would, whose dispatch takes longer than a lookup.
+        self.is_direct = (
+            list(inspect.signature(endpoint).parameters) == ["request", "context"]
+            and self._encodes
+            and not (is_async or options.get("dependencies") or options.get("status_code"))
+        )
+        super().__init__(path, endpoint if is_async else self._scheduled_endpoint(), **options)
 
-    def run(self, context: RequestContext, arguments: dict[str, Any]) -> Coroutine[Any, Any, Any]:
+    async def answer(self, scope: Scope, context: RequestContext) -> bytes:
+        """Answer a request without FastAPI's dispatch, if `is_direct`."""
+        arguments = {"request": await self._read(scope, context), "context": context}
+        reply: bytes = await self._run(context, arguments)
+        return reply
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_within_limits(request: Request) -> Response:
+            context = current_context.get()
+            parsed = await self._read(request.scope, context)
+            response = await handle(_ReadRequest(request.scope, parsed))
+            context.capacity.hold_reply(context, len(response.body))
+            return response
+
+        return handle_within_limits
+
+    async def _read(self, scope: Scope, context: RequestContext) -> Any:
+        """Return the endpoint's `request`. A large body is parsed on a thread."""
+        capacity, model = context.capacity, self._body_model
+        capacity.reserve_if_large(context, len(scope["query_string"]))
+        fields = parse_query(scope["query_string"], self._repeatable)
+        if model is None:
+            return self._query_model and validate(self._query_model, fields)
+        body = await read_body(scope, context)
+
+        def parse() -> Any:
+            return validate(model, parse_json(body, context.limits))
+
+        return await capacity.run_heavy(context, parse) if capacity.is_heavy(context) else parse()
+
+    def _run(self, context: RequestContext, arguments: dict[str, Any]) -> Coroutine[Any, Any, Any]:
         """Call a `def` endpoint on the event loop or a thread. A TypedDict comes back as JSON."""
 
         def work() -> Any:
             reply = self._function(**arguments)
-            return to_json(reply) if self._encodes and isinstance(reply, dict) else reply
+            return to_json(reply) if self._encodes else reply
 
-        capacity = self.capacity
+        capacity = context.capacity
         if self._is_light and not capacity.is_heavy(context) and self._is_light(**arguments):
             return capacity.run_light(work)
         return capacity.run_heavy(context, work)
@@ -85,89 +112,29 @@ class LimitedRoute(APIRoute):
     def _scheduled_endpoint(self) -> Callable[..., Any]:
         @functools.wraps(self._function)
         async def endpoint(**arguments: Any) -> Any:
-            reply = await self.run(current_context.get(), arguments)
-            if self._encodes and isinstance(reply, bytes):
-                return Response(reply, self.status_code or 200, media_type=_JSON)
+            reply = await self._run(current_context.get(), arguments)
+            if self._encodes:
+                return Response(reply, self.status_code or 200, media_type="application/json")
             return reply
 
         return endpoint
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def handle_within_limits(request: Request) -> Response:
-            context = current_context.get()
-            self.capacity.reserve_if_large(context, len(request.scope["query_string"]))
-            parse_query(request.scope["query_string"], self.single_parameters)
-            response = await handle(await self._read(request, context))
-            self.capacity.hold_reply(context, len(getattr(response, "body", b"")))
-            return response
-
-        return handle_within_limits
-
-    async def _read(self, request: Request, context: RequestContext) -> Request:
-        """Read the body, and parse it if it is JSON: on a thread, if it is large."""
-        if request.method == "GET" and not self.body_field:
-            return _ReadRequest(request.scope, b"")
-        declared_size = int(request.headers.get("content-length", 0))
-        on_size = functools.partial(self.capacity.reserve_if_large, context)
-        body = await read_body(request.receive, declared_size, context.limits, on_size)
-        field = self.body_field.field_info if self.body_field else None
-        takes_json = field is not None and getattr(field, "media_type", None) == _JSON
-        if field is None or not takes_json or not (body or field.is_required()):
-            return _ReadRequest(request.scope, body)
-
-        def parse() -> Any:
-            fields = parse_json(body, context.limits)
-            # FastAPI accepts an instance of the endpoint's model as it is.
-            declared = [each.field_info.annotation for each in self.dependant.body_params]
-            model = _as_model(field.annotation) if declared == [field.annotation] else None
-            return validate(model, fields) if model else fields
-
-        heavy = self.capacity.is_heavy(context)
-        parsed = await self.capacity.run_heavy(context, parse) if heavy else parse()
-        # Whatever the client calls it: `curl -d` says that it sends a form.
-        headers = [(b"content-type", _JSON.encode()), *request.scope["headers"]]
-        return _ReadRequest({**request.scope, "headers": headers}, body, [parsed])
-
 
 class _ReadRequest(Request):
-    """A request whose body has been read, and perhaps parsed."""
+    """A request whose body has been read and validated, so that FastAPI takes it as it is."""
 
-    def __init__(self, scope: Scope, body: bytes, parsed: list[Any] | None = None) -> None:
-        async def receive() -> Message:
-            return {"type": "http.request", "body": body}
-
-        super().__init__(scope, receive)
+    def __init__(self, scope: Scope, parsed: Any) -> None:
+        # Whatever the client calls it: `curl -d` says that it sends a form.
+        headers = [(b"content-type", b"application/json"), *scope["headers"]]
+        super().__init__({**scope, "headers": headers})
         self._parsed = parsed
 
+    async def body(self) -> bytes:
+        return b"{}"  # FastAPI asks for `json` only if this is not empty.
+
     async def json(self) -> Any:
-        if self._parsed:
-            return self._parsed[0]
-        return parse_json(await self.body(), current_context.get().limits)
-
-
-def _as_model(annotation: Any) -> type[BaseModel] | None:
-    is_model = inspect.isclass(annotation) and issubclass(annotation, BaseModel)
-    return annotation if is_model else None
-
-
-def _single_parameters(dependant: Dependant) -> Iterator[str]:
-    """Yield the names of a route's query parameters that are not lists."""
-    for parameter in dependant.query_params:
-        model = _as_model(parameter.field_info.annotation)
-        fields = model.model_fields if model else {parameter.alias: parameter.field_info}
-        yield from (name for name, field in fields.items() if not _is_list(field.annotation))
-    for dependency in dependant.dependencies:
-        yield from _single_parameters(dependency)
+        return self._parsed
 
 
 def _is_list(annotation: Any) -> bool:
-    origin = get_origin(annotation) or annotation
-    if (
-        origin is not Annotated
-        and inspect.isclass(origin)
-        and issubclass(origin, list | tuple | set)
-    ):
-        return True
-    return any(map(_is_list, get_args(annotation)))
+    return get_origin(annotation) is list or any(map(_is_list, get_args(annotation)))

@@ -26,7 +26,7 @@ def test_examples_run_as_offered_offline_and_with_two_models(model_path, tmp_pat
         page.wait_for_selector(".opblock")
         answers = {}
         # One of each kind: query parameters, a body and a path parameter.
-        for name in ("get_neighbors", "create_embeddings", "get_model_v1_models__name__get"):
+        for name in ("get_neighbors", "create_embeddings", "get_model"):
             block = page.locator(f'.opblock[id$="-{name}"]')
             block.locator(".opblock-summary-control").dispatch_event("click")
             block.locator(".try-out__btn").dispatch_event("click")

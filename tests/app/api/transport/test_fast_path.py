@@ -2,9 +2,9 @@
 
 import pytest
 
-from gramvec_app.api.transport.fast_path import FAST_PATHS
 from tests.app.serving import logged, metric
 
+FAST_PATHS = ["/v1/vector", "/v1/neighbors"]
 QUERIES = [
     "word=sushi",
     "word=goverment&repair=true",
@@ -25,26 +25,39 @@ QUERIES = [
 ]
 
 
-def outcome(server, path, **options):
-    reply = server.client.get(path, **options)
-    headers = dict(reply.headers)
-    del headers["date"]
-    line = logged(server, headers.pop("x-request-id"))
-    noted = {name: line[name] for name in ("method", "status", "model", "fingerprint", "error")}
-    return reply.status_code, headers, reply.content, noted
+def compare(server, method, path, requests):
+    """Send each request both ways, check that the outcomes agree, and return their statuses."""
+
+    def send(prefix, query="", **options):
+        return server.client.request(method, f"{prefix}{path}?{query}", **options)
+
+    fast, slow = ([send(prefix, **each) for each in requests] for prefix in ("", "/slow"))
+    logged(server, slow[-1].headers["x-request-id"])
+    lines = {line["request_id"]: line for line in server.events("request")}
+
+    def outcome(reply):
+        headers = dict(reply.headers)
+        del headers["date"]
+        line = lines[headers.pop("x-request-id")]
+        noted = [line[name] for name in ("method", "status", "model", "fingerprint", "error")]
+        return reply.status_code, headers, reply.content, noted
+
+    assert list(map(outcome, fast)) == list(map(outcome, slow))
+    return {reply.status_code for reply in fast}
 
 
 @pytest.mark.parametrize("path", FAST_PATHS)
 def test_status_headers_body_and_log_are_the_routes(guarded, path):
     queries = [f"model=topics&{query}" for query in QUERIES] + ["", "word=a", "word=a&model=b"]
-    statuses = set()
-    for query in queries:
-        fast = outcome(guarded, f"{path}?{query}")
-        assert fast == outcome(guarded, f"/slow{path}?{query}"), query
-        statuses.add(fast[0])
-    assert statuses == {200, 400, 404}
-    keyless = {"headers": {"Authorization": ""}}
-    assert outcome(guarded, path, **keyless) == outcome(guarded, f"/slow{path}", **keyless)
+    requests = [{"query": query} for query in queries] + [{"headers": {"Authorization": ""}}]
+    assert compare(guarded, "GET", path, requests) == {200, 400, 401, 404}
+
+
+def test_a_body_is_answered_as_by_the_route(guarded):
+    bodies = [{"input": "sushi"}, {"input": ["a", ""], "encoding_format": "base64"}, {"input": [1]}]
+    requests = [{"json": {"model": "topics", **body}} for body in bodies]
+    requests += [{"content": content} for content in (b"", b"[]", b"{", b" " * 100_001)]
+    assert compare(guarded, "POST", "/v1/embeddings", requests) == {200, 400, 413}
 
 
 @pytest.mark.parametrize("prefix", ["", "/slow"])

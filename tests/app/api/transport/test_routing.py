@@ -16,7 +16,6 @@ def test_it_behaves_as_in_fastapi(guarded):
     for note in ("", "long enough for a thread" * 1000):
         reply = guarded.client.post(ORDERS, json={"words": ["a", "b"], "note": note})
         assert (reply.status_code, reply.json()) == (201, {"count": 2})
-    assert guarded.client.put("/v1/upload", content=b"\xff" * 20_000).json() == {"bytes": 20_000}
 
 
 def test_it_needs_the_key_and_the_document_says_so(guarded):
@@ -30,7 +29,6 @@ def test_it_needs_the_key_and_the_document_says_so(guarded):
 @pytest.mark.parametrize(
     ("method", "path", "body", "status", "text"),
     [
-        ("PUT", "/v1/upload", " " * 100_001, 413, "--max-body-bytes"),
         ("POST", ORDERS, " " * 100_001, 413, "--max-body-bytes"),
         ("POST", ORDERS, '{"words": [], "note": [[[[]]]]}', 400, "--max-json-depth"),
         ("POST", ORDERS, f'{{"words": [], "note": {[0] * 500}}}', 400, "--max-json-values"),

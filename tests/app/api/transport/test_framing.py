@@ -1,10 +1,15 @@
 """HTTP itself: offers of another protocol, huge headers and pipelined requests."""
 
+import io
+import itertools
 import json
 import re
 
 import pytest
+from hypothesis import given, strategies as st
 
+from gramvec_app.api.settings import Limits
+from gramvec_app.api.transport.framing import Framer
 from tests.app.serving import connect, raw_post, read_reply
 
 # As Java's HttpClient sends them.
@@ -33,7 +38,9 @@ def test_an_offer_to_upgrade_is_answered_in_http_1(server, offer):
         (HEALTH + b"A: " + b"a" * 40_000_000, 431, "--max-header-bytes"),
         (HEALTH + b"A: b\r\n" * 201 + b"\r\n", 431, "too many headers"),
         (HEALTH + b"A: b\r\n" * 100_000, 431, "too many headers"),
-        (b"\r\n" * 100_000, 431, "--max-header-bytes"),
+        (b"\r\n" * 100_000, 400, "not valid HTTP"),
+        (b"\x16\x03\x01\x02\x00", 400, "not valid HTTP"),
+        (b"GET /healthz HTTP/1.1\n\n", 400, "not valid HTTP"),
         (b"GET /" + b"a" * 1_000_000, 400, "64 KB"),
         (b"CONNECT /healthz HTTP/1.1\r\n\r\n", 400, "not valid HTTP"),
         (
@@ -43,7 +50,7 @@ def test_an_offer_to_upgrade_is_answered_in_http_1(server, offer):
             "--max-header-bytes",
         ),
     ],
-    ids=["huge", "many", "endless", "blank lines", "URL", "CONNECT", "trailer"],
+    ids=["huge", "many", "endless", "blank lines", "TLS", "bare LF", "URL", "CONNECT", "trailer"],
 )
 def test_an_endless_head_is_refused_before_it_ends(server, request_bytes, status, text):
     with connect(server, request_bytes) as connection:
@@ -71,3 +78,21 @@ def test_pipelined_requests_are_all_answered_in_order(server):
         content = replies.read().decode()
     assert re.findall(r'"word":"(\w+)"', content) == words
     assert json.loads(content.rpartition("\r\n")[2]) == {"status": "ok"}
+
+
+@given(st.lists(st.integers(1, 60), min_size=1))
+def test_requests_are_cut_apart_wherever_the_packets_end(sizes):
+    chunked = b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n4\r\n\r\n\r\n\r\n0\r\n"
+    sized = b"POST / HTTP/1.1\r\ncontent-LENGTH:  04\r\n\r\n\r\n\r\n"
+    requests = [chunked + b"\r\n", sized, HEALTH + b"\r\n", chunked + b"A: b\r\n\r\n", sized]
+    stream, framer, found = io.BytesIO(b"\r\n".join(requests)), Framer(Limits()), []
+    for packet in itertools.takewhile(bool, map(stream.read, itertools.cycle(sizes))):
+        framer.unread += packet
+        while True:
+            if framer.in_body and (piece := framer.take_body()):
+                found[-1] += piece
+            elif not framer.in_body and (piece := framer.take_head()):
+                found.append(piece)
+            else:
+                break
+    assert found == requests

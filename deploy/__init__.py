@@ -1,1 +1,0 @@
-"""Files that deploy gramvec, and a rehearsal of them that needs no container engine."""
