@@ -36,16 +36,12 @@ def _prepare_environment() -> None:
 def _listen(settings: Settings) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-        listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind((settings.host, settings.port))
-        listener.listen()
+        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
     except (OSError, TypeError) as error:
         raise gramvec.InputError(
             f"cannot listen on {settings.host!r}, port {settings.port}: "
             f"{getattr(error, 'strerror', error)}; choose another --port or --host"
         ) from None
-    return listener
 
 
 def _announce(settings: Settings, host: str, port: int) -> None:

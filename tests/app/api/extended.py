@@ -109,7 +109,7 @@ async def list_jobs():
 for endpoint, path, method in [
     (routes.vectors.get_vector, "/v1/vector", "GET"),
     (routes.neighbors.get_neighbors, "/v1/neighbors", "GET"),
-    (routes.embeddings.create_embeddings, "/v1/embeddings", "POST"),
+    (routes.texts.create_embeddings, "/v1/embeddings", "POST"),
 ]:
     router.add_api_route(
         f"/slow{path}", endpoint, methods=[method], name=path, dependencies=[Depends(lambda: 0)]

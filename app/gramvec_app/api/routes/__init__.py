@@ -1,36 +1,19 @@
-"""The routes, one module a resource. To add a resource, list its `APIRouter` here.
+"""The routes. To add some, list their router from `make_router` here.
 
-The key, limits, admission, errors, metrics and the log then apply to it: see `transport`.
+The key, limits, admission, errors, metrics and the log then apply to them: see `transport`.
 """
 
 from gramvec_app.api.routes import (
-    collections,
-    contexts,
+    catalog,
     corrections,
-    docs,
-    embeddings,
-    models,
     neighbors,
     operations,
     pages,
+    relations,
     search,
-    similarity,
-    tokens,
+    texts,
     vectors,
 )
 
-ROUTERS = [
-    vectors.router,
-    neighbors.router,
-    similarity.router,
-    contexts.router,
-    tokens.router,
-    embeddings.router,
-    search.router,
-    corrections.router,
-    models.router,
-    collections.router,
-    operations.router,
-    pages.router,
-    docs.router,
-]
+_MODULES = (vectors, neighbors, relations, texts, search, corrections, catalog, operations, pages)
+ROUTERS = [module.router for module in _MODULES]

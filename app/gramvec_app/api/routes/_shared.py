@@ -23,15 +23,15 @@ def repairs_quickly(
 ) -> bool:
     """Say whether any repair of these words or texts is quick enough for the event loop."""
     return not request.repair or (
-        context.model(request.model).has_repaired and sum(map(len, texts)) <= LIGHT_CHARACTERS
+        "repair" in context.model(request.model).warm and sum(map(len, texts)) <= LIGHT_CHARACTERS
     )
 
 
 def model_for(request: requests.WordOptions, context: RequestContext) -> ServedModel:
     """Choose the request's model, with what `repair` needs loaded."""
     served = context.model(request.model)
-    if request.repair and not served.has_repaired:
-        served.warm_up_repair()
+    if request.repair:
+        served.warm_up("repair")
     return served
 
 

@@ -28,7 +28,7 @@ def _is_small(request: CorrectionRequest, context: Context) -> bool:
     # A collection is searched once for each doubtful word.
     records = len(served.collection) if isinstance(served, ServedCollection) else 0
     is_short = len(request.text) <= shared.LIGHT_CHARACTERS
-    return served.has_corrected and is_short and records <= shared.LIGHT_RECORDS
+    return "correction" in served.warm and is_short and records <= shared.LIGHT_RECORDS
 
 
 @router.get("/v1/correct")
@@ -36,8 +36,7 @@ def _is_small(request: CorrectionRequest, context: Context) -> bool:
 def correct(request: Annotated[CorrectionRequest, Query()], context: Context) -> Correction:
     """Mend, split and join the words of a query."""
     served = _choose(request, context)
-    if not served.has_corrected:
-        served.warm_up_correction()
+    served.warm_up("correction")
     options = request.model_dump(include={"min_confidence"}, exclude_none=True)
     found = served.correct(request.text, **options)
     return {"text": found.text, "changes": json_list(found.changes)}

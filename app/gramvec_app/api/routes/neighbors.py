@@ -63,13 +63,13 @@ def get_batch_neighbors(request: BatchNeighborsRequest, context: Context) -> rep
 
 
 def _answer_each(request: BatchNeighborsRequest, context: Context) -> Iterator[object]:
-    search = _Search(request, context)
+    search, dim = _Search(request, context), context.model(request.model).model.dim
     for index, query in enumerate(context.each(request.queries, "queries")):
-        try:
-            yield search.answer(query, request.pooling)
-        except gramvec.QueryError as error:
-            param = f"queries[{index}].vector" if error.param == "vector" else error.param
-            raise ApiError(400, "invalid_request", str(error), param) from None
+        if query.vector is not None and len(query.vector) != dim:
+            param = f"queries[{index}].vector"
+            message = f"{param} must have {dim} values, but has {len(query.vector):,}"
+            raise ApiError(400, "invalid_request", message, param)
+        yield search.answer(query, request.pooling)
 
 
 class _Search:

@@ -9,7 +9,12 @@ import gramvec
 from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.runtime.served import ServedModel
 from gramvec_app.api.schemas import replies
-from gramvec_app.api.schemas.requests import VectorRequest, VectorsRequest, WordRequest
+from gramvec_app.api.schemas.requests import (
+    VectorOptions,
+    VectorRequest,
+    VectorsRequest,
+    WordRequest,
+)
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import json_list
 from gramvec_app.api.transport.routing import light_when, make_router
@@ -70,7 +75,7 @@ def _lookups(
 
 
 def _word_vector(
-    lookup: gramvec.Lookup, request: VectorRequest | VectorsRequest, served: ServedModel
+    lookup: gramvec.Lookup, request: VectorOptions, served: ServedModel
 ) -> replies.WordVector:
     vector = gramvec.unit(lookup.vector[None])[0] if request.normalize else lookup.vector
     encoded = shared.encode_vector(vector, request.encoding_format)

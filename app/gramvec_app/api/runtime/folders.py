@@ -116,7 +116,8 @@ class Folders:
         old = versions.current[name]
         try:
             new = versions.kind(name, self._paths[name], files)
-            new.warm_up_like(old)
+            for feature in old.warm.copy():
+                new.warm_up(feature)
         except Exception as error:
             _report_refusal(old, files, error)
             return

@@ -50,22 +50,14 @@ heavy_requests = Gauge(
     multiprocess_mode="livesum",
     registry=_registry,
 )
+# `labels` takes a lock and builds a key, on every request.
+words, searches = functools.cache(_words.labels), functools.cache(_searches.labels)
 
 
 def count_request(route: str, method: str, status: int, seconds: float) -> None:
     requests, durations = _request_series(route, method, status)
     requests.inc()
     durations.observe(seconds)
-
-
-@functools.cache
-def words(model: str, status: str) -> Counter:
-    return _words.labels(model, status)
-
-
-@functools.cache
-def searches(collection: str, outcome: str) -> Counter:
-    return _searches.labels(collection, outcome)
 
 
 @functools.cache

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from gramvec_app.api.runtime.file_states import FolderState
 
 _COMMONEST_WORDS, _EXAMPLE_WORDS = 600, 8
 _EXAMPLE_RECORDS, _EXAMPLE_LENGTH = 5, 80
+
+# The first use of these loads code and tables, which must not happen on the event loop.
+Feature = Literal["repair", "correction"]
 
 
 class Served:
@@ -22,30 +25,26 @@ class Served:
     examples: list[str]  # a few queries to try
     correct: Callable[..., gramvec.Correction]
     overwritten = False
-    # The first correction loads code and tables, which must not happen on the event loop.
-    has_corrected = False
 
     def __init__(self, name: str, path: Path, files: FolderState) -> None:
         self.name, self.files = name, files
+        self.warm: set[Feature] = set()
         self._open(path)
 
     def _open(self, path: Path) -> None:
         raise NotImplementedError
 
-    def warm_up_like(self, old: Self) -> None:
-        """Load what requests have needed of the version before this one."""
-        if old.has_corrected:
-            self.warm_up_correction()
+    def warm_up(self, feature: Feature) -> None:
+        if feature not in self.warm:
+            self._try_out(feature)
+            self.warm.add(feature)
 
-    def warm_up_correction(self) -> None:
+    def _try_out(self, feature: Feature) -> None:
         self.correct(" ".join(f"{example[:_EXAMPLE_LENGTH]}q" for example in self.examples))
-        self.has_corrected = True
 
 
 class ServedModel(Served):
     noun = "model"
-    # As for the first correction.
-    has_repaired = False
 
     def _open(self, path: Path) -> None:
         self.model = model = gramvec.load(path)
@@ -57,21 +56,18 @@ class ServedModel(Served):
             check = thread.submit(model.verify)
             try:
                 with np.errstate(all="ignore"):
-                    self._warm_up()
+                    self._run_queries()
             finally:
                 check.result()
         self.examples = self._pick_examples()
 
-    def warm_up_like(self, old: Self) -> None:
-        super().warm_up_like(old)
-        if old.has_repaired:
-            self.warm_up_repair()
+    def _try_out(self, feature: Feature) -> None:
+        if feature == "repair":
+            self.model.lookup(self._unknown_word(), repair=True)
+        else:
+            super()._try_out(feature)
 
-    def warm_up_repair(self) -> None:
-        self.model.lookup(self._unknown_word(), repair=True)
-        self.has_repaired = True
-
-    def _warm_up(self) -> None:
+    def _run_queries(self) -> None:
         model = self.model
         words = [model.words[0], self._unknown_word()]
         model.lookups(words)

@@ -4,12 +4,10 @@ from typing import Annotated, Any, Literal
 
 import orjson
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, field_validator
-from pydantic_core import PydanticCustomError
 from typing_extensions import TypedDict
 
 from gramvec_app.api.schemas.replies import Fingerprint, sent_as
-from gramvec_app.api.schemas.requests import FIRST_ERROR_ONLY, STRICT, Text, limit
-from gramvec_app.api.transport.context import current_context
+from gramvec_app.api.schemas.requests import FIRST_ERROR_ONLY, STRICT, Text, check_limit, limit
 
 _Value = str | int | FiniteFloat | bool
 _FILTER = "A record must have, in each field that is named, one of the values given for it."
@@ -65,10 +63,7 @@ class BatchSearchRequest(SearchOptions):
     def _check_size(cls, fields: Any) -> Any:
         if isinstance(fields, dict):
             count = sum(len(each) if isinstance(each, list) else 1 for each in fields.values())
-            limits = current_context.get().limits
-            if count > limits.max_filter_words:
-                detail = f"has {count:,} values, but {limits.describe('max_filter_words')}"
-                raise PydanticCustomError("limit_exceeded", "{detail}", {"detail": detail})
+            check_limit(count, "max_filter_words", "has {:,} values")
         return fields
 
 

@@ -19,6 +19,14 @@ from gramvec_app.api.transport.context import current_context
 LIMIT_MARK = "x-limit"
 
 
+def check_limit(size: int, name: str, problem: str) -> None:
+    """Fail a field's validation if `size` is past the limit `name`. `problem` formats the size."""
+    limits = current_context.get().limits
+    if size > getattr(limits, name):
+        detail = f"{problem.format(size)}, but {limits.describe(name)}"
+        raise PydanticCustomError("limit_exceeded", "{detail}", {"detail": detail})
+
+
 def limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
     """Make the annotations that hold a string, list or number to the limit `name`."""
     keyword, problem = {
@@ -29,11 +37,7 @@ def limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
 
     def check(value: Any) -> Any:
         if isinstance(value, kind):
-            size = value if isinstance(value, int) else len(value)
-            limits = current_context.get().limits
-            if size > getattr(limits, name):
-                detail = f"{problem.format(size)}, but {limits.describe(name)}"
-                raise PydanticCustomError("limit_exceeded", "{detail}", {"detail": detail})
+            check_limit(value if isinstance(value, int) else len(value), name, problem)
         return value
 
     # A list is measured before its items are looked at, so that a huge one is refused quickly.
@@ -86,17 +90,19 @@ class WordRequest(WordOptions):
     word: Word = Field(examples=["goverment"])
 
 
-class VectorRequest(WordRequest):
+class VectorOptions(WordOptions):
     normalize: bool = Field(False, description="Scale to unit length.")
     encoding_format: Encoding = "float"
 
 
-class VectorsRequest(WordOptions):
+class VectorRequest(VectorOptions, WordRequest):
+    pass
+
+
+class VectorsRequest(VectorOptions):
     model_config = STRICT | {"json_schema_extra": {"examples": [{"words": ["king", "kingg"]}]}}
 
     words: Words
-    normalize: bool = Field(False, description="Scale to unit length.")
-    encoding_format: Encoding = "float"
 
 
 class SearchOptions(WordOptions):

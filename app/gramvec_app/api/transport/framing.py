@@ -43,10 +43,10 @@ class Framer:
             line = _NOT_ASCII.sub(lambda byte: b"%%%02X" % byte[0][0], line)
         if len(line) > _MOST_URL_BYTES or ((line or end) and not _METHOD.match(line)):
             raise _malformed()
-        self._check_size(len(headers) - len(b"\r\n"))
         if headers.count(b"\n") > _MOST_HEADERS + 1:
             message = f"there are too many headers; the limit is {_MOST_HEADERS}"
             raise ApiError(431, "limit_exceeded", message)
+        self._check_size(len(headers) - len(b"\r\n"))
         if not end:
             return b""
         del self.unread[: end.end()]

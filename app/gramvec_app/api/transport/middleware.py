@@ -7,10 +7,12 @@ import itertools
 import re
 import secrets
 import time
-from dataclasses import dataclass
+from collections.abc import Awaitable
 from http import HTTPMethod
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
 from starlette.routing import Mount, Route
 from starlette.types import Message, Receive, Scope, Send
 
@@ -21,7 +23,7 @@ from gramvec_app.api.runtime.logs import log
 from gramvec_app.api.settings import Settings
 from gramvec_app.api.transport.capacity import Capacity
 from gramvec_app.api.transport.context import RequestContext, current_context
-from gramvec_app.api.transport.refusals import Refusals
+from gramvec_app.api.transport.refusals import explain
 from gramvec_app.api.transport.routing import LimitedRoute
 
 FINGERPRINT_HEADER = "X-Model-Fingerprint"
@@ -37,72 +39,125 @@ _SAFE_REQUEST_ID = re.compile(rb"[\w.:=/+-]{1,128}")
 _METHODS = set(HTTPMethod.__members__)
 _SLICE_BYTES = 1 << 18
 
-_Headers = list[tuple[bytes, bytes]]
 
+class _Reply:
+    """Sends one request's reply, and notes what the log and the metrics say of it."""
 
-@dataclass(slots=True)
-class _Record:
-    """What the log and the metrics say of a request."""
-
-    id: bytes
-    method: str
-    route: str
-    status: int = 0
+    status = 0
     model: str | None = None
     fingerprint: str | None = None
-    error: str | None = None
+
+    def __init__(self, request_id: bytes, context: RequestContext, send: Send) -> None:
+        self.request_id, self._context, self._send = request_id, context, send
+
+    async def send_json(self, status: int, body: bytes, more: dict[str, str] | None = None) -> None:
+        headers = [_JSON, (b"content-length", b"%d" % len(body))]
+        if more:
+            headers += [(name.encode(), value.encode()) for name, value in more.items()]
+        await self._start(status, headers)
+        await self._send_body(body)
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            await self._start(message["status"], [*message["headers"]])
+        else:
+            await self._send_body(message["body"], message.get("more_body", False))
+
+    def _start(self, status: int, headers: list[tuple[bytes, bytes]]) -> Awaitable[None]:
+        self.status = status
+        headers.append((_REQUEST_ID, self.request_id))
+        # Replaced and not emptied, as work that ran out of time may still use it.
+        used, self._context.used = [*self._context.used.values()], {}
+        if used:
+            self.model = ", ".join([served.name for served in used])
+            self.fingerprint = ", ".join([served.fingerprint for served in used])
+            headers.append((_FINGERPRINT, self.fingerprint.encode()))
+        return self._send({"type": "http.response.start", "status": status, "headers": headers})
+
+    async def _send_body(self, body: bytes, more_body: bool = False) -> None:
+        # Each slice waits for the client, so a large reply keeps its place until it is read.
+        for start in range(0, len(body) or 1, _SLICE_BYTES):
+            end = start + _SLICE_BYTES
+            piece, more = body[start:end], more_body or end < len(body)
+            await self._send({"type": "http.response.body", "body": piece, "more_body": more})
 
 
 class Middleware:
     """Wraps a FastAPI application whose routes have all been added."""
 
     def __init__(self, api: FastAPI, folders: Folders, settings: Settings) -> None:
-        self._api, self._folders = api, folders
-        self._access_log = settings.access_log
+        self._api, self._folders, self._access_log = api, folders, settings.access_log
         self._capacity = Capacity(settings)
         self._key_digest = _digest(settings.api_key.encode()) if settings.api_key else None
         self._id_format = secrets.token_hex(6).encode() + b"-%x"
         self._id_numbers = itertools.count(1)
         self._routes = [route for route in api.routes if isinstance(route, Route | Mount)]
-        self._exact_paths = {route.path for route in self._routes if "{" not in route.path}
-        self._direct = {
-            (method, route.path): route
-            for route in self._routes
-            if isinstance(route, LimitedRoute) and route.is_direct
-            for method in route.methods or ()
-        }
-        self._refusals = Refusals(api, settings.limits)
+        self._by_path: dict[str, dict[str, Route]] = {}
+        for route in self._routes:
+            if isinstance(route, Route):
+                methods = self._by_path.setdefault(route.path_format, {})
+                methods |= dict.fromkeys(sorted(route.methods or ()), route)
+        # FastAPI would answer these in shapes of its own.
+        for kind in (Exception, HTTPException, RequestValidationError):
+            api.add_exception_handler(kind, _raise_again)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.perf_counter()
-        headers = dict(scope["headers"])
-        method = scope["method"] if scope["method"] in _METHODS else "other"
-        record = _Record(self._request_id(headers), method, self._route_label(scope["path"]))
+        headers, path = dict(scope["headers"]), self._pattern_of(scope["path"])
         context = RequestContext(self._folders, self._capacity, receive)
+        reply = _Reply(self._request_id(headers), context, send)
         token, refusal = current_context.set(context), None
         try:
-            if self._key_digest and record.route not in OPEN_ROUTES:
+            if self._key_digest and path not in OPEN_ROUTES:
                 _check_key(headers.get(b"authorization", b""), self._key_digest)
-            if record.route not in POLLED_ROUTES:
+            if path not in POLLED_ROUTES:
                 self._capacity.admit()
-            if route := self._direct.get((method, record.route)):
-                body = await route.answer(scope, context)
-                self._capacity.hold_reply(context, len(body))
-                await _reply(record, context, send, 200, body)
-            else:
-                await self._call_api(record, context, scope, send)
+            await self._dispatch(path, scope, context, reply)
         except (Exception, asyncio.CancelledError) as error:
-            refusal = self._refusals.explain(error, scope["path"], record.route, record.id)
+            refusal = explain(error, context.limits, reply.request_id)
+            # Its frames hold the parsed body and the error itself, until some later collection.
+            error.__traceback__ = error.__context__ = error.__cause__ = None
         finally:
             current_context.reset(token)
-        if refusal:
-            record.error = refusal.code
         try:
-            if refusal and not record.status:
-                await _reply(record, context, send, refusal.status, refusal.body(), refusal.headers)
+            if refusal and not reply.status:
+                await reply.send_json(refusal.status, refusal.body(), refusal.headers)
         finally:
             self._capacity.release(context)
-        self._record(record, time.perf_counter() - started)
+        method = scope["method"] if scope["method"] in _METHODS else "other"
+        seconds = time.perf_counter() - started
+        metrics.count_request(path, method, reply.status, seconds)
+        if self._access_log and not (path in POLLED_ROUTES and reply.status == 200):
+            log(
+                "request",
+                request_id=reply.request_id.decode(),
+                method=method,
+                route=path,
+                status=reply.status,
+                ms=int(seconds * 1e6) / 1000,
+                model=reply.model,
+                fingerprint=reply.fingerprint,
+                error=refusal and refusal.code,
+            )
+
+    async def _dispatch(
+        self, path: str, scope: Scope, context: RequestContext, reply: _Reply
+    ) -> None:
+        # uvicorn leaves the body out of the reply to a HEAD.
+        method = "GET" if scope["method"] == "HEAD" else scope["method"]
+        methods = self._by_path.get(path, {})
+        route = methods.get(method)
+        if isinstance(route, LimitedRoute) and route.is_direct:
+            body = await route.answer(scope, context)
+            self._capacity.hold_reply(context, len(body))
+            await reply.send_json(200, body)
+        elif methods and route is None:
+            # FastAPI would name the methods of only the first route that has this path.
+            allowed = ", ".join(methods)
+            message = f"{path} takes only {allowed}"
+            raise ApiError(405, "method_not_allowed", message, headers={"allow": allowed})
+        else:
+            await self._api({**scope, "method": method}, context.receive, reply.send)
 
     def _request_id(self, headers: dict[bytes, bytes]) -> bytes:
         given = headers.get(_REQUEST_ID)
@@ -110,43 +165,14 @@ class Middleware:
             return given
         return self._id_format % next(self._id_numbers)
 
-    def _route_label(self, path: str) -> str:
+    def _pattern_of(self, path: str) -> str:
         """Name a request by its route's pattern, because its path may hold anything."""
-        if path in self._exact_paths:
+        if path in self._by_path:
             return path
         for route in self._routes:
             if route.path_regex.match(path):
                 return route.path if isinstance(route, Mount) else route.path_format
         return "other"
-
-    async def _call_api(
-        self, record: _Record, context: RequestContext, scope: Scope, send: Send
-    ) -> None:
-        async def send_reply(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = [*message["headers"], *_start_reply(record, context, message["status"])]
-                await send({**message, "headers": headers})
-            else:
-                await _send_body(send, message["body"], message.get("more_body", False))
-
-        # uvicorn leaves the body out of the reply to a HEAD.
-        method = "GET" if scope["method"] == "HEAD" else scope["method"]
-        await self._api({**scope, "method": method}, context.receive, send_reply)
-
-    def _record(self, record: _Record, seconds: float) -> None:
-        metrics.count_request(record.route, record.method, record.status, seconds)
-        if self._access_log and not (record.route in POLLED_ROUTES and record.status == 200):
-            log(
-                "request",
-                request_id=record.id.decode(),
-                method=record.method,
-                route=record.route,
-                status=record.status,
-                ms=int(seconds * 1e6) / 1000,
-                model=record.model,
-                fingerprint=record.fingerprint,
-                error=record.error,
-            )
 
 
 def _digest(key: bytes) -> bytes:
@@ -161,43 +187,5 @@ def _check_key(authorization: bytes, expected: bytes) -> None:
         raise ApiError(401, "invalid_api_key", message)
 
 
-def _start_reply(record: _Record, context: RequestContext, status: int) -> _Headers:
-    """Note a reply's status and what answered, and return the headers that name them."""
-    record.status = status
-    if not (used := context.used):
-        return [(_REQUEST_ID, record.id)]
-    # Replaced and not emptied, as work that ran out of time may still use it.
-    context.used = {}
-    first, *others = used.values()
-    record.model, record.fingerprint = first.name, first.fingerprint
-    for served in others:
-        record.model += f", {served.name}"
-        record.fingerprint += f", {served.fingerprint}"
-    return [(_REQUEST_ID, record.id), (_FINGERPRINT, record.fingerprint.encode())]
-
-
-async def _reply(
-    record: _Record,
-    context: RequestContext,
-    send: Send,
-    status: int,
-    body: bytes,
-    more: dict[str, str] | None = None,
-) -> None:
-    headers = [
-        _JSON,
-        (b"content-length", b"%d" % len(body)),
-        *_start_reply(record, context, status),
-    ]
-    if more:
-        headers += [(name.encode(), value.encode()) for name, value in more.items()]
-    await send({"type": "http.response.start", "status": status, "headers": headers})
-    await _send_body(send, body)
-
-
-async def _send_body(send: Send, body: bytes, more_body: bool = False) -> None:
-    """Send in slices. Each waits for the client, so a reply keeps its place until it is read."""
-    for start in range(0, len(body) or 1, _SLICE_BYTES):
-        end = start + _SLICE_BYTES
-        more = more_body or end < len(body)
-        await send({"type": "http.response.body", "body": body[start:end], "more_body": more})
+async def _raise_again(request: Request, error: Exception) -> Response:
+    raise error

@@ -75,9 +75,9 @@ def test_a_query_string_is_read_as_by_the_standard_library(query):
         expected = parse_qs(query, keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:
         with pytest.raises(ApiError, match="UTF-8"):
-            parse_query(query.encode(), ())
+            parse_query(query.encode(), {})
     else:
-        assert parse_query(query.encode(), ()) == expected
+        assert parse_query(query.encode(), {}) == expected
 
 
 def test_a_flood_of_lists_is_refused_unparsed(guarded):

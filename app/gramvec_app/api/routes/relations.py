@@ -1,4 +1,4 @@
-"""Relations between words: the cosine of two, and analogies."""
+"""Relations between words: the cosine of two, analogies, and the words expected around one."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from fastapi import Query
 
 from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.schemas import replies
-from gramvec_app.api.schemas.requests import AnalogyRequest, SimilarityRequest
+from gramvec_app.api.schemas.requests import AnalogyRequest, ContextsRequest, SimilarityRequest
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.routing import light_when, make_router
 
@@ -40,3 +40,16 @@ def solve_analogy(request: Annotated[AnalogyRequest, Query()], context: Context)
     found = served.model.analogy(*words, request.k, request.exact, request.repair)
     a, b, c = (shared.look_up(word, request.repair, served) for word in words)
     return {"neighbors": shared.scored(found), "a": a, "b": b, "c": c}
+
+
+@router.get("/v1/contexts")
+def get_contexts(
+    request: Annotated[ContextsRequest, Query()], context: Context
+) -> replies.Contexts:
+    """The words most likely to stand near a word, with p(context | word)."""
+    served = shared.model_for(request, context)
+    found = served.model.contexts(request.word, request.k, request.repair)
+    contexts: list[replies.Context] = [
+        {"word": word, "probability": probability} for word, probability in found
+    ]
+    return {**shared.look_up(request.word, request.repair, served), "contexts": contexts}

@@ -1,12 +1,15 @@
-"""Texts' vectors, as OpenAI's clients expect them."""
+"""Texts' vectors, as OpenAI's clients expect them, and the tokens that they are made from."""
+
+from typing import Annotated
 
 import numpy as np
+from fastapi import Query
 
 import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.schemas import replies
-from gramvec_app.api.schemas.requests import EmbeddingsRequest
+from gramvec_app.api.schemas.requests import EmbeddingsRequest, TokensRequest
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import json_list
 from gramvec_app.api.transport.routing import light_when, make_router
@@ -51,3 +54,10 @@ def create_embeddings(request: EmbeddingsRequest, context: Context) -> replies.E
         "data": json_list(data),
         "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
     }
+
+
+@router.get("/v1/tokenize")
+@light_when(lambda request, context: len(request.text) <= shared.LIGHT_CHARACTERS)
+def tokenize(request: Annotated[TokensRequest, Query()], context: Context) -> replies.Tokens:
+    """The keys that `/v1/embeddings` would look up for a text."""
+    return {"tokens": context.model(request.model).model.tokenize(request.text)}
