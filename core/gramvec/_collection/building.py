@@ -9,7 +9,7 @@ from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._base.resources import available_cpus
 from gramvec._collection.collection import Collection
-from gramvec._collection.lexical.index import SpellingIndex
+from gramvec._collection.lexical.index import LexicalIndex
 from gramvec._collection.lexical.writing import SpellingWriter
 from gramvec._collection.manifest import (
     COLLECTION,
@@ -82,7 +82,7 @@ def build_collection(
             from gramvec._collection.dense.building import write_meaning
 
             draft.copy_files(model_folder, prefix=MODEL_PREFIX)
-            spelling = SpellingIndex(draft.arrays(), facts["size"], facts["ngrams"])
+            spelling = LexicalIndex(draft.arrays(), facts["size"], facts["ngrams"])
             meaning_info = write_meaning(
                 draft, model_folder, stored, spelling, meaning, threads, progress
             )

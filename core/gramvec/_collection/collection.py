@@ -158,7 +158,7 @@ class Collection:
             raise QueryError("query must be text (str); `search_many` takes a list", "query")
         if not_strings([query], "query"):
             raise QueryError("query is not valid Unicode: it holds a lone surrogate", "query")
-        return self._finder.find(query, self._finder.scope(k, filter, min_score, meaning, exact))
+        return self._finder.find(query, self._finder.options(k, filter, min_score, meaning, exact))
 
     def search_many(
         self,
@@ -186,10 +186,10 @@ class Collection:
             raise error
         if threads is not None and (not isinstance(threads, int) or threads < 1):
             raise QueryError(f"threads must be at least 1, not {threads!r}", "threads")
-        scope = finder.scope(k, filter, min_score, meaning, exact)
+        options = finder.options(k, filter, min_score, meaning, exact)
 
         def find_all(span: tuple[int, int]) -> list[list[Hit]]:
-            return [finder.find(text, scope) for text in texts[slice(*span)]]
+            return [finder.find(text, options) for text in texts[slice(*span)]]
 
         if threads == 1 or len(texts) <= _QUERIES_IN_A_TASK:
             return find_all((0, len(texts)))

@@ -4,7 +4,7 @@ import mmap
 import os
 from collections.abc import Collection
 
-from gramvec._collection.lexical.index import SpellingIndex
+from gramvec._collection.lexical.index import LexicalIndex
 from gramvec._collection.manifest import COLLECTION, MODEL_PREFIX, CollectionManifest
 from gramvec._collection.records.filters import FilterIndex
 from gramvec._collection.records.stored import StoredRecords
@@ -21,7 +21,7 @@ class CollectionFolder(Folder[CollectionManifest]):
         manifest, arrays = self.manifest, self.arrays
         self.records = StoredRecords(arrays, manifest.size, manifest.fields, self.damaged)
         self.filters = FilterIndex(arrays, manifest.size, manifest.columns)
-        self.spelling = SpellingIndex(arrays, manifest.size, manifest.ngrams)
+        self.spelling = LexicalIndex(arrays, manifest.size, manifest.ngrams)
         self.model_folder = _HeldModelFolder(self, manifest.model) if manifest.model else None
 
 

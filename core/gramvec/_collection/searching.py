@@ -17,7 +17,7 @@ from gramvec._collection.records.ids import id_of
 from gramvec._model.neighbors import check_k
 
 if TYPE_CHECKING:
-    from gramvec._collection.dense.index import MeaningIndex
+    from gramvec._collection.dense.index import DenseIndex
 
 # So few records are scored in less time than the indexes take to propose some.
 _MOST_SCORED_OUTRIGHT = 500
@@ -26,7 +26,7 @@ _SCORED_AT_ONCE = 1 << 16
 _DECIMALS = 6
 
 
-class Scope(NamedTuple):
+class SearchOptions(NamedTuple):
     """A search's checked options."""
 
     k: int
@@ -46,16 +46,16 @@ class RecordFinder:
     def __init__(self, folder: CollectionFolder) -> None:
         self._records, self._filters = folder.records, folder.filters
         self._spelling, self._id = folder.spelling, folder.manifest.id
-        self._meaning: MeaningIndex | None = None
+        self._meaning: DenseIndex | None = None
         if folder.model_folder and folder.manifest.meaning:
             # Collections without a model never pay for importing FAISS.
             from gramvec._collection.dense import index
 
-            self._meaning = index.MeaningIndex(folder, folder.model_folder, folder.manifest.meaning)
+            self._meaning = index.DenseIndex(folder, folder.model_folder, folder.manifest.meaning)
 
-    def scope(
+    def options(
         self, k: int, filter: Filter | None, min_score: float, meaning: float | None, exact: bool
-    ) -> Scope:
+    ) -> SearchOptions:
         """Check a search's options, and work out its filter."""
         k = min(check_k(k), len(self._records))
         if not is_weight(min_score):
@@ -69,38 +69,42 @@ class RecordFinder:
             raise QueryError(f"{problem}; build it again with a model", "meaning")
         selection = self._filters.select(filter)
         count = len(self._records) if selection is None else selection.count
-        return Scope(k, selection, min_score, meaning, exact or count <= _MOST_SCORED_OUTRIGHT)
+        return SearchOptions(
+            k, selection, min_score, meaning, exact or count <= _MOST_SCORED_OUTRIGHT
+        )
 
-    def find(self, text: str, scope: Scope) -> list[Hit]:
+    def find(self, text: str, options: SearchOptions) -> list[Hit]:
         query, vector, weight = self._spelling.query(text), None, 0.0
         if self._meaning is not None and (vector := self._meaning.query(text)).any():
-            weight = self._meaning.weight if scope.meaning is None else float(scope.meaning)
+            weight = self._meaning.weight if options.meaning is None else float(options.meaning)
         blocks = (
-            self._blocks(scope) if scope.exact else self._proposed(query, vector, weight, scope)
+            self._blocks(options)
+            if options.exact
+            else self._proposed(query, vector, weight, options)
         )
         rows, parts = np.empty(0, np.int64), np.empty((3, 0))
         for block in blocks:
             rows = np.concatenate([rows, block])
             parts = np.concatenate([parts, self._score(query, vector, weight, block)], axis=1)
-            kept = np.flatnonzero(parts[0] >= max(scope.min_score, math.ulp(0)))
+            kept = np.flatnonzero(parts[0] >= max(options.min_score, math.ulp(0)))
             # Of equal scores the earlier row comes first.
-            best = kept[np.argsort(-parts[0, kept], kind="stable")[: scope.k]]
+            best = kept[np.argsort(-parts[0, kept], kind="stable")[: options.k]]
             rows, parts = rows[best], parts[:, best]
         return list(map(self._hit, rows.tolist(), *parts.tolist()))
 
-    def _blocks(self, scope: Scope) -> Iterator[Longs]:
+    def _blocks(self, options: SearchOptions) -> Iterator[Longs]:
         """Yield every row that passes the filter, in order."""
-        if scope.selection is not None:
-            return scope.selection.blocks()
+        if options.selection is not None:
+            return options.selection.blocks()
         return (np.arange(*span) for span in spans(len(self._records), _SCORED_AT_ONCE))
 
     def _proposed(
-        self, query: Query, vector: Floats | None, weight: float, scope: Scope
+        self, query: Query, vector: Floats | None, weight: float, options: SearchOptions
     ) -> Iterable[Longs]:
-        rows = self._spelling.candidates(query, scope.k, scope.selection)
+        rows = self._spelling.candidates(query, options.k, options.selection)
         if self._meaning is None or vector is None or not weight:
             return [np.sort(rows)]
-        near = self._meaning.candidates(vector, scope.k, scope.selection, self._blocks(scope))
+        near = self._meaning.candidates(vector, options.k, options.selection, self._blocks(options))
         return [np.union1d(rows, near)]
 
     def _score(self, query: Query, vector: Floats | None, weight: float, rows: Longs) -> Scores:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gramvec._base.arrays import ABSENT
 from gramvec._collection.dense.pooling import Pooler
-from gramvec._collection.lexical.index import SpellingIndex
+from gramvec._collection.lexical.index import LexicalIndex
 from gramvec._model.folder import ModelFolder
 from gramvec._model.resolver import Resolver
 from gramvec._tables.strings import pack_words
@@ -24,7 +24,7 @@ _RECALLS = (0.3, 0.8)
 
 
 def choose_weight(
-    sample: dict[int, str], model: ModelFolder, pooler: Pooler, spelling: SpellingIndex
+    sample: dict[int, str], model: ModelFolder, pooler: Pooler, spelling: LexicalIndex
 ) -> float:
     """Choose the weight of meaning for a collection, given some of its texts by row."""
     trial = dict(itertools.islice(sample.items(), _TRIAL_RECORDS))
@@ -48,7 +48,7 @@ def _function_word_share(tokens: list[str], model: ModelFolder) -> float:
 
 
 def _recall(
-    queries: list[str], trial: dict[int, str], pooler: Pooler, spelling: SpellingIndex
+    queries: list[str], trial: dict[int, str], pooler: Pooler, spelling: LexicalIndex
 ) -> float:
     """How often the nth query finds the nth record by meaning, as a share of by spelling."""
     rows, texts = np.array(list(trial)), list(trial.values())

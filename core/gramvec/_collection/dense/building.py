@@ -10,7 +10,7 @@ from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._collection.dense.balance import choose_weight
 from gramvec._collection.dense.index import read_table
 from gramvec._collection.dense.pooling import Pooler, fit_weighting
-from gramvec._collection.lexical.index import SpellingIndex
+from gramvec._collection.lexical.index import LexicalIndex
 from gramvec._collection.manifest import MeaningInfo
 from gramvec._collection.records.stored import StoredRecords
 from gramvec._io.tables.record import ROWS_AT_ONCE
@@ -27,7 +27,7 @@ def write_meaning(
     draft: Draft,
     model: ModelFolder,
     records: StoredRecords,
-    spelling: SpellingIndex,
+    spelling: LexicalIndex,
     weight: float | None,
     threads: int,
     progress: Progress,

@@ -29,7 +29,7 @@ def read_table(arrays: Arrays, size: int, dim: int) -> VectorTable:
     return VectorTable(make_rows(dim, codes, scales), arrays.get("vector_norms", np.float32, size))
 
 
-class MeaningIndex:
+class DenseIndex:
     """The vectors of a collection's records, and the way to a query's."""
 
     def __init__(self, folder: CollectionFolder, model: ModelFolder, info: MeaningInfo) -> None:

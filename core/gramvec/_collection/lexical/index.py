@@ -37,7 +37,7 @@ def read_statistics(arrays: Arrays, size: int, ngrams: int) -> Statistics:
     return Statistics(dictionary, frequencies, size, ngrams / size)
 
 
-class SpellingIndex:
+class LexicalIndex:
     """The spelling index of `size` records, which have `ngrams` n-grams in all."""
 
     def __init__(self, arrays: Arrays, size: int, ngrams: int) -> None:
