@@ -72,7 +72,8 @@ def _sections(options: argparse.Namespace) -> dict[str, Measure]:
         (raw, *pairs), segmented = options.japanese, bench.work / "segmented.txt"
         if not segmented.exists():
             write_segmented(raw, segmented, 5000 if bench.quick else None)
-        minn, maxn = TrainConfig(tokenizer="sudachi").ngram_lengths
+        config = TrainConfig(tokenizer="sudachi").with_defaults()
+        minn, maxn = config.minn, config.maxn
         lengths = ("--minn", minn, "--maxn", maxn)
         return training.language(bench, "japanese", Corpus(segmented, pairs), *lengths)
 

@@ -15,16 +15,15 @@ _OLD_MODULES = {
         _formats.embedding _formats.exporting _formats.importing
         _transform.alignment _transform.compression
     """,
-    "gramvec_trainer": "_config _config.config _config.defaults _config.errors _errors _objective",
+    "gramvec_trainer": "_config _config.config _config.defaults _config.errors _errors",
 }
 # Where the names that are not public went. Public ones are found in their package.
 _PRIVATE_NAMES = {
     "_thaw": "gramvec._tables.vocabulary:_thaw",
     "_load_held_model": "gramvec._collection.collection:_load_held_model",
-    "_DefaultInt": "builtins:int",
-    "_DefaultFloat": "builtins:float",
-    "_DefaultStr": "builtins:str",
 }
+# Release 0.3.0 marked the defaults of `TrainConfig` with these types.
+_DEFAULT_TYPES = {"_DefaultInt": int, "_DefaultFloat": float, "_DefaultStr": str}
 
 
 def register(package: str) -> None:
@@ -44,6 +43,8 @@ def _current_or_empty(name: str) -> ModuleType:
 
 
 def _find(package: str, name: str) -> object:
+    if name in _DEFAULT_TYPES:
+        return type(name, (_DEFAULT_TYPES[name],), {"was_default": True})
     if name in _PRIVATE_NAMES:
         return pkgutil.resolve_name(_PRIVATE_NAMES[name])
     if name in sys.modules[package].__all__:

@@ -1,21 +1,21 @@
 # The public names. Type checkers read this file, and so does `__init__.py`.
+from ._objective import (
+    ObjectiveResult as ObjectiveResult,
+    evaluate_objective as evaluate_objective,
+)
+from ._stopping import (
+    TrainingDiverged as TrainingDiverged,
+    TrainingInterrupted as TrainingInterrupted,
+)
 from ._teaching.teach import teach as teach
 from ._teaching.teachers import Teacher as Teacher
-from ._training.config.choices import (
+from ._training.corpus.sources import Corpus as Corpus
+from ._training.recipe.config import (
     ContextWeight as ContextWeight,
     Loss as Loss,
     ModelKind as ModelKind,
     Recipe as Recipe,
     TokenizerName as TokenizerName,
-)
-from ._training.config.config import TrainConfig as TrainConfig
-from ._training.config.errors import (
-    TrainingDiverged as TrainingDiverged,
-    TrainingInterrupted as TrainingInterrupted,
-)
-from ._training.corpus.sources import Corpus as Corpus
-from ._training.objective import (
-    ObjectiveResult as ObjectiveResult,
-    evaluate_objective as evaluate_objective,
+    TrainConfig as TrainConfig,
 )
 from ._training.run.train import train as train

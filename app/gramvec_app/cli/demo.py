@@ -12,7 +12,6 @@ import gramvec
 import gramvec_trainer
 from gramvec_app.api.settings import Settings
 from gramvec_app.cli._console import print_lines, print_note, print_table, show_progress
-from gramvec_app.cli._precompiling import precompiling_meanwhile
 from gramvec_app.cli._python_functions import gather_functions
 from gramvec_app.cli._python_prose import gather_paragraphs, read_modules, source_folders
 from gramvec_app.cli.query import describe
@@ -32,10 +31,7 @@ def demo(
     """Train on Python's own docstrings, index its functions, and serve both."""
     _check_port(port)
     _unwind_on_signals()
-    with (
-        tempfile.TemporaryDirectory(prefix="gramvec-demo-") as folder,
-        precompiling_meanwhile(Path(folder)),
-    ):
+    with tempfile.TemporaryDirectory(prefix="gramvec-demo-") as folder:
         model, collection = _build(Path(folder))
         _show(model, collection)
         print_lines(["", f"Both are in {folder} until you press Ctrl-C."])

@@ -1,6 +1,5 @@
 """`gramvec train`: each field of `TrainConfig` is a flag."""
 
-import dataclasses
 import gc
 from pathlib import Path
 from typing import Annotated, Any
@@ -23,7 +22,7 @@ from gramvec_app.cli._console import (
 from gramvec_app.cli.info import summarize
 from gramvec_trainer import ContextWeight, Loss, ModelKind, Recipe, TokenizerName, TrainConfig
 
-_DEFAULT: Any = TrainConfig()
+_DEFAULT: Any = TrainConfig().with_defaults()
 
 
 def _number(help_text: str, metavar: str = "N") -> Any:
@@ -67,11 +66,11 @@ def train(
     ] = _DEFAULT.sample,
     minn: Annotated[
         int | None, _number("The shortest n-gram.  [default: 3, or to suit the script]")
-    ] = _DEFAULT.minn,
+    ] = None,
     maxn: Annotated[
         int | None,
         _number("The longest n-gram; 0 for none.  [default: 6, or to suit the script]"),
-    ] = _DEFAULT.maxn,
+    ] = None,
     buckets: Annotated[int, _number("Hash buckets for n-grams.")] = _DEFAULT.buckets,
     whole_words: Annotated[
         int, _number("The N most frequent words get no n-grams.")
@@ -104,7 +103,7 @@ def train(
         float, _number("Time between checkpoints; 0 for none.", "SECONDS")
     ] = _DEFAULT.checkpoint_seconds,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Go on from the checkpoint of the same command.")
+        bool, typer.Option("--resume", help="Go on from the checkpoint, with its settings.")
     ] = False,
     from_model: Annotated[
         Path | None,
@@ -119,8 +118,7 @@ def train(
     """Train a model on text."""
     # Compiling makes millions of objects, and collecting among them takes a tenth of its time.
     gc.set_threshold(100_000)
-    given = _given_settings(context, locals())
-    config = TrainConfig.from_model(from_model, **given) if from_model else TrainConfig(**given)
+    config = _typed_settings(context, locals())
     with show_progress() as progress:
         trained = gramvec_trainer.train(
             corpus_paths(corpus),
@@ -138,12 +136,8 @@ def train(
         print_table(summarize(trained))
 
 
-def _given_settings(context: typer.Context, values: dict[str, Any]) -> dict[str, Any]:
-    """Those that the user typed, since the model of `--from` decides some of the others."""
-    names = (field.name for field in dataclasses.fields(TrainConfig))
-    sources = {name: context.get_parameter_source(name) for name in names}
-    return {
-        name: values[name]
-        for name, source in sources.items()
-        if source is not None and source.name == "COMMANDLINE"
-    }
+def _typed_settings(context: typer.Context, values: dict[str, Any]) -> TrainConfig:
+    """Keep the settings that the user typed, and leave the others open."""
+    sources = {name: context.get_parameter_source(name) for name in vars(TrainConfig())}
+    typed = (name for name, source in sources.items() if source and source.name == "COMMANDLINE")
+    return TrainConfig(**{name: values[name] for name in typed})

@@ -1,5 +1,5 @@
 """Cutting text into tokens."""
 
 from gramvec._text.scripts import syllabic_share
-from gramvec._text.splitting import SEPARATORS, next_token, split_tokens
+from gramvec._text.splitting import SEPARATORS, split_tokens
 from gramvec._text.tokenizers import Tokenizer, get_tokenizer, query_tokenizer, tokenizer_of_model

@@ -2,14 +2,12 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 
 import httpx
 import orjson
 import pytest
 
-import gramvec
-from gramvec_app.cli import _precompiling, demo
+from gramvec_app.cli import demo
 from gramvec_app.cli._python_functions import gather_functions
 from gramvec_app.cli._python_prose import gather_paragraphs, read_modules
 from tests.app.in_process import run
@@ -65,11 +63,6 @@ def test_functions_are_public_and_documented_ones_under_their_full_names(tmp_pat
         ("files.Reader.close", "close(self)", "Close it."),
         ("files.read", 'read(path, modes=("r", "b"))', 'Read a "whole" file.'),
     ]
-
-
-def test_the_second_process_queries_a_collection(tmp_path):
-    subprocess.run([sys.executable, "-m", _precompiling.__name__, tmp_path / "c"], check=True)
-    assert gramvec.is_collection(tmp_path / "c")
 
 
 def test_a_busy_port_is_reported_before_training():

@@ -10,13 +10,16 @@ from tests.app.in_process import run
 
 # Those of the `model` fixture.
 SETTINGS = ["--recipe", "fasttext", "--dim", 24, "--sample", 0, "--buckets", 20_000, "--threads", 1]
+CHOSEN = ("minn", "maxn", "field", "threads", "replicas", "rounds")
 
 
 def test_every_setting_is_a_flag_with_the_same_default():
     options = {each.name: each for each in typer.main.get_command(app).commands["train"].params}
+    defaults = TrainConfig().with_defaults()
     for field in dataclasses.fields(TrainConfig):
         assert options[field.name].opts == ["--" + field.name.replace("_", "-")]
-        assert options[field.name].default == field.default
+        assert options[field.name].default in (None, getattr(defaults, field.name))
+        assert options[field.name].default is not None or field.name in CHOSEN
 
 
 def test_standard_input_gives_the_model_that_python_does(model, topic_corpus, tmp_path):

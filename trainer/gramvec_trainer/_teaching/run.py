@@ -30,10 +30,9 @@ from gramvec_trainer._teaching.vocabulary import (
     merge_vocabularies,
 )
 from gramvec_trainer._teaching.word_vectors import WordVectors
-from gramvec_trainer._training.config.choices import DEFAULT_TOKENIZER
-from gramvec_trainer._training.config.config import TrainConfig
-from gramvec_trainer._training.config.inherited import unfolded_words
 from gramvec_trainer._training.corpus.sources import Corpus
+from gramvec_trainer._training.recipe.config import FullConfig, TrainConfig
+from gramvec_trainer._training.recipe.inherited import unfolded_words
 
 _USUAL_DIM = 256
 _WORDS_FOR_EACH_MADE_UP_SPAN = 2
@@ -170,7 +169,7 @@ class Run:
 
 def _choose_tokenizer(model: ModelFolder | None, name: str | None) -> Tokenizer:
     if model is None:
-        return get_tokenizer(name or DEFAULT_TOKENIZER)
+        return get_tokenizer(name or FullConfig.tokenizer)
     own = model.manifest.tokenizer
     if name is None or name == own.name:
         return tokenizer_of_model(own.name, own.normalizer, own.versions)

@@ -12,15 +12,13 @@ import gramvec
 from gramvec import EncodingErrors, FilePath, InputError, Model, Progress
 from gramvec._toolkit.models import draft_model, verified_folder
 from gramvec._toolkit.system import silent
+from gramvec_trainer._stopping import TrainingInterrupted, on_stop_signals
 from gramvec_trainer._teaching.answers import open_answers
 from gramvec_trainer._teaching.languages import default_teacher, language_code
 from gramvec_trainer._teaching.run import Run
 from gramvec_trainer._teaching.teachers import Teacher, load_teacher
-from gramvec_trainer._training.config.choices import TokenizerName
-from gramvec_trainer._training.config.config import TrainConfig
-from gramvec_trainer._training.config.errors import TrainingInterrupted
 from gramvec_trainer._training.corpus.sources import Corpus
-from gramvec_trainer._training.engines.monitor import on_stop_signals
+from gramvec_trainer._training.recipe.config import TokenizerName, TrainConfig
 
 
 def teach(

@@ -12,12 +12,13 @@ from gramvec._toolkit.models import ModelFolder
 from gramvec._toolkit.text import get_tokenizer
 from gramvec._toolkit.words import Counts, Vocabulary, merge_counts
 from gramvec_trainer._teaching.spans import SpanSampler
-from gramvec_trainer._training.config.config import TrainConfig
-from gramvec_trainer._training.corpus.encoding import check_usable, count_text
+from gramvec_trainer._training.corpus.checks import check_usable
+from gramvec_trainer._training.corpus.encoding import count_text
 from gramvec_trainer._training.corpus.segmenting import text_blocks
 from gramvec_trainer._training.corpus.sources import Corpus, read_corpus
 from gramvec_trainer._training.corpus.vocabulary import choose_vocabulary, in_order
-from gramvec_trainer._training.recipe.settings import min_count_for
+from gramvec_trainer._training.recipe.config import TrainConfig
+from gramvec_trainer._training.recipe.rules import min_count_for
 
 _SMALL_CORPUS_TOKENS = 1_000_000
 _MOST_FREQUENT_IF_TOPICAL = 0.002
@@ -33,7 +34,7 @@ def corpus_words(
     progress: Progress,
 ) -> Vocabulary:
     """Read the corpus once: count its words, and let `sampler` take its spans."""
-    tokenizer = get_tokenizer(config.tokenizer)
+    tokenizer = get_tokenizer(config.with_defaults().tokenizer)
 
     def sampled() -> Iterator[str]:
         for block in text_blocks(read_corpus(corpus, config, progress), tokenizer):

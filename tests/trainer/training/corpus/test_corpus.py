@@ -8,6 +8,7 @@ import threading
 import tracemalloc
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,7 +21,7 @@ from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer import TrainConfig
 from gramvec_trainer._training.corpus import segmenting, spilling
-from gramvec_trainer._training.corpus.encoding import encode_corpus
+from gramvec_trainer._training.corpus.encoding import IDS_FILE, encode_corpus
 from tests.helpers import syllable_words, topic_lines
 
 JAPANESE = "京都には古い寺がたくさんあり、春になると多くの人が桜を見に訪れる。"
@@ -32,9 +33,15 @@ def encode(tmp_path):
     def run(corpus, threads=2, progress=silent, base=None, grow=True, **settings):
         config = TrainConfig(**{"min_count": 1, **settings})
         scratch = Path(tempfile.mkdtemp(dir=tmp_path))
-        return encode_corpus(corpus, config, scratch, threads, progress, base, grow)
+        return with_ids(
+            encode_corpus(corpus, config, scratch, threads, progress, base, grow), scratch
+        )
 
     return run
+
+
+def with_ids(encoded, scratch):
+    return SimpleNamespace(**encoded._asdict(), ids_path=Path(scratch, IDS_FILE))
 
 
 def counts_of(encoded):
@@ -65,7 +72,7 @@ def test_counts_and_ids_equal_the_reference(text, min_count, threads):
     text += "\nx y x y x y\n"
     config = TrainConfig(min_count=min_count, tokenizer="whitespace")
     with tempfile.TemporaryDirectory() as scratch:
-        encoded = encode_corpus([text], config, Path(scratch), threads, silent)
+        encoded = with_ids(encode_corpus([text], config, Path(scratch), threads, silent), scratch)
         assert_matches_reference(encoded, text.split("\n"), min_count)
 
 
@@ -83,10 +90,10 @@ def test_counts_stay_exact_when_the_table_spills(encode, monkeypatch):
     assert list(spilled.ids_path.parent.iterdir()) == [spilled.ids_path]
 
 
-def test_the_minimum_count_may_follow_from_the_number_of_tokens(tmp_path):
-    lines = ["a a a a b b b", "c c d"]
-    chosen = encode_corpus(lines, TrainConfig(), tmp_path, 1, silent, min_count=lambda n: n // 3)
-    assert list(chosen.vocabulary) == ["a", "b"]
+def test_the_minimum_count_follows_from_the_number_of_tokens(encode):
+    lines = ["a a a b b", "c"]
+    assert list(encode(lines, min_count=None).vocabulary) == ["a", "b"]
+    assert list(encode([*lines, "d " * 400_000], min_count=None).vocabulary) == ["d", "a"]
 
 
 def test_words_with_one_hash_are_told_apart_by_every_byte():

@@ -32,7 +32,7 @@ class Trial:
     """The kernel and the reference, from the same random weights and with the same draws."""
 
     def __init__(self, ids, threads=1, vocabulary=VOCABULARY, **settings):
-        config = TrainConfig(**{"dim": 24, "sample": 0, "epochs": 1, **settings})
+        config = TrainConfig(**{"dim": 24, "sample": 0, "epochs": 1, **settings}).with_defaults()
         self.dim, self.rate = config.dim, config.lr / 2  # The only step is halfway through.
         self.layout = make_layout(vocabulary, SUBWORDS, config.whole_words)
         self.weights = initial_weights(self.layout, config.dim, seed=0)
@@ -171,7 +171,7 @@ def test_terms_of_the_same_words_share_a_row():
     assert layout.input_rows < (len(WORDS) + len(layout.buckets)) / 4
     weights = initial_weights(layout, 24, seed=3)
     reference = Reference(
-        TrainConfig(dim=24), VOCABULARY, Subwords(3, 6, 2_000_000), layout, weights
+        TrainConfig(dim=24).with_defaults(), VOCABULARY, Subwords(3, 6, 2_000_000), layout, weights
     )
     expected = [reference.vector(word) for word in range(len(WORDS))]
     np.testing.assert_allclose(

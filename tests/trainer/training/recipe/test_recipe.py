@@ -7,7 +7,7 @@ import pytest
 
 from gramvec import InputError
 from gramvec_trainer import TrainConfig, TrainingInterrupted, evaluate_objective, train
-from gramvec_trainer._training.recipe.settings import with_derived
+from gramvec_trainer._training.recipe.rules import with_derived
 from tests.helpers import TOPIC_WORDS, run_gramvec, syllable_words
 
 SMALL = {"dim": 24, "buckets": 20_000, "threads": 1}
@@ -42,7 +42,7 @@ def test_rate_and_decay_follow_the_epochs_that_were_given():
 
 
 def test_given_settings_are_obeyed_even_if_they_equal_the_plain_defaults():
-    plain = {name: getattr(TrainConfig(), name) for name in DERIVED}
+    plain = {name: getattr(TrainConfig().with_defaults(), name) for name in DERIVED}
     assert plain == {"epochs": 5, "lr": 0.05, "decay": 0, "sample": 1e-4, "min_count": 5}
     assert derived(20_000, epochs=5, lr=0.05, decay=0, sample=1e-4, min_count=5) == plain
     assert derived(20_000, recipe="fasttext") == plain

@@ -147,3 +147,15 @@ def test_a_checkpoint_of_a_newer_format_is_refused(topic_corpus, tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
     with pytest.raises(InputError, match="upgrade gramvec"):
         train(topic_corpus, tmp_path / "m", CONFIG, resume=True)
+
+
+def test_resuming_reads_and_runs_as_the_stopped_run_did(model_path, tmp_path):
+    corpus = tmp_path / "records.csv"
+    rows = ["id,題", *(f"7,{line} 寿司" for line in topic_lines())]
+    corpus.write_text("\n".join(rows), "cp932", "ignore")
+    config = TrainConfig(field="題", encoding="cp932", deterministic=True, replicas=2, threads=1)
+    interrupt(corpus, tmp_path / "m", config, stage="saving", from_model=model_path)
+    resumed = train(corpus, tmp_path / "m", resume=True)
+    whole = train(corpus, tmp_path / "whole", config, from_model=model_path)
+    assert resumed.fingerprint == whole.fingerprint
+    assert resumed.info()["training"]["threads"] == 1

@@ -6,6 +6,7 @@ import sys
 import psutil
 import pytest
 
+import gramvec
 from gramvec_trainer._training.run import precompiling
 from gramvec_trainer._training.run.precompiling import precompiling_meanwhile
 from tests.helpers import syllable_words, wait_until
@@ -40,7 +41,7 @@ print(model.info()["index"]["type"][:3], sorted(compiled() - before))
 @pytest.fixture
 def first_run(tmp_path, monkeypatch):
     """Makes the cache look new, and returns a function that lists the processes started since."""
-    monkeypatch.setattr(precompiling, "cache_root", lambda: tmp_path / "cache")
+    monkeypatch.setattr(precompiling, "cache_root", lambda: tmp_path)
     monkeypatch.setattr(precompiling, "memory_limit", lambda: 8 << 30)
     earlier = set(psutil.Process().children())
     return lambda: set(psutil.Process().children()) - earlier
@@ -83,3 +84,8 @@ def test_no_process_starts_without_room_or_a_python(
     monkeypatch.setattr(sys, "executable", executable)
     with precompiling_meanwhile(tmp_path, threads):
         assert not first_run()
+
+
+def test_the_second_process_also_queries_a_collection(tmp_path):
+    precompiling.precompile_search(tmp_path)
+    assert gramvec.is_collection(tmp_path / "collection")

@@ -7,7 +7,7 @@ import pytest
 import gramvec
 from gramvec import InputError
 from gramvec_trainer import TrainConfig, TrainingDiverged, train
-from gramvec_trainer._training.table import limits
+from gramvec_trainer._training.engines import plan
 from tests.helpers import TOPIC_WORDS, run_gramvec, syllable_words, topic_lines
 
 CONFIG = TrainConfig(dim=24, epochs=5, sample=0, buckets=20_000, threads=1)
@@ -126,7 +126,7 @@ def test_a_huge_learning_rate_stops_soon(topic_corpus, tmp_path, changes):
 
 
 def test_a_table_above_the_memory_limit_is_refused(topic_corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "memory_limit", lambda: 401_000_000)
+    monkeypatch.setattr(plan, "memory_limit", lambda: 401_000_000)
     with pytest.raises(InputError, match=r"needs about 0\.4 GB .* rows of 4000 values"):
         train(topic_corpus, tmp_path / "m", configured(dim=4000))
 
@@ -205,11 +205,10 @@ class TestContinuing:
         continued = train(self.LINES, tmp_path / "m", config, from_model=tmp_path / "old")
         assert continued.info()["settings"]["loss"] == "nce"
 
-    def test_another_shape_is_refused(self, model, tmp_path):
-        with pytest.raises(InputError, match=r"`dim=50` conflicts with .* which has 24"):
-            train(self.LINES, tmp_path / "m", TrainConfig(dim=50), from_model=model.path)
-
-    def test_the_default_tokenizer_of_an_earlier_release_is_no_conflict(self, model, tmp_path):
-        config = TrainConfig(tokenizer="unicode", sample=0)
-        continued = train(self.LINES, tmp_path / "m", config, from_model=model.path)
-        assert continued.info()["tokenizer"]["name"] == "words"
+    @pytest.mark.parametrize(
+        "settings", [{"dim": 50}, {"dim": 100}, {"buckets": 2_000_000}, {"tokenizer": "unicode"}]
+    )
+    def test_another_shape_is_refused_even_if_it_is_the_default(self, model, tmp_path, settings):
+        [(name, value)] = settings.items()
+        with pytest.raises(InputError, match=f"`{name}={value!r}` conflicts with .* which has"):
+            train(self.LINES, tmp_path / "m", TrainConfig(**settings), from_model=model.path)

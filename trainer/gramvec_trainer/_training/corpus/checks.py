@@ -1,76 +1,75 @@
-"""Noticing text that is written without spaces and was not cut, so that clauses became tokens."""
+"""Refusing text that cannot be learnt from, and warning of text that teaches little."""
 
+import re
 import warnings
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from gramvec import InputError
-from gramvec._toolkit.arrays import Bytes
-from gramvec._toolkit.kernels import inline, kernel
-from gramvec._toolkit.text import next_token
+from gramvec._toolkit.words import MAX_TOKEN_CHARACTERS, HashedWords
 
-# The characters from which a token is taken for a clause. Few words are that long.
-_KANJI_CLAUSE = 6  # Chinese, or Japanese with both hiragana and kanji or katakana
-_HIRAGANA_CLAUSE = 12
-_THAI_CLAUSE = 18  # also Lao, Tibetan, Burmese and Khmer
-_CHARACTER_BYTES = 3
-
-# Shares of the corpus's bytes that are in clauses.
-_SHARE_TO_WARN, _SHARE_TO_REFUSE = 0.2, 0.4
-_LEAST_NON_ASCII_SHARE = 0.05
-_SAMPLED_BYTES = 2048
+# A token that is longer than nearly any word of a script without spaces is taken for a clause.
+_CLAUSE = re.compile(
+    r"(?=.*[ぁ-ゖ])(.{12}|(?=.*[ァ-ヿ\u3400-\u9fff]).{6})"  # Japanese
+    r"|([^\u3400-\u9fff]*+[\u3400-\u9fff]){6}"  # Chinese
+    r"|([^\u0e00-\u109f\u1780-\u17ff]*+[\u0e00-\u109f\u1780-\u17ff]){18}"  # Thai to Burmese, Khmer
+)
+_SHORTEST_CLAUSE_BYTES = 18
+_SAMPLED_BYTES = 128
 
 
-def clause_bytes(segmented: bytes, tokenizer: str) -> int:
-    """The size of the tokens that look like whole clauses."""
-    if tokenizer == "words":
-        return 0
-    text = np.frombuffer(segmented, np.uint8)
-    sample = text[:: 1 + len(text) // _SAMPLED_BYTES]
-    if np.count_nonzero(sample >= 0x80) <= _LEAST_NON_ASCII_SHARE * len(sample):
-        return 0
-    return _count_clause_bytes(text)
+class TextStats(NamedTuple):
+    """What tells whether text can be trained on. Each field adds up over parts."""
+
+    bytes: int
+    clause_bytes: float
+    tokens: int
+    long_tokens: int
 
 
-def check_segmented(all_bytes: int, in_clauses: int, tokenizer: str) -> None:
-    """Refuse a corpus of clauses, and warn of one with many.
-
-    `whitespace` only warns: it is the way to train on tokens as they are.
-    """
-    if in_clauses <= _SHARE_TO_WARN * all_bytes:
-        return
-    problem = (
-        f"{in_clauses / all_bytes:.0%} of the corpus has no spaces between its words, as in "
-        f"Chinese, Japanese or Thai, and `tokenizer={tokenizer!r}` takes its clauses for words; "
-        "pass `tokenizer='words'` to segment it"
+def clause_bytes(tokens: HashedWords) -> float:
+    """Estimate the size of the tokens that look like whole clauses, from a sample of bytes."""
+    places = np.linspace(0, len(tokens.text) - 1, _SAMPLED_BYTES)
+    sampled = np.searchsorted(tokens.ends[:-1], places)[: _SAMPLED_BYTES * bool(len(tokens.ends))]
+    clauses = sum(
+        bool(_CLAUSE.match(tokens.text[start:end].tobytes().decode(errors="replace")))
+        for start, end in zip(tokens.starts[sampled], tokens.ends[sampled], strict=True)
+        if end - start >= _SHORTEST_CLAUSE_BYTES
     )
-    if tokenizer != "whitespace" and in_clauses > _SHARE_TO_REFUSE * all_bytes:
-        raise InputError(f"{problem} (or `tokenizer='whitespace'` to take its tokens as they are)")
-    warnings.warn(problem, stacklevel=2)
+    return clauses / _SAMPLED_BYTES * len(tokens.text)
 
 
-@inline
-def _is_clause(token: Bytes) -> bool:
-    hiragana = katakana = kanji = thai = 0
-    for position in range(len(token) - 2):
-        if 0xE0 <= token[position] <= 0xE9:
-            point = (token[position] & 0xF) << 12 | (token[position + 1] & 0x3F) << 6
-            point |= token[position + 2] & 0x3F
-            thai += (0x0E00 <= point <= 0x109F) | (0x1780 <= point <= 0x17FF)
-            hiragana += 0x3041 <= point <= 0x3096
-            katakana += 0x30A1 <= point <= 0x30FF
-            kanji += point >= 0x3400
-    if hiragana:
-        return katakana + kanji > 0 or len(token) >= _CHARACTER_BYTES * _HIRAGANA_CLAUSE
-    return kanji >= _KANJI_CLAUSE or thai >= _THAI_CLAUSE
+def check_usable(part_stats: Iterable[TextStats], tokenizer: str | None) -> None:
+    """Refuse a corpus without words or of clauses, given the statistics of all its parts."""
+    whole = TextStats(*map(sum, zip(*part_stats, strict=True)))
+    if (share := whole.clause_bytes / max(whole.bytes, 1)) > 0.2:
+        problem = (
+            f"{share:.0%} of the corpus has no spaces between its words, as in Chinese, Japanese "
+            f"or Thai, and `tokenizer={tokenizer!r}` takes its clauses for words; pass "
+            "`tokenizer='words'` to segment it"
+        )
+        if tokenizer != "whitespace" and share > 0.4:
+            raise InputError(f"{problem} (or `tokenizer='whitespace'` to take tokens as they are)")
+        warnings.warn(problem, stacklevel=2)
+    if not whole.tokens:
+        raise InputError("the corpus is empty: it holds no words; check the files or add text")
+    if whole.tokens == whole.long_tokens:
+        raise InputError(
+            f"every token of the corpus is over {MAX_TOKEN_CHARACTERS} characters long; put "
+            "spaces between its words, or pass `tokenizer='words'` for Chinese, Japanese or Thai"
+        )
 
 
-@kernel
-def _count_clause_bytes(text: Bytes) -> int:
-    total = 0
-    start, end = next_token(text, 0)
-    while start < end:
-        if end - start >= _CHARACTER_BYTES * _KANJI_CLAUSE and _is_clause(text[start:end]):
-            total += end - start
-        start, end = next_token(text, end)
-    return total
+def check_pairs(words: int, pairs: int) -> None:
+    """Refuse a corpus whose words have next to no neighbours on their lines."""
+    problem = (
+        f"only {pairs:,} of the corpus's {words:,} words follow another on the same line, and "
+        "vectors are learnt from neighbouring words; put a sentence or a paragraph on each line, "
+        "or lower `min_count` if words are rare"
+    )
+    if pairs < 0.01 * words:
+        raise InputError(f"nothing would be learnt: {problem}")
+    if pairs < 0.2 * words:
+        warnings.warn(f"little will be learnt: {problem}", stacklevel=2)

@@ -1,8 +1,7 @@
 """Reading a corpus once, to a vocabulary and a file of word ids."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,39 +12,27 @@ from gramvec import InputError, Progress, ProgressEvent
 from gramvec._toolkit.system import explain_write_errors
 from gramvec._toolkit.text import Tokenizer, get_tokenizer
 from gramvec._toolkit.words import LINE_BREAK, Counts, HashedWords, Vocabulary, hash_tokens
-from gramvec_trainer._training.config.config import TrainConfig
-from gramvec_trainer._training.corpus.checks import check_segmented, clause_bytes
+from gramvec_trainer._training.corpus.checks import TextStats, check_usable, clause_bytes
 from gramvec_trainer._training.corpus.segmenting import process_blocks, text_blocks
 from gramvec_trainer._training.corpus.sources import Corpus, read_corpus
 from gramvec_trainer._training.corpus.spilling import CountedText
-from gramvec_trainer._training.corpus.vocabulary import choose_vocabulary, no_words_error
+from gramvec_trainer._training.corpus.vocabulary import choose_vocabulary
+from gramvec_trainer._training.recipe.config import TrainConfig
+from gramvec_trainer._training.recipe.rules import min_count_for
+
+# Little-endian int32 word ids, with `LINE_BREAK` between lines.
+IDS_FILE = "corpus.ids"
 
 
-@dataclass(frozen=True)
-class EncodedCorpus:
-    """A corpus as a vocabulary and a file of word ids.
-
-    `ids_path` holds `length` little-endian int32: `words` ids, and `LINE_BREAK` between lines.
-
-    `tokens` also counts the tokens that were left out. `digest` covers the vocabulary and the ids.
-    """
+class EncodedCorpus(NamedTuple):
+    """What reading a corpus found."""
 
     vocabulary: Vocabulary
-    ids_path: Path
-    length: int
+    length: int  # of the ids, with their line breaks
     words: int
-    tokens: int
-    digest: str
+    tokens: int  # also those that are not in the vocabulary
+    digest: str  # of the vocabulary and the ids
     summary: dict[str, int]
-
-
-class TextStats(NamedTuple):
-    """What tells whether text can be trained on. Each field adds up over parts."""
-
-    bytes: int
-    clause_bytes: int
-    tokens: int
-    long_tokens: int
 
 
 def encode_corpus(
@@ -56,26 +43,23 @@ def encode_corpus(
     progress: Progress,
     base: Vocabulary | None = None,
     grow: bool = True,
-    min_count: Callable[[int], int] | None = None,
 ) -> EncodedCorpus:
-    """Write the ids into the folder `scratch`.
+    """Write `IDS_FILE` in the folder `scratch`.
 
     The vocabulary is `base` with the corpus's counts and new words added, or, without `grow`,
-    exactly `base`. Given the corpus's number of tokens, `min_count` returns the count that a new
-    word must reach, in place of `config.min_count`.
+    exactly `base`.
     """
-    tokenizer = get_tokenizer(config.tokenizer)
+    tokenizer = get_tokenizer(config.with_defaults().tokenizer)
     with explain_write_errors(scratch):
         workspace = tempfile.TemporaryDirectory(prefix="counting-", dir=scratch)
     with workspace as folder:
-        counted, stats = count_text(
-            read_corpus(corpus, config, progress), tokenizer, Path(folder), threads
-        )
-        check_usable([stats], config.tokenizer)
+        pieces = read_corpus(corpus, config, progress)
+        counted, stats = count_text(pieces, tokenizer, Path(folder), threads)
+        check_usable([stats], tokenizer.name)
         if base is None or grow:
-            least = min_count(counted.tokens) if min_count else config.min_count
+            least = min_count_for(config, counted.tokens)
             base = choose_vocabulary(_reported(counted, progress), least, base)
-        encoded = write_ids(counted, base, scratch / "corpus.ids", progress)
+        encoded = write_ids(counted, base, scratch / IDS_FILE, progress)
     if not encoded.words:
         raise InputError(
             "no word of the corpus is in the model's vocabulary; check its language and `encoding`"
@@ -88,30 +72,18 @@ def count_text(
 ) -> tuple[CountedText, TextStats]:
     """Segment and count text, keeping it in the empty `folder`."""
     counted = CountedText(folder)
-    all_bytes = in_clauses = 0
+    all_bytes, in_clauses = 0, 0.0
 
-    def prepare(block: str) -> tuple[HashedWords, int]:
-        segmented = tokenizer.segment(block)
-        return hash_tokens(segmented), clause_bytes(segmented, tokenizer.name)
-
-    def add(prepared: tuple[HashedWords, int]) -> None:
+    def add(tokens: HashedWords) -> None:
         nonlocal all_bytes, in_clauses
-        tokens, block_in_clauses = prepared
         counted.add(tokens)
         all_bytes += len(tokens.text)
-        in_clauses += block_in_clauses
+        in_clauses += 0 if tokenizer.name == "words" else clause_bytes(tokens)
 
-    process_blocks(text_blocks(pieces, tokenizer), threads, prepare, add)
+    blocks = text_blocks(pieces, tokenizer)
+    process_blocks(blocks, threads, lambda block: hash_tokens(tokenizer.segment(block)), add)
     counted.flush()
     return counted, TextStats(all_bytes, in_clauses, counted.tokens, counted.long_tokens)
-
-
-def check_usable(part_stats: Iterable[TextStats], tokenizer: str) -> None:
-    """Judge the corpus as a whole, from the statistics of all its parts."""
-    whole = TextStats(*map(sum, zip(*part_stats, strict=True)))
-    check_segmented(whole.bytes, whole.clause_bytes, tokenizer)
-    if whole.tokens == whole.long_tokens:
-        raise no_words_error(whole.long_tokens)
 
 
 def write_ids(
@@ -134,9 +106,7 @@ def write_ids(
         "rare_tokens": counted.tokens - counted.long_tokens - words,
         "long_tokens_dropped": counted.long_tokens,
     }
-    return EncodedCorpus(
-        vocabulary, path, length, words, counted.tokens, digest.hexdigest(), summary
-    )
+    return EncodedCorpus(vocabulary, length, words, counted.tokens, digest.hexdigest(), summary)
 
 
 def _reported(counted: CountedText, progress: Progress) -> Iterator[Counts]:

@@ -6,7 +6,7 @@ from typing import Any
 from gramvec import FilePath, Progress
 from gramvec._toolkit.choices import field_names
 from gramvec._toolkit.reading import ReadOptions, read_pieces
-from gramvec_trainer._training.config.config import TrainConfig
+from gramvec_trainer._training.recipe.config import TrainConfig
 
 Corpus = FilePath | Iterable[FilePath] | Iterable[Iterable[str]] | Iterable[Mapping[str, Any]]
 
@@ -17,4 +17,5 @@ def read_corpus(corpus: Corpus, config: TrainConfig, progress: Progress) -> Iter
 
 
 def read_options(config: TrainConfig) -> ReadOptions:
+    config = config.with_defaults()
     return ReadOptions(field_names(config.field), config.encoding, config.encoding_errors)

@@ -7,7 +7,7 @@ import numpy as np
 
 from gramvec import InputError
 from gramvec._toolkit.arrays import ABSENT
-from gramvec._toolkit.words import MAX_TOKEN_CHARACTERS, Counts, Vocabulary, WordCounter
+from gramvec._toolkit.words import Counts, Vocabulary, WordCounter
 
 
 def choose_vocabulary(
@@ -22,8 +22,6 @@ def choose_vocabulary(
         if base is not None:
             is_kept |= base.find(part.words) != ABSENT
         kept.add_counts(part.select(np.flatnonzero(is_kept)))
-    if not highest_count:
-        raise no_words_error()
     if base is not None:
         kept.add_counts(Counts(base.strings, base.counts))
     if not len(kept):
@@ -38,15 +36,6 @@ def choose_vocabulary(
             f"least two; add text{' or lower `min_count`' if min_count > 1 else ''}"
         )
     return vocabulary
-
-
-def no_words_error(long_tokens: int = 0) -> InputError:
-    if long_tokens:
-        return InputError(
-            f"every token of the corpus is over {MAX_TOKEN_CHARACTERS} characters long; put "
-            "spaces between its words, or pass `tokenizer='words'` for Chinese, Japanese or Thai"
-        )
-    return InputError("the corpus is empty: it holds no words; check the files or add text")
 
 
 def in_order(counted: Counts) -> Vocabulary:

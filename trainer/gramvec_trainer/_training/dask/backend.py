@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import operator
 import warnings
 from collections.abc import Sequence
 from secrets import token_hex
@@ -13,9 +14,8 @@ from distributed import Client, Future
 from gramvec import InputError, Progress, ProgressEvent
 from gramvec._toolkit.arrays import Floats
 from gramvec._toolkit.words import Vocabulary
-from gramvec_trainer._training.backend import CorpusInfo
-from gramvec_trainer._training.config.config import TrainConfig
-from gramvec_trainer._training.corpus.encoding import check_usable
+from gramvec_trainer._training.corpus.checks import check_usable
+from gramvec_trainer._training.corpus.encoding import EncodedCorpus
 from gramvec_trainer._training.corpus.sources import Corpus
 from gramvec_trainer._training.corpus.vocabulary import choose_vocabulary
 from gramvec_trainer._training.dask import shards
@@ -31,9 +31,8 @@ from gramvec_trainer._training.dask.members import wait_until_settled
 from gramvec_trainer._training.dask.rounds import Job
 from gramvec_trainer._training.dask.tasks import Tasks, wait_for
 from gramvec_trainer._training.engines.plan import TrainingPlan
-from gramvec_trainer._training.recipe.settings import min_count_for
-from gramvec_trainer._training.table.layout import Layout
-from gramvec_trainer._training.table.limits import check_memory
+from gramvec_trainer._training.recipe.config import TrainConfig
+from gramvec_trainer._training.recipe.rules import min_count_for
 
 # Its own two tables, two snapshots, and sixteen sets of changes at a quarter of a table each.
 _TABLES_ON_A_WORKER = 8
@@ -42,8 +41,6 @@ _USABLE_MEMORY = 0.8
 
 
 class DaskBackend:
-    is_cluster = True
-
     def __init__(self, client: Client, cleanup: contextlib.ExitStack) -> None:
         self._tasks = Tasks(client)
         self._cleanup = cleanup
@@ -57,7 +54,7 @@ class DaskBackend:
 
     def read(
         self, corpus: Corpus, config: TrainConfig, base: Vocabulary | None, progress: Progress
-    ) -> CorpusInfo:
+    ) -> EncodedCorpus:
         assert config.replicas
         tasks, runs = self._tasks, self._divide(corpus, config)
         vocabulary = self._count(runs, config, base, progress)
@@ -67,10 +64,11 @@ class DaskBackend:
             tasks.submit(number, shards.encode_parts, parts, config, shared)
             for number, parts in enumerate(runs)
         ]
-        described = [tasks.submit(n, shards.describe, each) for n, each in enumerate(encoded)]
+        described = [tasks.submit(n, operator.getitem, each, 1) for n, each in enumerate(encoded)]
         _show(described, "encoding", progress)
-        lengths, facts = zip(*tasks.client.gather(described), strict=True)
-        for shard, slices in enumerate(shards.shard_slices(list(lengths), config.replicas)):
+        facts = [EncodedCorpus(vocabulary, *each) for each in tasks.client.gather(described)]
+        lengths = [each.length for each in facts]
+        for shard, slices in enumerate(shards.shard_slices(lengths, config.replicas)):
             pieces = [
                 tasks.submit(number, shards.slice_ids, encoded[number], start, stop)
                 for number, start, stop in slices
@@ -80,33 +78,30 @@ class DaskBackend:
         summary: collections.Counter[str] = collections.Counter()
         for each in facts:
             summary.update(each.summary)
-        words = sum(each.words for each in facts)
-        return CorpusInfo(
+        return EncodedCorpus(
             vocabulary,
-            words,
+            sum(lengths) - 1,
+            sum(each.words for each in facts),
             sum(each.tokens for each in facts),
             xxhash.xxh3_128_hexdigest("".join(each.digest for each in facts).encode()),
             dict(summary),
-            line_breaks=sum(lengths) - words - 1,
         )
 
-    def check_memory(self, config: TrainConfig, layout: Layout) -> None:
-        check_memory(config, layout, copies=3)
+    def check_memory(self, plan: TrainingPlan) -> None:
+        plan.check_memory(tables=3)
         for address, worker in self._tasks.client.scheduler_info(n_workers=-1)["workers"].items():
             if limit := int(_USABLE_MEMORY * (worker["memory_limit"] or 0)):
                 place = f"at which the Dask worker {address} pauses"
-                check_memory(config, layout, _TABLES_ON_A_WORKER, limit, place)
+                plan.check_memory(_TABLES_ON_A_WORKER, limit, place)
 
-    def start(
-        self, plan: TrainingPlan, layout: Layout, weights: Floats | None, position: int
-    ) -> ClusterRounds:
+    def start(self, plan: TrainingPlan, weights: Floats | None, position: int) -> ClusterRounds:
         self._tasks.find_workers()
         config, workers = plan.config, self._tasks.threads
         fewest_threads = min(workers.values(), default=1)
         spare_threads = min(fewest_threads, sum(workers.values()) // len(self._shards))
         threads = 1 if config.deterministic else config.threads or max(spare_threads, 1)
         topic = f"gramvec-{token_hex(8)}"
-        job = Job(topic, plan, layout, weights, max(len(workers), 2), threads)
+        job = Job(topic, plan, weights, max(len(workers), 2), threads)
         self._engine = ClusterRounds(self._tasks, job, self._shards, position)
         self._cleanup.callback(self._engine.close)
         return self._engine

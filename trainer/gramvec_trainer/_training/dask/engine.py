@@ -1,6 +1,7 @@
 """Running rounds on a cluster, from the client."""
 
 import collections
+import functools
 from typing import Any, NamedTuple
 
 from distributed import Future
@@ -42,11 +43,7 @@ class ClusterRounds:
         self._before = self._done
         self._submitted: collections.deque[_History] = collections.deque()
 
-    @property
-    def share_done(self) -> float:
-        return Round(self.position, self.end).share_before
-
-    def advance(self, monitor: Monitor) -> None:
+    def advance(self, monitor: Monitor) -> Floats:
         self._monitor = monitor
 
         def go_on() -> bool:
@@ -60,16 +57,15 @@ class ClusterRounds:
                 self._submitted.append(self._submit_round((self._done, *self._submitted)[-1]))
             if not wait_for(self._submitted[0].updates[-1], go_on):
                 self._submitted.clear()
-                return
+                break
             self._before, self._done = self._done, self._submitted.popleft()
             self.position = self._done.position
-            monitor.reached(self.share_done)
+            monitor.reached(Round(self.position, self.end).share_before)
             if monitor.stopping or monitor.checkpoint_due:
                 break
         monitor.report()
 
-    def weights(self) -> Floats:
-        """Fetched a range at a time. This takes no worker thread, so it works in mid-round."""
+        # Fetching takes no worker thread, so it works in mid-round.
         weights = self._job.starting_weights()
         for part in self._done.snapshot:
             part.result().restore(weights)
@@ -102,19 +98,9 @@ class ClusterRounds:
                 for part in range(ranges)
             ]
             updates = []
+        submit, table = functools.partial(tasks.submit, retries=1), (job, snapshot, updates)
         replicas = [
-            tasks.submit(
-                shard,
-                train_replica,
-                job,
-                snapshot,
-                updates,
-                ids,
-                shard,
-                position,
-                self.end,
-                retries=1,
-            )
+            submit(shard, train_replica, *table, ids, shard, position, self.end)
             for shard, ids in enumerate(self._shards)
         ]
         merged = [

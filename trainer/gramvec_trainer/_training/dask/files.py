@@ -13,8 +13,8 @@ from fsspec.implementations.local import LocalFileSystem
 
 from gramvec import InputError
 from gramvec._toolkit import reading
-from gramvec_trainer._training.config.config import TrainConfig
 from gramvec_trainer._training.corpus.sources import Corpus, read_options
+from gramvec_trainer._training.recipe.config import TrainConfig
 
 _LARGEST_PART = 256 << 20
 

@@ -23,8 +23,6 @@ from gramvec_trainer._training.engines.deltas import Deltas, apply_deltas, merge
 from gramvec_trainer._training.engines.learner import StepStats
 from gramvec_trainer._training.engines.plan import TrainingPlan
 from gramvec_trainer._training.engines.replicas import Round, WorkingCopy
-from gramvec_trainer._training.table.layout import Layout
-from gramvec_trainer._training.table.weights import initial_weights
 
 _REPORT_SECONDS = 0.5
 
@@ -45,7 +43,6 @@ class Job:
 
     topic: str
     plan: TrainingPlan
-    layout: Layout
     start: Floats | None
     ranges: int
     threads: int
@@ -53,7 +50,7 @@ class Job:
     def starting_weights(self) -> Floats:
         if self.start is not None:
             return aligned_copy(self.start)
-        return initial_weights(self.layout, self.plan.config.dim, self.plan.config.seed)
+        return self.plan.initial_weights()
 
     @cached_property
     def idle_copies(self) -> list[tuple[int, WorkingCopy]]:
@@ -103,7 +100,7 @@ def train_replica(
     if reporter.cancelled.is_set():
         raise RuntimeError("the round was cancelled, so its changes are incomplete")
     reporter.send()
-    return changes.split(job.ranges, job.layout.all_rows)
+    return changes.split(job.ranges, job.plan.layout.all_rows)
 
 
 def merge_range(topic: str, replicas: list[Deltas]) -> Deltas:
@@ -121,7 +118,7 @@ def merge_range(topic: str, replicas: list[Deltas]) -> Deltas:
 def take_snapshot(
     job: Job, snapshot: list[Snapshot], updates: list[list[Deltas]], position: int, part: int
 ) -> Snapshot:
-    is_changed = np.zeros(job.layout.all_rows, np.bool_)
+    is_changed = np.zeros(job.plan.layout.all_rows, np.bool_)
     for update in updates:
         is_changed[update[part].rows] = True
     if snapshot:

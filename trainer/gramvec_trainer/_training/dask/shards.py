@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from distributed import get_worker
@@ -14,27 +13,18 @@ from gramvec._toolkit.arrays import ABSENT, Ids
 from gramvec._toolkit.system import silent
 from gramvec._toolkit.text import get_tokenizer
 from gramvec._toolkit.words import LINE_BREAK, Counts, Vocabulary, merge_counts
-from gramvec_trainer._training.config.config import TrainConfig
-from gramvec_trainer._training.corpus.encoding import TextStats, count_text, write_ids
+from gramvec_trainer._training.corpus.checks import TextStats
+from gramvec_trainer._training.corpus.encoding import IDS_FILE, count_text, write_ids
 from gramvec_trainer._training.corpus.spilling import CountedText
 from gramvec_trainer._training.dask.files import Part, read_parts
-
-
-class Encoded(NamedTuple):
-    """A run of parts as ids. Unless there are none, they begin with a line break."""
-
-    ids: Ids
-    words: int
-    tokens: int
-    digest: str
-    summary: dict[str, int]
+from gramvec_trainer._training.recipe.config import TrainConfig
 
 
 @contextmanager
 def _counted(
     parts: list[Part], config: TrainConfig
 ) -> Iterator[tuple[CountedText, TextStats, Path]]:
-    tokenizer = get_tokenizer(config.tokenizer)
+    tokenizer = get_tokenizer(config.with_defaults().tokenizer)
     with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as name:
         yield *count_text(read_parts(parts, config), tokenizer, Path(name), 1), Path(name)
 
@@ -59,21 +49,19 @@ def sum_partition(parts: list[Counts], min_count: int, base: Vocabulary | None) 
     return total.select(np.flatnonzero(is_kept))
 
 
-def encode_parts(parts: list[Part], config: TrainConfig, vocabulary: Vocabulary) -> Encoded:
+def encode_parts(
+    parts: list[Part], config: TrainConfig, vocabulary: Vocabulary
+) -> tuple[Ids, tuple[object, ...]]:
+    """Return the ids, after a line break if there are any, and `EncodedCorpus`'s numbers."""
     with _counted(parts, config) as (counted, _, folder):
-        done = write_ids(counted, vocabulary, folder / "corpus.ids", silent)
-        ids = np.fromfile(done.ids_path, np.int32)
+        encoded = write_ids(counted, vocabulary, folder / IDS_FILE, silent)
+        ids = np.fromfile(folder / IDS_FILE, np.int32)
     ids = np.insert(ids, 0, LINE_BREAK) if len(ids) else ids
-    return Encoded(ids, done.words, done.tokens, done.digest, done.summary)
+    return ids, encoded._replace(length=len(ids))[1:]
 
 
-def describe(encoded: Encoded) -> tuple[int, Encoded]:
-    """The number of ids, and all but the ids."""
-    return len(encoded.ids), encoded._replace(ids=encoded.ids[:0].copy())
-
-
-def slice_ids(encoded: Encoded, start: int, stop: int) -> Ids:
-    return encoded.ids[start:stop].copy()
+def slice_ids(encoded: tuple[Ids, object], start: int, stop: int) -> Ids:
+    return encoded[0][start:stop].copy()
 
 
 def shard_slices(lengths: list[int], shards: int) -> Iterator[list[tuple[int, int, int]]]:

@@ -20,14 +20,7 @@ class Hogwild:
         plan = plan.shared_by(threads, self._schedule)
         self._learners = [Learner(plan, weights) for _ in range(threads)]
 
-    @property
-    def share_done(self) -> float:
-        return self.position / self.end
-
-    def weights(self) -> Floats:
-        return self._weights
-
-    def advance(self, monitor: Monitor) -> None:
+    def advance(self, monitor: Monitor) -> Floats:
         halt, steps = threading.Event(), iter(range(self.position, self.end))
         with ThreadPoolExecutor(len(self._learners)) as pool:
             workers = [
@@ -36,3 +29,4 @@ class Hogwild:
             ]
             monitor.watch(workers, halt, when=lambda: monitor.stopping or monitor.checkpoint_due)
         self.position = next(steps, self.end)
+        return self._weights

@@ -8,12 +8,12 @@ import numpy as np
 
 from gramvec._toolkit.arrays import Floats, frozen
 from gramvec._toolkit.kernels import bind
-from gramvec_trainer._training.config.config import TrainConfig
-from gramvec_trainer._training.config.errors import TrainingDiverged
+from gramvec_trainer._stopping import TrainingDiverged
 from gramvec_trainer._training.engines.plan import TrainingPlan
 from gramvec_trainer._training.engines.schedule import Schedule
 from gramvec_trainer._training.kernel.draws import draw, make_draws
 from gramvec_trainer._training.kernel.window import make_window, train_chunk
+from gramvec_trainer._training.recipe.config import FullConfig
 from gramvec_trainer._training.table.weights import row_blocks
 
 # Healthy values stay near 1.
@@ -74,6 +74,6 @@ class Learner:
         if not scale * np.abs(self._window.vectors).max() < _LARGEST_VALUE:
             raise TrainingDiverged(
                 f"training diverged at `lr={lr:g}`, so no model was written; "
-                f"try `lr={min(lr / 2, TrainConfig.lr):g}`"
+                f"try `lr={min(lr / 2, FullConfig.lr):g}`"
             )
         return StepStats(words, loss, predictions)

@@ -1,11 +1,9 @@
 """Watching a run from the calling thread: progress, signals and the checkpoint clock."""
 
-import contextlib
 import math
-import signal
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 
 from gramvec import Progress, ProgressEvent
@@ -16,37 +14,26 @@ POLL_SECONDS = 0.1
 _LOSS_MEMORY = 0.02
 
 
-class EpochLosses:
-    """The loss of each epoch. `sums` holds a total and its number of terms for each."""
-
-    def __init__(self, epochs: int, so_far: Sequence[tuple[float, int]] = ()) -> None:
-        self.sums = [*so_far, *[(0.0, 0)] * (epochs - len(so_far))]
-
-    def add(self, share_done: float, stats: StepStats) -> None:
-        epoch = min(int(share_done * len(self.sums)), len(self.sums) - 1)
-        loss, predictions = self.sums[epoch]
-        self.sums[epoch] = loss + stats.loss, predictions + stats.predictions
-
-    def means(self) -> list[float | None]:
-        """Average each epoch's loss. It is None where no prediction was sampled."""
-        return [round(loss / count, 4) if count else None for loss, count in self.sums]
-
-
 class Monitor:
-    """Collects what the workers report, and tells them when to stop."""
+    """Collects what the workers report, and tells them when to stop.
+
+    `share` of the `total` words are done already. For each epoch, `losses` has a sum and its number
+    of terms, and is updated in place.
+    """
 
     def __init__(
         self,
         progress: Progress,
-        done: int,
+        share: float,
         total: int,
         checkpoint_seconds: float,
-        losses: EpochLosses,
+        losses: list[tuple[float, int]],
     ) -> None:
         self._losses = losses
         self.signal_number: int | None = None
         self._progress = progress
-        self._done, self._shown, self._total = done, done, total
+        self._total = total
+        self._done = self._shown = round(share * total)
         self._interval = checkpoint_seconds
         self._saved_at = time.monotonic()
         self._loss = self._predictions = 0.0
@@ -71,7 +58,9 @@ class Monitor:
     def add(self, stats: StepStats) -> None:
         """Count a step's words and loss. Any thread may call this."""
         with self._lock:
-            self._losses.add((self._done + stats.words / 2) / self._total, stats)
+            share, epochs = (self._done + stats.words / 2) / self._total, len(self._losses)
+            loss, predictions = self._losses[epoch := min(int(share * epochs), epochs - 1)]
+            self._losses[epoch] = loss + stats.loss, predictions + stats.predictions
             self._done += stats.words
             fading = math.exp(-stats.words / (_LOSS_MEMORY * self._total))
             self._loss = fading * self._loss + stats.loss
@@ -106,16 +95,3 @@ class Monitor:
 
     def note_signal(self, number: int) -> None:
         self.signal_number = number
-
-
-@contextlib.contextmanager
-def on_stop_signals(handle: Callable[[int], None]) -> Iterator[None]:
-    """Handle Ctrl-C and SIGTERM, which Python allows in the main thread only."""
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
-    previous = [signal.signal(number, lambda number, _: handle(number)) for number in numbers]
-    try:
-        yield
-    finally:
-        for number, handler in zip(numbers, previous, strict=True):
-            signal.signal(number, handler or signal.SIG_DFL)

@@ -14,6 +14,7 @@ from gramvec_trainer._training.engines.learner import Learner, StepStats
 from gramvec_trainer._training.engines.monitor import Monitor
 from gramvec_trainer._training.engines.plan import TrainingPlan
 from gramvec_trainer._training.engines.schedule import IdFile, Schedule
+from gramvec_trainer._training.recipe.config import TrainConfig
 
 DEFAULT_REPLICAS = 4
 
@@ -43,6 +44,11 @@ class Round(NamedTuple):
     def steps(self, schedule: Schedule) -> range:
         shares = (self.share_before, Round(self.number + 1, self.of).share_before)
         return range(*(int(share * schedule.steps) for share in shares))
+
+
+def share_done(config: TrainConfig, position: int, end: int) -> float:
+    """Find the share of a run's words that come before a step, or with replicas a round."""
+    return Round(position, end).share_before if config.replicas else position / end
 
 
 class WorkingCopy:
@@ -85,24 +91,18 @@ class LocalReplicas:
         self._threads = threads
         self._copies = [WorkingCopy(plan, weights) for _ in range(min(threads, replicas))]
 
-    @property
-    def share_done(self) -> float:
-        return Round(self.position, self.end).share_before
-
-    def weights(self) -> Floats:
-        return self._weights
-
-    def advance(self, monitor: Monitor) -> None:
+    def advance(self, monitor: Monitor) -> Floats:
         with ThreadPoolExecutor(self._threads) as pool:
             while self.position < self.end:
                 replicas = self._train_round(pool, monitor)
                 if monitor.stopping:
-                    return
+                    break
                 self._merge(pool, replicas)
                 del replicas  # The next round's changes need the memory.
                 self.position += 1
                 if monitor.checkpoint_due:
-                    return
+                    break
+        return self._weights
 
     def _train_round(self, pool: ThreadPoolExecutor, monitor: Monitor) -> list[Deltas]:
         turn, halt = Round(self.position, self.end), threading.Event()

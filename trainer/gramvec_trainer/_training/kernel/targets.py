@@ -7,7 +7,6 @@ import numpy as np
 from gramvec._toolkit.arrays import Floats, Ids, Longs, frozen
 from gramvec._toolkit.kernels import LANES, inline
 from gramvec._toolkit.losses import ROOT, Tree, build_tree, noise_probabilities
-from gramvec_trainer._training.config.choices import Loss
 from gramvec_trainer._training.kernel.row_ops import TILE
 
 SAMPLED, PATH, EVERY_WORD = range(3)
@@ -41,7 +40,7 @@ class Targets(NamedTuple):
     room: int  # for one position
 
 
-def make_objective(loss: Loss, negatives: int, counts: Longs, first_row: int) -> Objective:
+def make_objective(loss: str, negatives: int, counts: Longs, first_row: int) -> Objective:
     choice = {"hs": PATH, "softmax": EVERY_WORD}.get(loss, SAMPLED)
     offsets = np.empty(0)
     if loss in ("nce", "sampled-softmax"):

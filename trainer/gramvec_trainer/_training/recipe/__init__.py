@@ -1,1 +1,1 @@
-"""The balanced recipe: settings from the corpus, a rate for each row, and judging the result."""
+"""The settings of a run, and the rules that choose those which the user leaves open."""

@@ -1,8 +1,8 @@
 """The checkpoint: a folder beside the model with the weights and how far they have come."""
 
 import contextlib
-import dataclasses
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,44 +21,22 @@ from gramvec._toolkit.system import (
     move_into_place,
     scratch_beside,
 )
-from gramvec_trainer._training.config.config import RUNNING_SETTINGS, TrainConfig, given_settings
+from gramvec_trainer._training.recipe.config import RUNNING_SETTINGS, TrainConfig, given
 
 # Raised when an older release would resume a checkpoint wrongly. Version 2 has recipes and decay.
 _FORMAT_VERSION = 2
-_AS_IN_VERSION_1 = {"recipe": "fasttext", "decay": 0.0}
+_AS_IN_VERSION_1: dict[str, Any] = {"recipe": "fasttext", "decay": 0.0}
 _STATE, _WEIGHTS = "checkpoint.json", "weights.f32"
 
 
 class RunIdentity(BaseModel):
-    """All that must be the same for a run to be resumed."""
+    """What a run was started with."""
 
     version: str = __version__
-    settings: dict[str, Any]
-    base_model: str | None
-    corpus: str
-
-    def fill_in(self, config: TrainConfig) -> TrainConfig:
-        """Give the settings that `config` leaves open this run's values, whatever the defaults."""
-        names = {field.name for field in dataclasses.fields(config)}
-        open_names = names - given_settings(config).keys()
-        saved = {name: self.settings[name] for name in open_names & self.settings.keys()}
-        if isinstance(weights := saved.get("context_weight"), dict):
-            saved["context_weight"] = {int(offset): weight for offset, weight in weights.items()}
-        return dataclasses.replace(config, **saved)
-
-    def check_same(self, saved: "RunIdentity", path: Path) -> None:
-        """Refuse to resume a different run.
-
-        Settings that this identity leaves at None are not compared, nor is an empty corpus.
-        """
-        for name, value in self.settings.items():
-            if value not in (None, before := saved.settings.get(name)):
-                problem = f"was made with `{name}={before!r}`, not {value!r}"
-                raise _refusal(path, problem, "use the same settings")
-        if saved.base_model != self.base_model:
-            raise _refusal(path, "was made with another `from_model`", "use the same one")
-        if self.corpus not in ("", saved.corpus):
-            raise _refusal(path, "was made from a different corpus", "use the same text")
+    settings: dict[str, Any]  # `TrainConfig`'s, and whether there was a `scheduler`
+    base_model: str | None  # a fingerprint
+    base_path: Path | None = None
+    corpus: str  # a digest
 
 
 class State(BaseModel):
@@ -69,17 +47,9 @@ class State(BaseModel):
     position: int
     seconds: float
     force: bool
-    losses: list[tuple[float, int]] = []  # for each epoch so far, a sum and its number of terms
-    shape: tuple[int, int]
-    xxh128: str
-
-
-def comparable_settings(config: TrainConfig, **more: object) -> dict[str, Any]:
-    settings = dataclasses.asdict(config) | more
-    settings["minn"], settings["maxn"] = config.ngram_lengths
-    kept = {name: value for name, value in settings.items() if name not in RUNNING_SETTINGS}
-    as_stored: dict[str, Any] = json.loads(json.dumps(kept))
-    return as_stored
+    losses: list[tuple[float, int]] = []  # for each epoch, a sum and its number of terms
+    shape: tuple[int, int] = (0, 0)
+    xxh128: str = ""
 
 
 class Checkpoint:
@@ -91,50 +61,43 @@ class Checkpoint:
         try:
             state = State.model_validate_json((self.path / _STATE).read_bytes())
         except (OSError, ValueError):
-            raise self._damaged(_STATE) from None
+            raise self.refusal(f"has a damaged {_STATE}", "restore it") from None
         if state.format_version > _FORMAT_VERSION:
-            raise _refusal(
-                self.path, f"was saved by gramvec {state.run.version}", "upgrade gramvec"
-            )
-        state.run.settings = _AS_IN_VERSION_1 | state.run.settings
+            raise self.refusal(f"was saved by gramvec {state.run.version}", "upgrade gramvec")
         return state
+
+    def settings(self, state: State, config: TrainConfig, on_cluster: bool) -> TrainConfig:
+        """Return the run's own settings. `config` may change only how it reads and runs."""
+        saved = _AS_IN_VERSION_1 | state.run.settings
+        if (was_on_cluster := saved.pop("scheduler", False)) != on_cluster:
+            made = f"was made {'with' if was_on_cluster else 'without'} a `scheduler`"
+            raise self.refusal(made, "run it in the same way")
+        before = TrainConfig(**saved)
+        asked = replace(before, **given(config)).with_defaults()
+        for name in saved:
+            value, now = getattr(before, name), getattr(asked, name)
+            if value != now and name not in RUNNING_SETTINGS:
+                made = f"was made with `{name}={value!r}`, not {now!r}"
+                raise self.refusal(made, "leave that out")
+        return asked
 
     def weights(self, state: State) -> Floats:
         weights = aligned_zeros(*state.shape)
-        try:
-            with (self.path / _WEIGHTS).open("rb") as file:
-                file.readinto(weights.data)
-        except OSError:
-            raise self._damaged(_WEIGHTS) from None
+        with contextlib.suppress(OSError), (self.path / _WEIGHTS).open("rb") as file:
+            file.readinto(weights.data)
         if _checksum(weights) != state.xxh128:
-            raise self._damaged(_WEIGHTS)
+            raise self.refusal(f"has a damaged {_WEIGHTS}", "restore it")
         return weights
 
-    def save(
-        self,
-        run: RunIdentity,
-        weights: Floats,
-        position: int,
-        seconds: float,
-        force: bool,
-        losses: list[tuple[float, int]],
-    ) -> None:
+    def save(self, state: State, weights: Floats) -> None:
         """Write the checkpoint. The previous one stays until this one is whole."""
-        state = State(
-            format_version=_FORMAT_VERSION,
-            run=run,
-            position=position,
-            seconds=seconds,
-            force=force,
-            losses=losses,
-            shape=(len(weights), weights.shape[1]),
-            xxh128=_checksum(weights),
-        )
+        state.format_version, state.run.version = _FORMAT_VERSION, __version__
+        state.shape, state.xxh128 = (len(weights), weights.shape[1]), _checksum(weights)
         with scratch_beside(self.path) as scratch, explain_write_errors(self.path):
             staged = scratch / "checkpoint"
             staged.mkdir()
             (staged / _WEIGHTS).write_bytes(weights.data)
-            (staged / _STATE).write_text(state.model_dump_json(indent=2))
+            (staged / _STATE).write_text(state.model_dump_json(indent=2), encoding="utf-8")
             move_into_place(staged, self.path, self._check_ours)
 
     def remove(self) -> None:
@@ -144,6 +107,12 @@ class Checkpoint:
                 for name in (_WEIGHTS, _STATE, FINDER_NOTES):
                     (self.path / name).unlink(missing_ok=True)
             self.path.rmdir()
+
+    def refusal(self, problem: str, remedy: str) -> InputError:
+        return InputError(
+            f"cannot resume: {self.path} {problem}; {remedy}, or restart with `force=True` and no "
+            "`resume`"
+        )
 
     def _check_ours(self) -> None:
         """Refuse to write over anything but a checkpoint of gramvec's."""
@@ -164,15 +133,6 @@ class Checkpoint:
             return False
         return isinstance(fields, dict) and fields.keys() >= {"run", "position", "xxh128"}
 
-    def _damaged(self, name: str) -> InputError:
-        return _refusal(self.path, f"has a damaged {name}", "restore it")
-
 
 def _checksum(weights: Floats) -> str:
     return xxhash.xxh3_128_hexdigest(np.ravel(weights).data)
-
-
-def _refusal(path: Path, problem: str, remedy: str) -> InputError:
-    return InputError(
-        f"cannot resume: {path} {problem}; {remedy}, or restart with `force=True` and no `resume`"
-    )

@@ -1,7 +1,8 @@
-"""Compiling the kernels that write a model while a machine's first run compiles the others.
+"""Compiling the kernels that are needed next, while a machine's first run trains.
 
-Numba compiles one function at a time in a process. So a second process writes a small model, and
-the run finds that code in the cache. Whatever goes wrong there, the run only compiles it itself.
+Numba compiles one function at a time in a process. So a second process writes a small model and
+searches a small collection, and that code is then found in the cache. Whatever goes wrong there
+only means that it is compiled later.
 """
 
 import contextlib
@@ -13,7 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from gramvec._toolkit.kernels import cache_root, source_digest, write_entry
+import gramvec
+from gramvec._toolkit.kernels import cache_root, source_digest
 from gramvec._toolkit.models import (
     Description,
     Settings,
@@ -27,7 +29,7 @@ from gramvec._toolkit.words import Subwords, Vocabulary
 
 # The second process takes about 300 MB.
 _LEAST_MEMORY = 2 << 30
-# Enough for a compact index to have lists.
+# Enough for a compact index to have lists, and for a search to go through its index.
 _WORDS, _DIM = 2000, 8
 
 
@@ -35,7 +37,7 @@ _WORDS, _DIM = 2000, 8
 def precompiling_meanwhile(scratch: Path, threads: int) -> Iterator[None]:
     """Precompile in the folder `scratch` during the block, unless a run has succeeded before."""
     root = cache_root()
-    mark = root / source_digest(__name__) / "precompiled" if root else None
+    mark = root / f"precompiled-{source_digest(__name__)}" if root else None
     # A program that embeds Python may name itself as the executable.
     has_python = Path(sys.executable or "").name.startswith("python")
     if not mark or os.access(mark, os.F_OK) or not has_python:
@@ -50,7 +52,8 @@ def precompiling_meanwhile(scratch: Path, threads: int) -> Iterator[None]:
                 stack.callback(process.wait)
                 stack.callback(process.kill)
         yield
-    write_entry(mark, b"")
+    with contextlib.suppress(OSError):
+        mark.touch()
 
 
 def precompile(folder: Path) -> None:
@@ -73,5 +76,16 @@ def precompile(folder: Path) -> None:
         draft.publish(description, threads=1, compact_index=True)
 
 
+def precompile_search(folder: Path) -> None:
+    """Build and query a collection."""
+    lines = gramvec.Lines(f"small sample {number}" for number in range(_WORDS))
+    collection = gramvec.build_collection(lines, folder / "collection", threads=1)
+    collection.search("sample")
+    collection.search("sample", filter={"text": ""})
+    collection.correct("small sampel")
+
+
 if __name__ == "__main__":
     precompile(Path(sys.argv[1]))
+    os.nice(19)  # The run itself will not wait for the rest.
+    precompile_search(Path(sys.argv[1]))

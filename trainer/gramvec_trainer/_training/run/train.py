@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, NoReturn
 
 import gramvec
 from gramvec import InputError, Progress, available_cpus
-from gramvec._toolkit.models import MODEL, ModelDraft, ModelFolder
+from gramvec._toolkit.models import MODEL, ModelDraft, verified_folder
 from gramvec._toolkit.system import check_output, scratch_beside, silent
-from gramvec_trainer._training.backend import Backend, LocalBackend
-from gramvec_trainer._training.config.config import TrainConfig, given_settings
-from gramvec_trainer._training.config.errors import TrainingInterrupted
-from gramvec_trainer._training.config.inherited import with_inherited
+from gramvec_trainer._stopping import TrainingInterrupted, on_stop_signals
 from gramvec_trainer._training.corpus.sources import Corpus
-from gramvec_trainer._training.engines.monitor import on_stop_signals
+from gramvec_trainer._training.engines.backend import Backend, LocalBackend
+from gramvec_trainer._training.recipe.config import TrainConfig, given
 from gramvec_trainer._training.run.checkpoints import Checkpoint, State
 from gramvec_trainer._training.run.precompiling import precompiling_meanwhile
 from gramvec_trainer._training.run.run import Run
@@ -42,7 +40,7 @@ def train(
         output: The folder to write.
         config: The settings.
         force: Replace an existing model or checkpoint.
-        resume: Go on from the checkpoint of the same call. It supplies what the recipe derived.
+        resume: Go on from the checkpoint, with the settings of the run that saved it.
         from_model: Start from this model, and add the new words. With `force` it may be `output`.
         scheduler: Run on the Dask cluster with this address or client.
         progress: Called with `gramvec.ProgressEvent`s, in the calling thread.
@@ -50,52 +48,38 @@ def train(
     Example:
         model = train("corpus.txt", "my-model", TrainConfig(dim=300))
     """
-    config, base = config or TrainConfig(), None
-    if from_model is not None:
-        config, base = _continued(config, from_model), ModelFolder(from_model)
-        base.verify()
-    if (config.replicas or config.rounds) and not config.deterministic and scheduler is None:
-        raise InputError("`replicas` and `rounds` need `deterministic=True` or `scheduler`")
-
-    target = Path(output).resolve()
+    config, target = config or TrainConfig(), Path(output).resolve()
     check_output(Path(output), MODEL, force=True)  # The checkpoint may yet supply `force`.
     with contextlib.ExitStack() as stack:
         stack.enter_context(on_stop_signals(_stop_now))
         # From here on no other run can touch the checkpoint.
         scratch = stack.enter_context(scratch_beside(target))
-        checkpoint = Checkpoint(target)
+        checkpoint, base = Checkpoint(target), None
         if resumed := _state_to_resume(checkpoint, resume, force):
-            config, force = resumed.run.fill_in(config), force or resumed.force
-            if base and resumed.run.base_model in base.manifest.fingerprints():
-                resumed.run.base_model = base.manifest.fingerprint
+            force, from_model = force or resumed.force, from_model or resumed.run.base_path
+        if from_model is not None:
+            config = TrainConfig.from_model(from_model, **given(config))
+            base = verified_folder(from_model)
+        if resumed:
+            if resumed.run.base_model not in (base.manifest.fingerprints() if base else [None]):
+                raise checkpoint.refusal("was made with another `from_model`", "use the same one")
+            config = checkpoint.settings(resumed, config, on_cluster=scheduler is not None)
+        if (config.replicas or config.rounds) and not config.deterministic and scheduler is None:
+            raise InputError("`replicas` and `rounds` need `deterministic=True` or `scheduler`")
+
         threads = config.threads or available_cpus()
         draft = ModelDraft(scratch, target, MODEL, force)
         stack.enter_context(precompiling_meanwhile(scratch, threads))
-        backend: Backend
-        if scheduler is None:
-            backend = LocalBackend(scratch, threads)
-        else:
+        backend: Backend = LocalBackend(scratch, threads)
+        if scheduler is not None:
             from gramvec_trainer._training.dask.connection import connect
 
             backend = stack.enter_context(connect(scheduler))
-        run = Run(config, backend, checkpoint, resumed, base, force, threads, progress or silent)
-        run.read(corpus)
-        run.learn()
-        run.publish(draft)
+        run = Run(backend, checkpoint, resumed, base, progress or silent)
+        run.read(corpus, config)
+        run.learn(force)
+        run.publish(draft, threads)
     return gramvec.load(output)
-
-
-def _continued(config: TrainConfig, model: str | os.PathLike[str]) -> TrainConfig:
-    """Take the settings that `model` fixes from it, unless others than the defaults are asked."""
-    fixed = with_inherited(model, {})
-    # Programs and pickles from release 0.2.0 pass its default tokeniser without meaning it.
-    unmeant = vars(TrainConfig(tokenizer="unicode"))
-    given = {
-        name: value
-        for name, value in given_settings(config).items()
-        if name not in fixed or value != unmeant[name]
-    }
-    return TrainConfig.from_model(model, **given)
 
 
 def _state_to_resume(checkpoint: Checkpoint, resume: bool, force: bool) -> State | None:

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from gramvec._toolkit.arrays import Floats, Ids, Longs
 from gramvec._toolkit.models import ModelFolder, Rows, blocks
 from gramvec._toolkit.words import Vocabulary
-from gramvec_trainer._training.config.config import TrainConfig
+from gramvec_trainer._training.recipe.config import FullConfig
 from gramvec_trainer._training.table.layout import Layout
 from gramvec_trainer._training.table.weights import word_vectors
 
 
 def inherit_weights(
-    weights: Floats, base: ModelFolder, vocabulary: Vocabulary, layout: Layout, config: TrainConfig
+    weights: Floats, base: ModelFolder, vocabulary: Vocabulary, layout: Layout, config: FullConfig
 ) -> None:
     """Overwrite what `base` has learnt, so that all its words start with the vectors they had."""
     dim, tables = config.dim, base.tables

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 import gramvec
-from gramvec_trainer import TrainConfig, evaluate_objective, train
-from gramvec_trainer._training import objective as _objective
+from gramvec_trainer import TrainConfig, _objective, evaluate_objective, train
 from tests.helpers import syllable_words, topic_lines, write_random_model
 
 LINEAR = {offset: (6 - abs(offset)) / 5 for offset in range(-5, 6) if offset}

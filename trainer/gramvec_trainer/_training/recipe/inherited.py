@@ -6,7 +6,7 @@ from typing import Any, get_args
 from gramvec import InputError
 from gramvec._toolkit.models import ModelFolder
 from gramvec._toolkit.text import Tokenizer, get_tokenizer
-from gramvec_trainer._training.config.choices import Loss, ModelKind
+from gramvec_trainer._training.recipe.config import Loss, ModelKind
 
 # These learn the same scores, so one may take over from another.
 _LOG_PROBABILITY_LOSSES = {"softmax", "sampled-softmax", "nce"}

@@ -22,10 +22,9 @@ from gramvec._toolkit.losses import offset_weights
 from gramvec._toolkit.models import ContextModel, take
 from gramvec._toolkit.system import silent
 from gramvec._toolkit.words import LINE_BREAK
-from gramvec_trainer._training.config.choices import TokenizerName
-from gramvec_trainer._training.config.config import TrainConfig
-from gramvec_trainer._training.corpus.encoding import encode_corpus
+from gramvec_trainer._training.corpus.encoding import IDS_FILE, encode_corpus
 from gramvec_trainer._training.corpus.sources import Corpus
+from gramvec_trainer._training.recipe.config import FullConfig, TokenizerName, TrainConfig
 
 # A cell is one (word, context) pair. These bound the time, the counts' memory and the scores'.
 _CELLS_IN_ALL = 1 << 27
@@ -87,19 +86,16 @@ def evaluate_objective(
         raise InputError(f"max_words must be at least 1, not {max_words}")
     tokenizer = cast(TokenizerName, model._folder.manifest.tokenizer.name)
     config = TrainConfig(
-        tokenizer=tokenizer,
-        encoding=encoding,
-        encoding_errors=encoding_errors,
-        field=field,
-        min_count=1,
+        tokenizer=tokenizer, encoding=encoding, encoding_errors=encoding_errors, field=field
     )
-    weights = offset_weights(settings.context_weight, settings.window or config.window)
+    weights = offset_weights(settings.context_weight, settings.window or FullConfig.window)
 
     with tempfile.TemporaryDirectory(prefix="gramvec-") as scratch:
-        encoded = encode_corpus(
+        encode_corpus(
             corpus, config, Path(scratch), available_cpus(), report, base=vocabulary, grow=False
         )
-        text = _Text(frozen(np.memmap(encoded.ids_path, np.int32, "r")), weights, len(vocabulary))
+        ids = frozen(np.memmap(Path(scratch, IDS_FILE), np.int32, "r"))
+        text = _Text(ids, weights, len(vocabulary))
         totals = text.context_totals()
         if not totals.any():
             raise InputError(

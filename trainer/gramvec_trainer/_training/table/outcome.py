@@ -7,7 +7,7 @@ import numpy as np
 
 from gramvec import InputError, unit
 from gramvec._toolkit.arrays import Floats
-from gramvec_trainer._training.config.config import TrainConfig
+from gramvec_trainer._training.recipe.config import FullConfig
 from gramvec_trainer._training.table.layout import Layout
 
 _SAMPLED_WORDS = 1000
@@ -17,7 +17,7 @@ _LEAST_CONTEXT_VALUE = 1e-8
 _LEAST_GROWTH = 3
 
 
-def check_learnt(config: TrainConfig, layout: Layout, weights: Floats, scale: float) -> None:
+def check_learnt(config: FullConfig, layout: Layout, weights: Floats, scale: float) -> None:
     """Refuse weights that training has not changed."""
     contexts = weights[layout.input_rows :]
     if scale * max(contexts.max(), -contexts.min()) < _LEAST_CONTEXT_VALUE:
@@ -31,7 +31,7 @@ def check_learnt(config: TrainConfig, layout: Layout, weights: Floats, scale: fl
 
 
 def judge_vectors(
-    config: TrainConfig, layout: Layout, weights: Floats, scale: float, is_continued: bool
+    config: FullConfig, layout: Layout, weights: Floats, scale: float, is_continued: bool
 ) -> float:
     """Return the mean cosine of two random words, and warn if the vectors are of little use."""
     starts, rows, shares, terms, _ = layout.word_rows
@@ -54,7 +54,7 @@ def judge_vectors(
     return cosine
 
 
-def _remedy(config: TrainConfig) -> str:
+def _remedy(config: FullConfig) -> str:
     if config.recipe == "fasttext":
         return "use `recipe='balanced'`, raise `epochs` or add text"
     less_decay = ", lower `decay`" if config.decay else ""
