@@ -7,7 +7,7 @@ import numpy as np
 from gramvec._base.arrays import ABSENT, Floats, Longs
 from gramvec._native.intrinsics import prefetch_item
 from gramvec._native.jit import brief_kernel, inline, tiny_kernel
-from gramvec._tables.rows import Rows, copy_row, dot, prefetch_row
+from gramvec._tables.rows import Rows, dot_row, prefetch_row
 from gramvec._tables.strings import Strings, pack
 
 _ROWS_AHEAD = 8
@@ -42,12 +42,7 @@ def scale_to_unit(vector: Floats) -> bool:
 
 @inline
 def _cosine(vectors: Rows, norms: Floats, row: int, query: Floats, decoded: Floats) -> np.float32:
-    if len(vectors.floats):
-        product = dot(vectors.floats[row], query)
-    else:
-        copy_row(vectors, row, decoded)
-        product = dot(decoded, query)
-    cosine = product / norms[row]
+    cosine = dot_row(vectors, row, query, decoded) / norms[row]
     # Zero vectors and damaged rows give NaN.
     return min(max(cosine, np.float32(-1)), np.float32(1)) if np.isfinite(cosine) else np.float32(0)
 

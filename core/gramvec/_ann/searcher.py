@@ -14,7 +14,7 @@ from gramvec._ann.index_info import INDEX_FILE, IndexInfo
 from gramvec._ann.probing import bind_choosing
 from gramvec._ann.ranking import Found, VectorTable, rank_candidates, scale_to_unit
 from gramvec._ann.scanning import row_products
-from gramvec._base.arrays import ABSENT, Floats, Ids, Longs
+from gramvec._base.arrays import ABSENT, Floats, Longs
 from gramvec._native.jit import bind
 from gramvec._store.folder import Folder
 
@@ -82,17 +82,11 @@ class Searcher:
             found = self._rank(query, candidates, k, excluded[0] if excluded else ABSENT)
             if len(found[0]) == k:
                 return found
-        return self.exact(query, k, excluded, len(self._norms))
+        return self.exact(query, k, excluded)
 
-    def exact(self, query: Floats, k: int, excluded: list[int], first_rows: int) -> Found:
-        """Scan the table, or its first rows."""
-        return self._scan(query, k, excluded, np.arange(first_rows))
-
-    def among(self, query: Floats, k: int, excluded: list[int], ids: Ids) -> Found:
-        """Scan only the rows `ids`, which are distinct and in order."""
-        return self._scan(query, k, excluded, ids.astype(np.int64))
-
-    def _scan(self, query: Floats, k: int, excluded: list[int], ids: Longs) -> Found:
+    def exact(self, query: Floats, k: int, excluded: list[int], ids: Longs | None = None) -> Found:
+        """Scan the rows `ids` (default: all), which are distinct and in order."""
+        ids = np.arange(len(self._norms)) if ids is None else ids
         products = row_products(self._vectors, ids, query)
         distances = -products / np.maximum(self._norms[ids], np.finfo(np.float32).tiny)
         kept = k + len(excluded)

@@ -80,8 +80,7 @@ def align(
         draft.write_vocabulary(new.vocabulary)
         draft.write_ngram_index(new.tables.ngram_index)
         for name, rows in new.all_rows().items():
-            stage = f"rotating the {TABLES[name]}"
-            blocks = tracked_rows(rows, np.arange(len(rows.codes)), stage, progress)
+            blocks = tracked_rows(rows, f"rotating the {TABLES[name]}", progress)
             draft.write_table(name, rows.dim, (block @ rotation for block in blocks))
         step = {
             "step": "align",

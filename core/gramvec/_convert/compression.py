@@ -104,7 +104,7 @@ def compress(
                 is_ngrams = name == "ngram_vectors"
                 ids = ngrams if is_ngrams else np.arange(len(rows.codes))
                 encoder = choose_encoder(method, rows, ids, ngram_dsub if is_ngrams else dsub)
-                kept = tracked_rows(rows, ids, f"compressing the {TABLES[name]}", progress)
+                kept = tracked_rows(rows, f"compressing the {TABLES[name]}", progress, ids)
                 draft.write_table(name, rows.dim, kept, encoder)
         draft.publish(after_step(folder, step), progress, compact_index=method == "pq")
     progress(ProgressEvent("measuring the loss"))

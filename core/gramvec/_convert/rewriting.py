@@ -1,7 +1,9 @@
-"""Writing a model that has another's words, with its tables changed row by row."""
+"""What the conversions share: reading rows with progress, and recording a step."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+import numpy as np
 
 from gramvec._base.arrays import Floats, Longs, row_spans
 from gramvec._base.progress import Progress, ProgressEvent
@@ -10,11 +12,24 @@ from gramvec._model.manifest import Description
 from gramvec._tables.rows import Rows, take
 
 
-def tracked_rows(rows: Rows, ids: Longs, stage: str, progress: Progress) -> Iterator[Floats]:
-    """Decode the rows `ids` a block at a time, and report progress."""
-    for start, stop in row_spans(len(ids), rows.dim):
-        yield take(rows, ids[start:stop])
-        progress(ProgressEvent(stage, stop, len(ids), "rows"))
+def tracked(
+    blocks: Iterable[Floats], stage: str, total: int | None, progress: Progress
+) -> Iterator[Floats]:
+    """Pass blocks of rows through, and report each once it has been used."""
+    done = 0
+    for block in blocks:
+        yield block
+        done += len(block)
+        progress(ProgressEvent(stage, done, total, "rows"))
+
+
+def tracked_rows(
+    rows: Rows, stage: str, progress: Progress, ids: Longs | None = None
+) -> Iterator[Floats]:
+    """Decode the rows `ids` (default: all) a block at a time."""
+    ids = np.arange(len(rows.codes)) if ids is None else ids
+    blocks = (take(rows, ids[start:stop]) for start, stop in row_spans(len(ids), rows.dim))
+    return tracked(blocks, stage, len(ids), progress)
 
 
 def after_step(source: ModelFolder, step: Mapping[str, Any]) -> Description:

@@ -4,19 +4,16 @@ import numpy as np
 
 from gramvec._base.arrays import ABSENT, Floats
 from gramvec._base.results import Ngram
-from gramvec._model.bound_kernels import BoundKernels
-from gramvec._tables.composing import Tables, describe_ngrams
+from gramvec._tables.composing import Tables, composed_vectors, describe_ngrams
 from gramvec._tables.rows import take
 from gramvec._tables.subwords import spell_ngrams
 
 
 def compose_with_shares(
-    tables: Tables, kernels: BoundKernels, keys: list[str], keep_lengths: bool
+    tables: Tables, keys: list[str], keep_lengths: bool
 ) -> tuple[Floats, list[Ngram]]:
     """Compose a word's key from n-grams alone, or each token of a text and pool them."""
-    parts = np.empty((len(keys), tables.vectors.dim), np.float32)
-    for key, part in zip(keys, parts, strict=True):
-        kernels.compose(key.encode(), part)
+    parts = composed_vectors(tables, keys)
     lengths = np.linalg.norm(parts, axis=1)
     if len(keys) > 1:
         divisors = 1 if keep_lengths else lengths[lengths > 0, None]

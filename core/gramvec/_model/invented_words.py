@@ -3,10 +3,8 @@
 import random
 from collections.abc import Iterator
 
-import numpy as np
-
 from gramvec._base.arrays import ABSENT, Floats
-from gramvec._tables.composing import Tables, compose_unknown_keys
+from gramvec._tables.composing import Tables, composed_vectors
 from gramvec._tables.strings import pack
 from gramvec._tables.vocabulary import Vocabulary
 
@@ -15,12 +13,10 @@ _UNKNOWN_QUERIES = 600
 
 def unknown_vectors(vocabulary: Vocabulary, tables: Tables, sample: int, samples: int) -> Floats:
     """Compose the vectors of `invented_words`. A model without n-grams has none."""
-    invented = dict.fromkeys(invented_words(vocabulary, sample, samples))
-    keys = pack([word.encode() for word in invented])
-    found = vocabulary.find(keys)
-    vectors = np.zeros((len(found), tables.vectors.dim), np.float32)
-    compose_unknown_keys(tables, keys, found, vectors, np.empty(len(found)))
-    usable: Floats = vectors[(found == ABSENT) & vectors.any(axis=1)]
+    invented = list(dict.fromkeys(invented_words(vocabulary, sample, samples)))
+    vectors = composed_vectors(tables, invented)
+    is_unknown = vocabulary.find(pack(list(map(str.encode, invented)))) == ABSENT
+    usable: Floats = vectors[is_unknown & vectors.any(axis=1)]
     return usable[:_UNKNOWN_QUERIES]
 
 

@@ -26,7 +26,7 @@ from gramvec._io.textfiles import FilePath
 from gramvec._model.contexts import ContextModel
 from gramvec._model.folder import ModelFolder
 from gramvec._model.neighbors import Limits, NeighborFinder, check_k, checked_vector
-from gramvec._model.resolver import Resolver, status_of
+from gramvec._model.resolver import Resolver
 
 if TYPE_CHECKING:
     from gramvec._spelling.corrector import Corrector
@@ -191,10 +191,7 @@ class Model:
         Example:
             model.lookup("goverment", repair=True).spelling
         """
-        key, word_id, coverage, vector = self._resolver.resolve(word)
-        found = Lookup(word, key, status_of(word_id, coverage), coverage, vector)
-        if word_id == ABSENT:
-            found.tokens = self._resolver.tokens_of(key, word_id)
+        found = self._resolver.lookup(word)
         return self._repaired(found) if repair else found
 
     def lookups(self, words: Iterable[str], repair: bool = False) -> list[Lookup]:

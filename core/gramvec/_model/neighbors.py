@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gramvec._ann.ranking import VectorTable
-from gramvec._base.arrays import Floats, Ids
+from gramvec._base.arrays import Floats, Longs
 from gramvec._base.errors import QueryError
 from gramvec._base.results import Neighbor
 from gramvec._model.folder import ModelFolder
@@ -32,13 +32,12 @@ def word_table(tables: Tables) -> VectorTable:
 
 
 class Limits(NamedTuple):
-    """What a query may return: among the `frequent` first words, `allowed` and not `excluded`."""
+    """What a query may return: words that are `allowed` (None: any) and not `excluded`."""
 
     k: int
     exact: bool
     min_score: float | None
-    frequent: int
-    allowed: Ids | None
+    allowed: Longs | None
     excluded: list[int]
 
 
@@ -67,22 +66,21 @@ class NeighborFinder:
         if min_score is not None and math.isnan(min_score):
             raise QueryError("min_score must be a number, not NaN", "min_score")
         excluded = [] if exclude is None else self._resolver.known_ids(exclude, "exclude").tolist()
-        frequent, allowed = self._words_with_count(min_count) if min_count else self._size, None
+        frequent = self._words_with_count(min_count) if min_count else self._size
+        allowed = np.arange(frequent) if frequent < self._size else None
         if among is not None:
-            allowed = self._resolver.known_ids(among, "among")
-            allowed = allowed[allowed < frequent]
-        return Limits(k, exact or frequent < self._size, min_score, frequent, allowed, excluded)
+            ids = self._resolver.known_ids(among, "among")
+            allowed = ids[ids < frequent].astype(np.int64)
+        return Limits(k, exact or allowed is not None, min_score, allowed, excluded)
 
     def find(self, vector: Floats, own_ids: list[int], limits: Limits) -> list[Neighbor]:
         """Find the words nearest to `vector`, which is scaled in place, leaving out `own_ids`."""
-        k, exact, min_score, frequent, allowed, excluded = limits
+        k, exact, min_score, allowed, excluded = limits
         excluded, searcher = [*{*own_ids, *excluded}] if excluded else own_ids, self.searcher
         if not searcher.scale_to_unit(vector):
             return []
-        if allowed is not None:
-            ids, scores = searcher.among(vector, k, excluded, allowed)
-        elif exact:
-            ids, scores = searcher.exact(vector, k, excluded, frequent)
+        if exact:
+            ids, scores = searcher.exact(vector, k, excluded, allowed)
         else:
             ids, scores = searcher.approximate(vector, k, excluded, bool(own_ids))
         found = map(Neighbor, self._vocabulary.spell(ids.tolist()), scores.tolist())

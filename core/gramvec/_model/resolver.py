@@ -42,7 +42,7 @@ def status_of(word_id: int, coverage: float) -> Status:
 
 
 class Resolver:
-    """Turns words and texts into vectors. `param` names the caller's argument in errors."""
+    """Turns words and texts into vectors."""
 
     def __init__(self, folder: ModelFolder) -> None:
         trained = folder.manifest.tokenizer
@@ -91,20 +91,20 @@ class Resolver:
 
         return find_vector
 
-    def resolve(self, word: str, param: str = "word") -> tuple[str, int, float, Floats]:
+    def resolve(self, word: str) -> tuple[str, int, float, Floats]:
         """Look a word up, and return (key, id, coverage, vector): a plain tuple, for speed."""
         try:
             key = self.tokenizer.key(word) if self._normalizes else word
             encoded = str.encode(key)
         except (AttributeError, TypeError, UnicodeError) as error:
-            raise _not_text(param, error) from None
+            raise _not_text("word", error) from None
         vector = np.empty(self._dim, _FLOAT32)
         word_id = self._kernels.copy_known(encoded, vector)
         coverage = self._compose(encoded, vector) if word_id == ABSENT else 1.0
         return key, word_id, coverage, vector
 
-    def resolve_all(self, words: Iterable[str], param: str = "words") -> Batch:
-        keys, packed = self._keys(words, param)
+    def resolve_all(self, words: Iterable[str]) -> Batch:
+        keys, packed = self._keys(words, "words")
         count = len(packed.offsets) - 1  # Another thread could change the caller's list.
         ids, coverages = np.empty(count, np.int32), np.ones(count)
         vectors = np.empty((count, self._dim), _FLOAT32)
@@ -125,6 +125,11 @@ class Resolver:
         is_text = word_id == ABSENT and self._reads_texts and " " in key
         return key.split(" ") if is_text else None
 
+    def lookup(self, word: str) -> Lookup:
+        key, word_id, coverage, vector = self.resolve(word)
+        tokens = self.tokens_of(key, word_id)
+        return Lookup(word, key, status_of(word_id, coverage), coverage, vector, None, tokens)
+
     def lookup_token(self, token: str) -> Lookup:
         """Look up a token of a text, which is a key already and is not to be cut again."""
         vector = np.empty(self._dim, _FLOAT32)
@@ -132,18 +137,14 @@ class Resolver:
         coverage = self._compose(token.encode(), vector) if word_id == ABSENT else 1.0
         return Lookup(token, token, status_of(word_id, coverage), coverage, vector)
 
-    def lookups(self, words: Iterable[str], param: str = "words") -> list[Lookup]:
-        words = string_list(words, param)
-        keys, ids, vectors, coverages = self.resolve_all(words, param)
+    def lookups(self, words: Iterable[str]) -> list[Lookup]:
+        words = string_list(words, "words")
+        keys, ids, vectors, coverages = self.resolve_all(words)
         rows = zip(words, keys, ids.tolist(), coverages.tolist(), vectors, strict=True)
-        found = [
-            Lookup(word, key, status_of(word_id, coverage), coverage, vector)
-            for word, key, word_id, coverage, vector in rows
+        return [
+            Lookup(word, key, status_of(id_, share), share, vector, None, self.tokens_of(key, id_))
+            for word, key, id_, share, vector in rows
         ]
-        if self._reads_texts:
-            for row in np.flatnonzero(ids == ABSENT).tolist():
-                found[row].tokens = self.tokens_of(keys[row], ABSENT)
-        return found
 
     def compose(self, word: str) -> Composition:
         key, word_id, coverage, _ = self.resolve(word)
@@ -154,9 +155,7 @@ class Resolver:
                 "word",
             )
         tokens = self.tokens_of(key, word_id)
-        vector, ngrams = compose_with_shares(
-            self._tables, self._kernels, tokens or [key], self.keeps_lengths
-        )
+        vector, ngrams = compose_with_shares(self._tables, tokens or [key], self.keeps_lengths)
         status = status_of(word_id, coverage)
         return Composition(word, key, status, coverage, vector, ngrams, tokens)
 

@@ -29,9 +29,11 @@ from gramvec._store.atomic import explain_write_errors, flush, scratch_beside
 from gramvec._store.draft import Draft
 from gramvec._store.replacing import check_output
 from gramvec._tables.encoders import FLOAT32, Encoder
-from gramvec._tables.ngram_index import NgramIndex
+from gramvec._tables.ngram_index import NgramIndex, build_ngram_index
 from gramvec._tables.rows import blocks, encoding_of
 from gramvec._tables.storing import finite, read_rows, read_vocabulary, write_rows, write_vocabulary
+from gramvec._tables.strings import pack
+from gramvec._tables.subwords import NO_SUBWORDS
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.tokenizers import Tokenizer
 
@@ -54,8 +56,7 @@ def draft_model(path: str | os.PathLike[str], force: bool = False) -> Iterator["
 class ModelDraft(Draft):
     """A model in the making.
 
-    It needs a vocabulary, an n-gram index, and the tables `vectors` and `ngram_vectors`.
-    The table `context_vectors` is optional.
+    It needs a vocabulary and the table `vectors`. N-grams take an index and `ngram_vectors`.
     """
 
     def write_vocabulary(self, vocabulary: Vocabulary) -> None:
@@ -110,6 +111,9 @@ class ModelDraft(Draft):
 
     def _derive_missing_arrays(self, dim: int) -> None:
         arrays = self.arrays()
+        if "ngram_vectors" not in arrays:
+            self.write_ngram_index(build_ngram_index(pack([]), NO_SUBWORDS, np.empty(0, np.int64)))
+            self.write_table("ngram_vectors", dim, [])
         if "norms" not in arrays:
             vectors = read_rows(arrays, "vectors", None, dim)
             norms = [np.linalg.norm(block, axis=1) for _, block in blocks(vectors)]

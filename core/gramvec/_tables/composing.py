@@ -10,7 +10,7 @@ from gramvec._native.intrinsics import as_array, stack_array
 from gramvec._native.jit import allocating_kernel, inline, kernel, tiny_kernel
 from gramvec._tables.ngram_index import NgramIndex, prefetch_ngram, row_of_bucket, was_seen
 from gramvec._tables.rows import Rows, add_rows, clear, copy_row, prefetch_row
-from gramvec._tables.strings import Strings, string_at
+from gramvec._tables.strings import Strings, pack, string_at
 from gramvec._tables.subwords import (
     BUCKET,
     IDENTITY,
@@ -153,6 +153,16 @@ def compose_unknown_keys(
     for index in range(len(ids)):
         if ids[index] == ABSENT:
             coverages[index] = compose(tables, string_at(keys, index), vectors[index])
+
+
+def composed_vectors(tables: Tables, keys: list[str]) -> Floats:
+    """Compose each key from its n-grams alone, whether or not it is known."""
+    vectors = np.empty((len(keys), tables.vectors.dim), np.float32)
+    ids = np.full(len(keys), ABSENT, np.int32)
+    compose_unknown_keys(
+        tables, pack(list(map(str.encode, keys))), ids, vectors, np.empty(len(ids))
+    )
+    return vectors
 
 
 @allocating_kernel

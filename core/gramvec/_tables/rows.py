@@ -172,6 +172,20 @@ def dot(first: Floats, second: Floats) -> np.float32:
     return total
 
 
+@inline
+def dot_row(rows: Rows, row: int, vector: Floats, decoded: Floats) -> np.float32:
+    """Multiply a row by `vector`. `decoded` is room for the row."""
+    if rows.encoding == _FLOAT32:
+        return dot(rows.floats[row], vector)
+    if rows.encoding != _INT8:
+        copy_row(rows, row, decoded)
+        return dot(decoded, vector)
+    total, codes = np.float32(0), rows.codes[row]
+    for column in range(len(vector)):
+        total += np.float32(np.int8(codes[column])) * vector[column]
+    return np.float32(total * rows.scales[row])
+
+
 @kernel
 def _decode(rows: Rows, ids: Longs, decoded: Floats) -> None:
     for index in range(len(ids)):

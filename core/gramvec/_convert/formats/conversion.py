@@ -1,12 +1,11 @@
 """What the readers of all formats share."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gramvec._base.arrays import Floats, Longs
+from gramvec._base.arrays import Longs
 from gramvec._base.errors import InputError
-from gramvec._base.progress import Progress, ProgressEvent
+from gramvec._base.progress import Progress
 from gramvec._convert.formats.keys import Keys
 from gramvec._convert.formats.source import Source
 from gramvec._model.manifest import Settings
@@ -33,13 +32,3 @@ class Conversion:
         if not len(counts):
             raise InputError(f"{self.source.name} holds no words; import another file")
         self.draft.write_vocabulary(Vocabulary.build(self.keys.listed(), counts))
-
-
-def tracked(
-    blocks: Iterable[Floats], stage: str, total: int | None, progress: Progress
-) -> Iterator[Floats]:
-    done = 0
-    for block in blocks:
-        yield block
-        done += len(block)
-        progress(ProgressEvent(stage, done, total, "rows"))

@@ -9,7 +9,7 @@ import numpy as np
 
 from gramvec._base.arrays import Floats, Longs, row_spans
 from gramvec._base.progress import ProgressEvent
-from gramvec._convert.formats.conversion import Conversion, Converted, tracked
+from gramvec._convert.formats.conversion import Conversion, Converted
 from gramvec._convert.formats.fasttext_header import (
     ENTRY,
     NO_VERSION,
@@ -18,6 +18,7 @@ from gramvec._convert.formats.fasttext_header import (
     read_header,
 )
 from gramvec._convert.formats.matrices import DenseMatrix, Matrix, QuantisedMatrix, pick_rows, spool
+from gramvec._convert.rewriting import tracked
 from gramvec._tables.composing import add_ngram_rows
 from gramvec._tables.ngram_index import NgramIndex, build_ngram_index
 from gramvec._tables.storing import read_rows

@@ -6,7 +6,6 @@ import numpy as np
 
 from gramvec._base.arrays import Floats, row_spans
 from gramvec._base.progress import Progress
-from gramvec._convert.formats.conversion import tracked
 from gramvec._convert.formats.fasttext_header import (
     LOSSES,
     MODELS,
@@ -15,6 +14,7 @@ from gramvec._convert.formats.fasttext_header import (
     opening,
     word_entry,
 )
+from gramvec._convert.rewriting import tracked
 from gramvec._model.folder import ModelFolder
 from gramvec._tables.composing import Tables, add_ngram_rows
 from gramvec._tables.rows import blocks, take

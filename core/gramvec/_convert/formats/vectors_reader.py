@@ -10,7 +10,7 @@ import numpy as np
 
 from gramvec._base.arrays import Floats, row_spans
 from gramvec._base.errors import InputError
-from gramvec._convert.formats.conversion import Conversion, Converted, tracked
+from gramvec._convert.formats.conversion import Conversion, Converted
 from gramvec._convert.formats.fasttext_header import floret_refusal
 from gramvec._convert.formats.keys import Keys
 from gramvec._convert.formats.source import MAX_DIM, Source
@@ -21,10 +21,8 @@ from gramvec._convert.formats.text_vectors import (
     numbered_lines,
     read_text,
 )
+from gramvec._convert.rewriting import tracked
 from gramvec._model.manifest import Settings
-from gramvec._tables.ngram_index import build_ngram_index
-from gramvec._tables.strings import pack
-from gramvec._tables.subwords import NO_SUBWORDS
 
 Blocks = Iterator[tuple[list[bytes], Floats]]
 
@@ -41,11 +39,8 @@ def convert_vectors(conversion: Conversion, most_words: int | None) -> Converted
     format_name, dim, count, blocks = _recognise(conversion.source, most_words)
     total = min(filter(None, (count, most_words)), default=None)
     rows = tracked(_admitted(blocks, conversion.keys), "reading words", total, conversion.progress)
-    draft = conversion.draft
-    draft.write_table("vectors", dim, rows)
+    conversion.draft.write_table("vectors", dim, rows)
     conversion.write_vocabulary(np.zeros(len(conversion.keys.listed()), np.int64))
-    draft.write_ngram_index(build_ngram_index(pack([]), NO_SUBWORDS, np.empty(0, np.int64)))
-    draft.write_table("ngram_vectors", dim, [])
     return Converted(format_name, Settings(dim=dim))
 
 

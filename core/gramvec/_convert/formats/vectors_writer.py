@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import orjson
 
-from gramvec._base.arrays import Floats, spans
-from gramvec._base.progress import Progress, ProgressEvent
+from gramvec._base.arrays import Floats
+from gramvec._base.progress import Progress
+from gramvec._convert.rewriting import tracked_rows
 from gramvec._model.folder import ModelFolder
-from gramvec._tables.rows import blocks
 
-_LABELS_AT_ONCE = 1 << 16
 # The Projector knows no quoting: it cuts at every tab and line feed, and skips a line that looks
 # blank. Either would move all later labels to the wrong points.
 _UNFIT_FOR_A_LABEL = re.compile(r"^[\s\ufeff]+\Z|[\x00-\x1f\x85\u2028\u2029]")
@@ -27,16 +26,14 @@ def word2vec_chunks(folder: ModelFolder, progress: Progress) -> Iterator[bytes]:
 
 def tsv_chunks(folder: ModelFolder, progress: Progress) -> Iterator[bytes]:
     """Yield the vectors alone, one to a line."""
-    for _, block in _tracked_blocks(folder, progress):
+    for block in tracked_rows(folder.tables.vectors, "writing words", progress):
         yield b"".join(_as_text(vector, b"\t") + b"\n" for vector in block)
 
 
 def metadata_chunks(folder: ModelFolder) -> Iterator[bytes]:
     """Yield a label for each line of `tsv_chunks`. A single column must have no header."""
-    vocabulary = folder.vocabulary
-    for start, stop in spans(len(vocabulary), _LABELS_AT_ONCE):
-        labels = (_UNFIT_FOR_A_LABEL.sub(_escaped, word) for word in vocabulary[start:stop])
-        yield "".join(f"{label}\n" for label in labels).encode()
+    for word in folder.vocabulary:
+        yield _UNFIT_FOR_A_LABEL.sub(_escaped, word).encode() + b"\n"
 
 
 def _escaped(found: re.Match[str]) -> str:
@@ -46,17 +43,10 @@ def _escaped(found: re.Match[str]) -> str:
 def _with_words(
     folder: ModelFolder, encode: Callable[[Floats], bytes], progress: Progress
 ) -> Iterator[bytes]:
-    vocabulary = folder.vocabulary
-    yield b"%d %d\n" % (len(vocabulary), folder.tables.vectors.dim)
-    for start, block in _tracked_blocks(folder, progress):
-        records = zip(vocabulary[start : start + len(block)], block, strict=True)
-        yield b"".join(b"%b %b\n" % (word.encode(), encode(row)) for word, row in records)
-
-
-def _tracked_blocks(folder: ModelFolder, progress: Progress) -> Iterator[tuple[int, Floats]]:
-    for start, block in blocks(folder.tables.vectors):
-        yield start, block
-        progress(ProgressEvent("writing words", start + len(block), len(folder.vocabulary)))
+    words, rows = map(str.encode, folder.vocabulary), folder.tables.vectors
+    yield b"%d %d\n" % (len(rows.codes), rows.dim)
+    for block in tracked_rows(rows, "writing words", progress):
+        yield b"".join(b"%b %b\n" % (next(words), encode(row)) for row in block)
 
 
 def _as_text(vector: Floats, separator: bytes) -> bytes:
