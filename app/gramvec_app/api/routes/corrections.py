@@ -7,7 +7,7 @@ from fastapi import Query
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.runtime.served import Served, ServedCollection
-from gramvec_app.api.schemas.corrections import Correction, CorrectionRequest
+from gramvec_app.api.schemas.collections import Correction, CorrectionRequest
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import json_list
 from gramvec_app.api.transport.routing import light_when, make_router

@@ -1,6 +1,6 @@
 """Noticing that a folder has changed on disk, and how."""
 
-import os
+import contextlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,35 +9,28 @@ _MANIFEST = "manifest.json"
 
 
 class _FileState(NamedTuple):
-    name: str
     identity: tuple[int, int]  # device and inode: a link may be repointed to another volume
-    size: int
-    written: int
+    content: tuple[int, int]  # size and time of writing
     changed: int
 
 
-FolderState = frozenset[_FileState]
+FolderState = dict[str, _FileState]
 
 
 def state_of(folder: Path) -> FolderState:
-    try:
-        with os.scandir(folder) as entries:
-            found = [(entry.name, entry.stat()) for entry in entries if entry.name[0] != "."]
-    except OSError:
-        return frozenset()
-    return frozenset(
-        _FileState(
-            name, (stat.st_dev, stat.st_ino), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
-        )
-        for name, stat in found
-    )
+    found = {}
+    with contextlib.suppress(OSError):
+        for path in folder.glob("[!.]*"):
+            with contextlib.suppress(FileNotFoundError):
+                stat = path.stat()
+                identity, content = (stat.st_dev, stat.st_ino), (stat.st_size, stat.st_mtime_ns)
+                found[path.name] = _FileState(identity, content, stat.st_ctime_ns)
+    return found
 
 
 def was_overwritten(old: FolderState, new: FolderState) -> bool:
     """Tell whether a file was written in place, which changes the memory of those who map it."""
-    mapped = {file.identity: file for file in old if file.name != _MANIFEST}
     return any(
-        (before := mapped.get(file.identity))
-        and (before.size, before.written) != (file.size, file.written)
-        for file in new
+        old[name].identity == new[name].identity and old[name].content != new[name].content
+        for name in (old.keys() & new.keys()) - {_MANIFEST}
     )

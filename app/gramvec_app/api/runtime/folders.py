@@ -92,7 +92,7 @@ class Folders:
                 if (files := state_of(path)) != self._examined[name]:
                     self._replace(versions, name, files)
                     # A folder that changed again while it was being read is examined once more.
-                    self._examined[name] = files if files == state_of(path) else frozenset()
+                    self._examined[name] = files if files == state_of(path) else {}
         self._free_retired()
 
     def _free_retired(self) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
+import numpy as np
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 from starlette.types import Scope
@@ -15,12 +16,15 @@ from starlette.types import Scope
 from gramvec_app.api.errors import ApiError, disconnected
 from gramvec_app.api.settings import Limits
 from gramvec_app.api.transport.context import RequestContext
-from gramvec_app.api.transport.json_structure import check_structure
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
 _OWN_ERRORS = ("limit_exceeded", "token_ids_not_supported")
 _LONGEST_FIELD_NAME = 100
+_CONTAINERS_PER_ITEM = 3  # a query, its positive words and its negative ones
+_KEYS_PER_ITEM, _OTHER_KEYS = 8, 1000
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},:'))
+_ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
 _unquote = functools.partial(unquote, errors="strict")
 
 
@@ -68,12 +72,43 @@ def parse_query(source: bytes, repeatable: Mapping[str, bool]) -> dict[str, Any]
 
 
 def parse_json(source: bytes, limits: Limits) -> Any:
-    check_structure(source, limits)
+    _check_structure(source, limits)
     try:
         # This parser lets NaN through, so that validation can name the field that holds it.
         return from_json(source.removeprefix(codecs.BOM_UTF8), cache_strings="keys")
     except ValueError as error:
         raise ApiError(400, "invalid_json", f"the body must be JSON in UTF-8: {error}") from None
+
+
+def _check_structure(body: bytes, limits: Limits) -> None:
+    """Refuse JSON that holds too much. Millions of tiny values would take seconds to parse."""
+    small = len(body) <= min(_OTHER_KEYS, limits.max_json_values)
+    if small and body.count(b"[") + body.count(b"{") <= limits.max_json_depth:
+        return
+    marks, items = structure_of(body), limits.max_batch + 2
+    most_containers = max(_CONTAINERS_PER_ITEM * items, limits.max_json_depth)
+    # A body with more brackets than these is refused either way.
+    brackets = np.frombuffer(marks.translate(None, b",:")[: 2 * most_containers], np.uint8)
+    if np.where(brackets == ord("["), 1, -1).cumsum().max(initial=0) > limits.max_json_depth:
+        problem, limit = "the JSON is nested too deeply", "max_json_depth"
+    elif (
+        marks.count(b"[") > most_containers
+        or marks.count(b":") > _KEYS_PER_ITEM * items + _OTHER_KEYS
+    ):
+        problem, limit = "the body holds too many items", "max_batch"
+    elif marks.count(b",") >= limits.max_json_values:
+        problem, limit = "the body holds too many values", "max_json_values"
+    else:
+        return
+    raise ApiError(400, "limit_exceeded", f"{problem}; {limits.describe(limit)}")
+
+
+def structure_of(body: bytes) -> bytes:
+    """Return the brackets, commas and colons outside JSON's strings, with braces as brackets."""
+    unescaped = body.replace(b"\\\\", b"__").replace(b'\\"', b"__")
+    marks = np.frombuffer(unescaped.translate(_ONE_BRACKET, _NOT_STRUCTURE), np.uint8)
+    quotes = marks == ord('"')
+    return marks[~(np.logical_xor.accumulate(quotes) | quotes)].tobytes()
 
 
 def validate(model: type[_Model], fields: Any) -> _Model:

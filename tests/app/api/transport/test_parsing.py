@@ -1,15 +1,13 @@
 """The limits on what a request holds."""
 
 import json
-from unittest import mock
 from urllib.parse import parse_qs
 
 import pytest
 from hypothesis import given, strategies as st
 
 from gramvec_app.api.errors import ApiError
-from gramvec_app.api.transport import json_structure
-from gramvec_app.api.transport.parsing import parse_query
+from gramvec_app.api.transport.parsing import parse_query, structure_of
 from tests.app.serving import start_upload
 
 
@@ -46,27 +44,21 @@ def test_a_limit_may_be_reached_but_not_passed(guarded, route, body_of, limit, f
     assert flag in passed.json()["error"]["message"]
 
 
-def structure_of(value):
-    """Depth, containers, keys and commas."""
-    if not isinstance(value, list | dict):
-        return 0, 0, 0, 0
-    keys, items = (len(value), value.values()) if isinstance(value, dict) else (0, value)
-    depths, containers, inner_keys, commas = zip(
-        (0, 0, 0, 0), *map(structure_of, items), strict=True
-    )
-    own_commas = max(0, len(value) - 1)
-    return 1 + max(depths), 1 + sum(containers), keys + sum(inner_keys), own_commas + sum(commas)
+def marks_of(value):
+    if isinstance(value, dict):
+        return "[" + ",".join(":" + marks_of(each) for each in value.values()) + "]"
+    return "[" + ",".join(map(marks_of, value)) + "]" if isinstance(value, list) else ""
 
 
 TRICKY_TEXT = st.text('[]{}",:\\a')
-VALUES = st.recursive(TRICKY_TEXT, lambda v: st.lists(v) | st.dictionaries(TRICKY_TEXT, v))
+VALUES = st.recursive(
+    TRICKY_TEXT, lambda v: st.lists(v) | st.dictionaries(TRICKY_TEXT, v), max_leaves=12
+)
 
 
-@given(VALUES, st.sampled_from([1, 2, 3, 7, 1000]))
-def test_structure_is_measured_without_parsing_wherever_blocks_end(value, block_bytes):
-    with mock.patch.object(json_structure, "_BLOCK_BYTES", block_bytes):
-        found = json_structure.measure_structure(json.dumps([value]).encode())
-    assert found == structure_of([value])
+@given(VALUES)
+def test_structure_is_found_without_parsing(value):
+    assert structure_of(json.dumps(value).encode()).decode() == marks_of(value)
 
 
 @given(st.lists(st.sampled_from([*"ab=&+% é", "%2B", "%26", "%3d", "%C3%A9"])).map("".join))
