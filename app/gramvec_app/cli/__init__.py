@@ -17,6 +17,7 @@ import gramvec
 from gramvec_app.cli import (
     collections,
     compress,
+    console,
     convert,
     correct,
     demo,
@@ -28,7 +29,6 @@ from gramvec_app.cli import (
     teach,
     train,
 )
-from gramvec_app.cli._console import print_lines, print_note
 from gramvec_app.cli._flags import flags_by_argument, with_flags
 from gramvec_trainer import TrainingInterrupted
 
@@ -76,7 +76,7 @@ def _gramvec(
 ) -> None:
     """Train word vectors that cover every word, search your own records, and serve both."""
     if version:
-        print_lines([f"gramvec {gramvec.__version__}"])
+        console.print_lines([f"gramvec {gramvec.__version__}"])
         raise typer.Exit
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())
@@ -122,7 +122,7 @@ def _run(arguments: Sequence[str]) -> None:
 
 def _tell(message: str) -> None:
     commands = typer.main.get_group(app).commands.values()
-    print_note(with_flags(message, flags_by_argument(commands)))
+    console.print_note(with_flags(message, flags_by_argument(commands)))
 
 
 def _explain(error: Exception) -> str:

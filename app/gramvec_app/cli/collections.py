@@ -7,20 +7,7 @@ import typer
 
 import gramvec
 from gramvec_app.api.filters import parse_filter
-from gramvec_app.cli._console import (
-    EncodingErrorsOption,
-    EncodingOption,
-    ForceOption,
-    JsonOption,
-    corpus_paths,
-    format_bytes,
-    open_collection,
-    print_json,
-    print_lines,
-    print_note,
-    print_table,
-    show_progress,
-)
+from gramvec_app.cli import console, options
 from gramvec_app.cli.info import summarize_collection
 
 _CHARACTERS_SHOWN = 80
@@ -65,7 +52,7 @@ def index(
         list[str] | None,
         typer.Option("--field", metavar="NAME", help="A field to search (repeatable)."),
     ] = None,
-    id_: Annotated[
+    id: Annotated[
         str | None,
         typer.Option(
             "--id", metavar="NAME", help="The field with the ids.  [default: id, or numbers]"
@@ -76,53 +63,39 @@ def index(
         typer.Option("--model", metavar="MODEL", help="Also match on meaning, with this model."),
     ] = None,
     meaning: MeaningOption = None,
-    encoding: EncodingOption = "utf-8",
-    encoding_errors: EncodingErrorsOption = "strict",
+    encoding: options.Encoding = "utf-8",
+    encoding_errors: options.EncodingErrors = "strict",
     threads: ThreadsOption = None,
-    force: ForceOption = False,
-    as_json: JsonOption = False,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Make records searchable, as a collection."""
-    with show_progress() as progress:
-        collection = gramvec.build_collection(
-            corpus_paths(records),
-            output,
-            fields=fields,
-            id=id_,
-            model=model,
-            meaning=meaning,
-            encoding=encoding,
-            encoding_errors=encoding_errors,
-            threads=threads,
-            force=force,
-            progress=progress,
-        )
-    if as_json:
-        print_json(collection.info())
-    else:
-        print_table(summarize_collection(collection))
+    collection = console.run_job(
+        gramvec.build_collection, locals(), records=console.corpus_paths(records)
+    )
+    console.print_result(as_json, collection.info(), summarize_collection(collection))
 
 
 def search(
     path: CollectionArgument,
     words: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to search for.")],
     k: Annotated[int, typer.Option("-k", metavar="N", help="How many hits to list.")] = 10,
-    filter_: FilterOption = None,
+    filter: FilterOption = None,
     min_score: MinScoreOption = 0.0,
     meaning: MeaningOption = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """List the records of a collection that best match a query."""
-    conditions, collection = parse_filter(filter_), open_collection(path)
+    conditions, collection = parse_filter(filter), console.open_collection(path)
     query = " ".join(words)
     hits = collection.search(query, k, filter=conditions, min_score=min_score, meaning=meaning)
     if as_json:
         source = {"collection": path.absolute().name, "fingerprint": collection.fingerprint}
-        print_json({**source, "hits": hits})
+        console.print_json({**source, "hits": hits})
     elif hits:
         _print_hits(hits, collection)
     else:
-        print_note("no record matches")
+        console.print_note("no record matches")
 
 
 def match(
@@ -137,37 +110,25 @@ def match(
         typer.Option("--field", metavar="NAME", help="A field to search for (repeatable)."),
     ] = None,
     k: Annotated[int, typer.Option("-k", metavar="N", help="Matches for each row.")] = 1,
-    filter_: FilterOption = None,
+    filter: FilterOption = None,
     min_score: MinScoreOption = 0.0,
     meaning: MeaningOption = None,
-    encoding: EncodingOption = "utf-8",
-    encoding_errors: EncodingErrorsOption = "strict",
+    encoding: options.Encoding = "utf-8",
+    encoding_errors: options.EncodingErrors = "strict",
     threads: ThreadsOption = None,
-    force: ForceOption = False,
-    as_json: JsonOption = False,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Write each row of a table with its best matches in a collection."""
-    conditions, collection = parse_filter(filter_), open_collection(path)
-    with show_progress() as progress:
-        report = collection.match(
-            corpus_paths(records),
-            output,
-            fields=fields,
-            k=k,
-            filter=conditions,
-            min_score=min_score,
-            meaning=meaning,
-            encoding=encoding,
-            encoding_errors=encoding_errors,
-            threads=threads,
-            force=force,
-            progress=progress,
-        )
-    if as_json:
-        print_json(report)
-    else:
-        outcome = f"{report.matched:,} of {report.rows:,} rows have a match"
-        print_lines([f"wrote {output}: {outcome} ({format_bytes(report.bytes)})"])
+    arguments = locals() | {
+        "records": console.corpus_paths(records),
+        "filter": parse_filter(filter),
+    }
+    report = console.run_job(console.open_collection(arguments.pop("path")).match, arguments)
+    outcome = f"{report.matched:,} of {report.rows:,} rows have a match"
+    console.print_result(
+        as_json, report, [[f"wrote {output}: {outcome} ({console.format_bytes(report.bytes)})"]]
+    )
 
 
 def _print_hits(hits: "list[gramvec.Hit]", collection: "gramvec.Collection") -> None:
@@ -176,7 +137,7 @@ def _print_hits(hits: "list[gramvec.Hit]", collection: "gramvec.Collection") -> 
     for hit in hits:
         texts = (_shorten(hit.record.get(field)) for field in collection.fields)
         rows.append([*(f"{getattr(hit, name):.3f}" for name in scores), hit.id, *texts])
-    print_table(rows)
+    console.print_table(rows)
 
 
 def _shorten(value: object) -> str:

@@ -5,21 +5,12 @@ from typing import Annotated, Literal
 import typer
 
 import gramvec
-from gramvec_app.cli._console import (
-    ForceOption,
-    JsonOption,
-    ModelArgument,
-    OutputOption,
-    format_bytes,
-    print_json,
-    print_table,
-    show_progress,
-)
+from gramvec_app.cli import console, options
 
 
 def compress(
-    model: ModelArgument,
-    output: OutputOption,
+    model: options.Model,
+    output: options.Output,
     method: Annotated[
         Literal["pq", "int8", "float16"],
         typer.Option(help="Product quantisation (smallest; no contexts), 8-bit or half precision."),
@@ -33,33 +24,20 @@ def compress(
     max_ngrams: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Keep only the N most used n-gram rows.")
     ] = None,
-    force: ForceOption = False,
-    as_json: JsonOption = False,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Write a smaller copy of a model, and report what it lost."""
-    with show_progress() as progress:
-        report = gramvec.compress(
-            model,
-            output,
-            method,
-            dsub=dsub,
-            ngram_dsub=ngram_dsub,
-            max_ngrams=max_ngrams,
-            force=force,
-            progress=progress,
-        )
-    if as_json:
-        print_json(report)
-        return
+    report = console.run_job(gramvec.compress, locals())
     unknown = (
         "none (no n-grams)" if report.unknown_cosine is None else f"{report.unknown_cosine:.4f}"
     )
-    print_table(
-        [
-            ("size", f"{format_bytes(report.bytes_before)} -> {format_bytes(report.bytes_after)}"),
-            ("n-gram rows", f"{report.ngram_rows_before:,} -> {report.ngram_rows_after:,}"),
-            ("mean cosine, known words", f"{report.known_cosine:.4f}"),
-            ("mean cosine, unknown words", unknown),
-            ("neighbour overlap at 10", f"{report.neighbor_overlap:.1%}"),
-        ]
-    )
+    sizes = map(console.format_bytes, (report.bytes_before, report.bytes_after))
+    rows = [
+        ("size", " -> ".join(sizes)),
+        ("n-gram rows", f"{report.ngram_rows_before:,} -> {report.ngram_rows_after:,}"),
+        ("mean cosine, known words", f"{report.known_cosine:.4f}"),
+        ("mean cosine, unknown words", unknown),
+        ("neighbour overlap at 10", f"{report.neighbor_overlap:.1%}"),
+    ]
+    console.print_result(as_json, report, rows)

@@ -7,18 +7,7 @@ from typing import Annotated
 import typer
 
 import gramvec
-from gramvec_app.cli._console import (
-    ForceOption,
-    JsonOption,
-    ModelArgument,
-    OutputOption,
-    format_bytes,
-    print_json,
-    print_lines,
-    print_note,
-    print_table,
-    show_progress,
-)
+from gramvec_app.cli import console, options
 from gramvec_app.cli.info import summarize
 from gramvec_trainer import TokenizerName
 
@@ -43,7 +32,7 @@ def import_(
             "or a ZIP or tar archive of one; - for standard input.",
         ),
     ],
-    output: OutputOption,
+    output: options.Output,
     max_words: Annotated[
         int | None, typer.Option(metavar="N", help="Keep only the N most frequent words.")
     ] = None,
@@ -62,24 +51,13 @@ def import_(
         bool,
         typer.Option("--fit-ngrams", help="Fit n-grams, so that unknown words get vectors too."),
     ] = False,
-    force: ForceOption = False,
-    as_json: JsonOption = False,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Convert a fastText, word2vec or GloVe file into a model folder."""
-    with show_progress() as progress:
-        report = gramvec.import_model(
-            file,
-            output,
-            max_words=max_words,
-            tokenizer=tokenizer,
-            encoding=encoding,
-            member=member,
-            fit_ngrams=fit_ngrams,
-            force=force,
-            progress=progress,
-        )
+    report = console.run_job(gramvec.import_model, locals())
     if as_json:
-        print_json(report)
+        console.print_json(report)
         return
     origin = _FORMAT_NAMES[report.format] + (f" ({report.member})" if report.member else "")
     lines = [f"Imported {_describe(report)} from {origin} into {output}."]
@@ -102,7 +80,7 @@ def import_(
         lines.append(f"Empty or repeated words, left out: {report.skipped_keys:,}.")
     if tokenizer == "whitespace":
         lines.append(_suggest_tokenizer(output))
-    print_lines(lines)
+    console.print_lines(lines)
 
 
 def _suggest_tokenizer(model: Path) -> str:
@@ -119,7 +97,7 @@ def _suggest_tokenizer(model: Path) -> str:
 
 
 def export(
-    model: ModelArgument,
+    model: options.Model,
     output: Annotated[
         Path,
         typer.Option(
@@ -137,25 +115,27 @@ def export(
             "otherwise fasttext. tsv also writes the words, to NAME.metadata.tsv.",
         ),
     ] = None,
-    force: ForceOption = False,
-    as_json: JsonOption = False,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Write a model as a file for fastText, gensim, word2vec or the Embedding Projector."""
     loaded = gramvec.load(model)
-    with show_progress() as progress:
+    with console.show_progress() as progress:
         report = gramvec.export_model(loaded, output, format_, force=force, progress=progress)
     tokenizer = loaded.info()["tokenizer"]["name"]
     if tokenizer != "whitespace" and not report.metadata_file:
-        print_note(
+        console.print_note(
             f"note: other tools will not normalise or split queries as the {tokenizer} tokeniser "
             "does, so pass them the model's keys, which `Model.tokenize` gives for a text"
         )
     if loaded.pooling == "weighted" and not report.metadata_file:
-        print_note("note: to embed a text as this model does, average its words' vectors unscaled")
+        console.print_note(
+            "note: to embed a text as this model does, average its words' vectors unscaled"
+        )
     if as_json:
-        print_json(report)
+        console.print_json(report)
         return
-    kind = f"{_FORMAT_NAMES[report.format]}, {format_bytes(report.bytes)}"
+    kind = f"{_FORMAT_NAMES[report.format]}, {console.format_bytes(report.bytes)}"
     lines = [f"Exported {_describe(report)} to {output} ({kind})."]
     if report.metadata_file:
         lines.append(f"The words are in {report.metadata_file}: load it as the metadata.")
@@ -163,27 +143,29 @@ def export(
         lines.append("The file has no n-grams, so it gives no vectors for unknown words.")
     elif loaded.info()["settings"]["pruned"]:
         lines.append("A .bin cannot be pruned, so it gives unknown words shorter vectors.")
-    print_lines(lines)
+    console.print_lines(lines)
 
 
 def align(
-    model: ModelArgument,
+    model: options.Model,
     to: Annotated[Path, typer.Option(metavar="OLD", help="The model whose space to take.")],
-    output: OutputOption,
+    output: options.Output,
     anchors: Annotated[
         int, typer.Option(metavar="N", help="Fit the rotation on the N most frequent shared words.")
     ] = 20_000,
-    force: ForceOption = False,
-    as_json: JsonOption = False,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Rotate a model onto an older one, so that stored vectors stay useful."""
     loaded = gramvec.load(model)
-    with show_progress() as progress:
+    with console.show_progress() as progress:
         report = gramvec.align(loaded, to, output, anchors=anchors, force=force, progress=progress)
     if set(loaded.info()["encodings"].values()) != {"float32"}:
-        print_note(f"note: {output} is not compressed; run `gramvec compress` after aligning")
+        console.print_note(
+            f"note: {output} is not compressed; run `gramvec compress` after aligning"
+        )
     if as_json:
-        print_json(report)
+        console.print_json(report)
         return
     agreements = [
         (f"{report.anchors:,} anchors, before", report.agreement_before),
@@ -193,27 +175,25 @@ def align(
             report.agreement_elsewhere,
         ),
     ]
-    print_lines([f"Rotated {model} onto {to} as {output}.", "", "Mean cosine to the old model:"])
-    print_table(
+    console.print_lines(
+        [f"Rotated {model} onto {to} as {output}.", "", "Mean cosine to the old model:"]
+    )
+    console.print_table(
         [(f"  {label}", f"{mean:.3f}") for label, mean in agreements if mean is not None], [1]
     )
-    print_lines(["", "Anchors that moved most:"])
-    print_table([(f"  {moved.word}", f"{moved.cosine:.3f}") for moved in report.moved], [1])
+    console.print_lines(["", "Anchors that moved most:"])
+    console.print_table([(f"  {moved.word}", f"{moved.cosine:.3f}") for moved in report.moved], [1])
 
 
 def reindex(
-    model: ModelArgument,
-    output: OutputOption,
-    force: ForceOption = False,
-    as_json: JsonOption = False,
+    model: options.Model,
+    output: options.Output,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Copy a model with its index built again from the vectors."""
-    with show_progress() as progress:
-        rebuilt = gramvec.reindex(model, output, force=force, progress=progress)
-    if as_json:
-        print_json(rebuilt.info())
-    else:
-        print_table(summarize(rebuilt))
+    rebuilt = console.run_job(gramvec.reindex, locals())
+    console.print_result(as_json, rebuilt.info(), summarize(rebuilt))
 
 
 def _describe(report: "gramvec.ImportReport | gramvec.ExportReport") -> str:

@@ -11,7 +11,7 @@ import typer
 import gramvec
 import gramvec_trainer
 from gramvec_app.api.settings import Settings
-from gramvec_app.cli._console import print_lines, print_note, print_table, show_progress
+from gramvec_app.cli import console
 from gramvec_app.cli._python_functions import gather_functions
 from gramvec_app.cli._python_prose import gather_paragraphs, read_modules, source_folders
 from gramvec_app.cli.query import describe
@@ -34,12 +34,12 @@ def demo(
     with tempfile.TemporaryDirectory(prefix="gramvec-demo-") as folder:
         model, collection = _build(Path(folder))
         _show(model, collection)
-        print_lines(["", f"Both are in {folder} until you press Ctrl-C."])
+        console.print_lines(["", f"Both are in {folder} until you press Ctrl-C."])
         if port:
             url = f"http://{Settings.host}:{port}"
             routes = f"neighbors?word={_MISSPELT_WORD}", f"search?q={_QUERY.replace(' ', '+')}&k=3"
-            print_lines([f"Once they are being served, open {url} or try"])
-            print_lines(f"  curl '{url}/v1/{route}'" for route in routes)
+            console.print_lines([f"Once they are being served, open {url} or try"])
+            console.print_lines(f"  curl '{url}/v1/{route}'" for route in routes)
         serve([str(model.path), str(collection.path)], port=port, access_log=False)
 
 
@@ -61,12 +61,12 @@ def _unwind_on_signals() -> None:
 
 
 def _build(folder: Path) -> "tuple[gramvec.Model, gramvec.Collection]":
-    print_note("Training on the docstrings and comments of this Python installation.")
-    print_note("The first run also compiles gramvec's kernels; later runs reuse them.")
+    console.print_note("Training on the docstrings and comments of this Python installation.")
+    console.print_note("The first run also compiles gramvec's kernels; later runs reuse them.")
     modules = list(read_modules(source_folders()))
     paragraphs, functions = gather_paragraphs(modules), gather_functions(modules)
     try:
-        with show_progress() as progress:
+        with console.show_progress() as progress:
             model = gramvec_trainer.train(paragraphs, folder / "demo", _CONFIG, progress=progress)
             return model, gramvec.build_collection(
                 functions,
@@ -82,10 +82,10 @@ def _build(folder: Path) -> "tuple[gramvec.Model, gramvec.Collection]":
 
 
 def _show(model: "gramvec.Model", collection: "gramvec.Collection") -> None:
-    print_lines(["", f"Learnt {len(model.words):,} words. Some neighbours:"])
-    print_table(
+    console.print_lines(["", f"Learnt {len(model.words):,} words. Some neighbours:"])
+    console.print_table(
         (f"  {describe(lookup)}", ", ".join(each.word for each in model.neighbors(lookup.word, 5)))
         for lookup in model.lookups([*_KNOWN_WORDS, _MISSPELT_WORD])
     )
-    print_lines(["", f"Indexed {len(collection):,} functions. The best for {_QUERY!r}:"])
-    print_table((f"  {hit.id}", f"{hit.score:.3f}") for hit in collection.search(_QUERY, 3))
+    console.print_lines(["", f"Indexed {len(collection):,} functions. The best for {_QUERY!r}:"])
+    console.print_table((f"  {hit.id}", f"{hit.score:.3f}") for hit in collection.search(_QUERY, 3))

@@ -10,20 +10,7 @@ import typer
 
 import gramvec
 import gramvec_trainer
-from gramvec_app.cli._console import (
-    EncodingErrorsOption,
-    EncodingOption,
-    FieldOption,
-    JsonOption,
-    ModelArgument,
-    PoolingOption,
-    corpus_paths,
-    open_model,
-    print_json,
-    print_lines,
-    print_table,
-    show_progress,
-)
+from gramvec_app.cli import console, options
 
 if TYPE_CHECKING:
     from gramvec import AnalogyResult, MisspellingResult, PairResult, SentenceResult
@@ -35,7 +22,7 @@ def _files(help_text: str) -> Any:
 
 
 def evaluate(
-    path: ModelArgument,
+    path: options.Model,
     pairs: Annotated[list[Path] | None, _files("Lines of `word word score`")] = None,
     sentences: Annotated[list[Path] | None, _files("Lines of two texts and a score")] = None,
     analogies: Annotated[list[Path] | None, _files("Lines of `a b c d`")] = None,
@@ -49,14 +36,14 @@ def evaluate(
     repair: Annotated[
         bool, typer.Option("--repair", help="Repair the unknown words of --pairs.")
     ] = False,
-    pooling: PoolingOption = None,
+    pooling: options.Pooling = None,
     top_words: Annotated[
         int, typer.Option(metavar="N", min=1, help="Answer analogies among the N most frequent.")
     ] = 30_000,
-    encoding: EncodingOption = "utf-8",
-    encoding_errors: EncodingErrorsOption = "strict",
-    field: FieldOption = None,
-    as_json: JsonOption = False,
+    encoding: options.Encoding = "utf-8",
+    encoding_errors: options.EncodingErrors = "strict",
+    field: options.Field = None,
+    as_json: options.Json = False,
 ) -> None:
     """Score a model on word pairs, sentences, analogies, misspellings or a corpus."""
     if not (pairs or sentences or analogies or misspellings or objective):
@@ -64,7 +51,7 @@ def evaluate(
             "nothing to evaluate; pass --pairs, --sentences, --analogies, --misspellings or "
             "--objective"
         )
-    model = open_model(path)
+    model = console.open_model(path)
     kinds = ("pairs", "sentences", "analogies", "misspellings")
     report: dict[str, Any] = {kind: [] for kind in kinds} | {"objective": None}
 
@@ -73,7 +60,7 @@ def evaluate(
     ) -> None:
         report[kind].append({"file": file, **more, **dataclasses.asdict(result)})
         if not as_json:
-            print_lines([f"{file}, with repair" if more.get("repair") else str(file)])
+            console.print_lines([f"{file}, with repair" if more.get("repair") else str(file)])
             show(result)
 
     for file in pairs or ():
@@ -90,29 +77,31 @@ def evaluate(
             found = gramvec.evaluate_misspellings(model, file, repaired, encoding=encoding)
             record("misspellings", file, found, _print_misspellings, repair=repaired)
     if objective:
-        with show_progress() as progress:
+        with console.show_progress() as progress:
             report["objective"] = gramvec_trainer.evaluate_objective(
                 model,
-                corpus_paths(objective),
+                console.corpus_paths(objective),
                 encoding=encoding,
                 encoding_errors=encoding_errors,
                 field=field,
                 progress=progress,
             )
     if as_json:
-        print_json(report)
+        console.print_json(report)
     elif objective:
         _print_objective(report["objective"])
 
 
 def _print_pairs(result: "PairResult") -> None:
     counts = f"{result.pairs:,} pairs, {result.in_vocabulary:,} in the vocabulary"
-    print_lines([f"  Spearman {_score(result.spearman)} over {counts}"])
+    console.print_lines([f"  Spearman {_score(result.spearman)} over {counts}"])
 
 
 def _print_sentences(result: "SentenceResult") -> None:
     counts = f"{result.pairs:,} pairs, {result.empty:,} with an empty text"
-    print_lines([f"  Spearman {_score(result.spearman)} over {counts}, pooling {result.pooling}"])
+    console.print_lines(
+        [f"  Spearman {_score(result.spearman)} over {counts}, pooling {result.pooling}"]
+    )
 
 
 def _print_analogies(result: "AnalogyResult") -> None:
@@ -123,20 +112,24 @@ def _print_analogies(result: "AnalogyResult") -> None:
         for name, each in scores
         if each.questions
     ]
-    print_table([("", "correct", "in vocabulary", "questions"), *rows], right=[1, 2, 3])
+    console.print_table([("", "correct", "in vocabulary", "questions"), *rows], right=[1, 2, 3])
 
 
 def _print_misspellings(result: "MisspellingResult") -> None:
     places = f"first {_score(result.first, '%')}, in the top 10 {_score(result.top_10, '%')}"
     counts = f"the {result.evaluated:,} of {result.misspellings:,} misspellings"
-    print_lines([f"  {places}, over {counts} that are unknown and have a known correction"])
+    console.print_lines([f"  {places}, over {counts} that are unknown and have a known correction"])
 
 
 def _print_objective(result: "ObjectiveResult") -> None:
     basis = f"sampled: {result.words_scored:,} of" if result.sampled else "exact: all"
-    print_lines([f"objective, in nats per unit of context weight ({basis} {result.words:,} words)"])
+    console.print_lines(
+        [f"objective, in nats per unit of context weight ({basis} {result.words:,} words)"]
+    )
     values = {"cross-entropy": result.cross_entropy, "floor": result.floor, "gap": result.gap}
-    print_table(((f"  {name}", f"{value:.4f}") for name, value in values.items()), right=[1])
+    console.print_table(
+        ((f"  {name}", f"{value:.4f}") for name, value in values.items()), right=[1]
+    )
 
 
 def _score(value: float, sign: str = "") -> str:

@@ -5,48 +5,41 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import gramvec
-from gramvec_app.cli._console import (
-    FolderArgument,
-    JsonOption,
-    folder_bytes,
-    format_bytes,
-    open_folder,
-    print_json,
-    print_lines,
-    print_table,
-)
+from gramvec_app.cli import console, options
 
 _DERIVED = ("epochs", "lr", "decay", "sample", "min_count")
 _FREQUENT_WORDS = 15
 _LOSSES_AT_EACH_END = 50
 
 
-def info(path: FolderArgument, as_json: JsonOption = False) -> None:
+def info(path: options.Folder, as_json: options.Json = False) -> None:
     """Describe a model or a collection: its size, and how it was made."""
-    folder = open_folder(path)
+    folder = console.open_folder(path)
     manifest = folder.info()
     if as_json:
-        print_json(manifest)
+        console.print_json(manifest)
         return
     rows = _describe(folder) if isinstance(folder, gramvec.Model) else summarize_collection(folder)
-    print_table([*rows, ("written by", f"gramvec {manifest['gramvec_version']}")])
+    console.print_table([*rows, ("written by", f"gramvec {manifest['gramvec_version']}")])
 
 
-def verify(path: FolderArgument, as_json: JsonOption = False) -> None:
+def verify(path: options.Folder, as_json: options.Json = False) -> None:
     """Check every byte of a model or a collection against its checksums."""
-    folder = open_folder(path)
+    folder = console.open_folder(path)
     folder.verify()
-    files, size = len(folder.info()["files"]), folder_bytes(folder)
+    files, size = len(folder.info()["files"]), console.folder_bytes(folder)
     if as_json:
-        print_json({"ok": True, "fingerprint": folder.fingerprint, "files": files, "bytes": size})
+        console.print_json(
+            {"ok": True, "fingerprint": folder.fingerprint, "files": files, "bytes": size}
+        )
     else:
-        print_lines([f"{path} is intact: {files} files, {format_bytes(size)}"])
+        console.print_lines([f"{path} is intact: {files} files, {console.format_bytes(size)}"])
 
 
 def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
     """The main facts, as rows of a table."""
     manifest = model.info()
-    yield "model", f"{model.path}, {format_bytes(folder_bytes(model))}"
+    yield "model", f"{model.path}, {console.format_bytes(console.folder_bytes(model))}"
     yield "fingerprint", model.fingerprint
     yield (
         "vectors",
@@ -80,7 +73,10 @@ def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
 def summarize_collection(collection: "gramvec.Collection") -> Iterator[tuple[str, str]]:
     """The main facts, as rows of a table."""
     facts, model = collection.info(), collection.model
-    yield "collection", f"{collection.path}, {format_bytes(folder_bytes(collection))}"
+    yield (
+        "collection",
+        f"{collection.path}, {console.format_bytes(console.folder_bytes(collection))}",
+    )
     yield "fingerprint", collection.fingerprint
     gaps = f", {facts['without_text']:,} of them without text" if facts["without_text"] else ""
     yield "records", f"{len(collection):,}{gaps}"

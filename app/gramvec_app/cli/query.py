@@ -5,16 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gramvec_app.cli._console import (
-    JsonOption,
-    ModelArgument,
-    RepairOption,
-    format_vector,
-    open_model,
-    print_json,
-    print_lines,
-    print_table,
-)
+from gramvec_app.cli import console, options
 
 if TYPE_CHECKING:
     from gramvec import Context, Lookup, Neighbor
@@ -27,26 +18,26 @@ ExactOption = Annotated[bool, typer.Option("--exact", help="Scan every word, wit
 
 
 def vector(
-    path: ModelArgument,
+    path: options.Model,
     words: Annotated[list[str], typer.Argument(metavar="WORD", help="Known or not.")],
-    repair: RepairOption = False,
-    as_json: JsonOption = False,
+    repair: options.Repair = False,
+    as_json: options.Json = False,
 ) -> None:
     """Print words' vectors."""
-    lookups = open_model(path).lookups(words, repair)
+    lookups = console.open_model(path).lookups(words, repair)
     if as_json:
-        print_json({"data": [{**_fields(each), "vector": each.vector} for each in lookups]})
+        console.print_json({"data": [{**_fields(each), "vector": each.vector} for each in lookups]})
         return
     for lookup in lookups:
-        print_lines([describe(lookup), format_vector(lookup.vector)])
+        console.print_lines([describe(lookup), console.format_vector(lookup.vector)])
 
 
 def neighbors(
-    path: ModelArgument,
+    path: options.Model,
     word: WordArgument,
     k: KOption = 10,
     exact: ExactOption = False,
-    repair: RepairOption = False,
+    repair: options.Repair = False,
     min_score: Annotated[
         float | None, typer.Option(metavar="COSINE", help="Only words at least this near.")
     ] = None,
@@ -62,10 +53,10 @@ def neighbors(
     lookalikes: Annotated[
         bool, typer.Option(help="Whether to list words that share much of its spelling.")
     ] = True,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """List the words nearest to a word."""
-    model = open_model(path)
+    model = console.open_model(path)
     found = model.neighbors(
         word,
         k,
@@ -81,51 +72,51 @@ def neighbors(
 
 
 def contexts(
-    path: ModelArgument,
+    path: options.Model,
     word: WordArgument,
     k: KOption = 10,
-    repair: RepairOption = False,
-    as_json: JsonOption = False,
+    repair: options.Repair = False,
+    as_json: options.Json = False,
 ) -> None:
     """List a word's likeliest context words, with probabilities."""
-    model = open_model(path)
+    model = console.open_model(path)
     _print_answer(model.lookup(word, repair), "contexts", model.contexts(word, k, repair), as_json)
 
 
 def similarity(
-    path: ModelArgument,
+    path: options.Model,
     a: FirstWord,
     b: SecondWord,
-    repair: RepairOption = False,
-    as_json: JsonOption = False,
+    repair: options.Repair = False,
+    as_json: options.Json = False,
 ) -> None:
     """Print the cosine of two words."""
-    model = open_model(path)
+    model = console.open_model(path)
     score, lookups = model.similarity(a, b, repair), model.lookups([a, b], repair)
     if as_json:
-        print_json({"score": score, **dict(zip("ab", map(_fields, lookups), strict=True))})
+        console.print_json({"score": score, **dict(zip("ab", map(_fields, lookups), strict=True))})
     else:
-        print_lines([*map(describe, lookups), f"{score:.4f}"])
+        console.print_lines([*map(describe, lookups), f"{score:.4f}"])
 
 
 def analogy(
-    path: ModelArgument,
+    path: options.Model,
     a: FirstWord,
     b: SecondWord,
     c: Annotated[str, typer.Argument(metavar="C", help="A word like A.")],
     k: KOption = 10,
     exact: ExactOption = False,
-    repair: RepairOption = False,
-    as_json: JsonOption = False,
+    repair: options.Repair = False,
+    as_json: options.Json = False,
 ) -> None:
     """A is to B as C is to what?"""
-    model = open_model(path)
+    model = console.open_model(path)
     found, lookups = model.analogy(a, b, c, k, exact, repair), model.lookups([a, b, c], repair)
     if as_json:
         inputs = dict(zip("abc", map(_fields, lookups), strict=True))
-        print_json({"neighbors": [each._asdict() for each in found], **inputs})
+        console.print_json({"neighbors": [each._asdict() for each in found], **inputs})
     else:
-        print_lines(map(describe, lookups))
+        console.print_lines(map(describe, lookups))
         _print_ranking(found)
 
 
@@ -151,11 +142,11 @@ def _print_answer(
     lookup: "Lookup", name: str, found: Sequence["Neighbor | Context"], as_json: bool
 ) -> None:
     if as_json:
-        print_json({**_fields(lookup), name: [each._asdict() for each in found]})
+        console.print_json({**_fields(lookup), name: [each._asdict() for each in found]})
     else:
-        print_lines([describe(lookup)])
+        console.print_lines([describe(lookup)])
         _print_ranking(found)
 
 
 def _print_ranking(found: Sequence[tuple[str, float]]) -> None:
-    print_table(((f"  {word}", f"{value:.4f}") for word, value in found), right=[1])
+    console.print_table(((f"  {word}", f"{value:.4f}") for word, value in found), right=[1])

@@ -6,24 +6,12 @@ from typing import Annotated
 import typer
 
 import gramvec_trainer
-from gramvec_app.cli._console import (
-    EncodingErrorsOption,
-    EncodingOption,
-    FieldOption,
-    ForceOption,
-    JsonOption,
-    OutputOption,
-    corpus_paths,
-    print_json,
-    print_note,
-    print_table,
-    show_progress,
-)
+from gramvec_app.cli import console, options
 from gramvec_app.cli.info import summarize
 
 
 def teach(
-    output: OutputOption,
+    output: options.Output,
     model: Annotated[
         Path | None,
         typer.Argument(
@@ -62,41 +50,23 @@ def teach(
     max_spans: Annotated[
         int, typer.Option(metavar="N", help="The most short texts that the teacher encodes.")
     ] = 60_000,
-    field: FieldOption = None,
-    encoding: EncodingOption = "utf-8",
-    encoding_errors: EncodingErrorsOption = "strict",
+    field: options.Field = None,
+    encoding: options.Encoding = "utf-8",
+    encoding_errors: options.EncodingErrors = "strict",
     cache: Annotated[
         Path | None,
         typer.Option(metavar="FOLDER", help="Keep the teacher's answers here, for later runs."),
     ] = None,
-    force: ForceOption = False,
-    as_json: JsonOption = False,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Make a model that knows what a transformer knows. After Ctrl-C, run it again to go on."""
-    with show_progress() as progress:
-        taught = gramvec_trainer.teach(
-            model,
-            output,
-            teacher=teacher,
-            corpus=corpus_paths(corpus) if corpus else None,
-            language=language,
-            dim=dim,
-            tokenizer=tokenizer,
-            language_words=language_words,
-            max_spans=max_spans,
-            field=field,
-            encoding=encoding,
-            encoding_errors=encoding_errors,
-            cache=cache,
-            force=force,
-            progress=progress,
-        )
+    taught = console.run_job(
+        gramvec_trainer.teach, locals(), corpus=corpus and console.corpus_paths(corpus)
+    )
     if tokenizer is None and taught.info()["tokenizer"]["name"] == "whitespace":
-        print_note(
+        console.print_note(
             "note: texts are split only at spaces, and keep their capitals and punctuation; for "
             "text as people write it, teach with --tokenizer words"
         )
-    if as_json:
-        print_json(taught.info())
-    else:
-        print_table(summarize(taught))
+    console.print_result(as_json, taught.info(), summarize(taught))

@@ -7,18 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import gramvec_trainer
-from gramvec_app.cli._console import (
-    EncodingErrorsOption,
-    EncodingOption,
-    FieldOption,
-    ForceOption,
-    JsonOption,
-    OutputOption,
-    corpus_paths,
-    print_json,
-    print_table,
-    show_progress,
-)
+from gramvec_app.cli import console, options
 from gramvec_app.cli.info import summarize
 from gramvec_trainer import ContextWeight, Loss, ModelKind, Recipe, TokenizerName, TrainConfig
 
@@ -43,7 +32,7 @@ def train(
             help="Files of text or records, folders and archives; - is standard input.",
         ),
     ],
-    output: OutputOption,
+    output: options.Output,
     recipe: Annotated[
         Recipe,
         typer.Option(help="balanced suits itself to the corpus; fasttext trains as fastText."),
@@ -82,9 +71,9 @@ def train(
         TokenizerName,
         typer.Option(help="words suits every script; whitespace splits as fastText does."),
     ] = _DEFAULT.tokenizer,
-    encoding: EncodingOption = _DEFAULT.encoding,
-    encoding_errors: EncodingErrorsOption = _DEFAULT.encoding_errors,
-    field: FieldOption = _DEFAULT.field,
+    encoding: options.Encoding = _DEFAULT.encoding,
+    encoding_errors: options.EncodingErrors = _DEFAULT.encoding_errors,
+    field: options.Field = _DEFAULT.field,
     threads: Annotated[
         int | None, _number("Threads to train on.  [default: the CPU quota]")
     ] = _DEFAULT.threads,
@@ -112,16 +101,16 @@ def train(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Train on this Dask cluster.")
     ] = None,
-    force: ForceOption = False,
-    as_json: JsonOption = False,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Train a model on text."""
     # Compiling makes millions of objects, and collecting among them takes a tenth of its time.
     gc.set_threshold(100_000)
     config = _typed_settings(context, locals())
-    with show_progress() as progress:
+    with console.show_progress() as progress:
         trained = gramvec_trainer.train(
-            corpus_paths(corpus),
+            console.corpus_paths(corpus),
             output,
             config,
             force=force,
@@ -130,10 +119,7 @@ def train(
             scheduler=scheduler,
             progress=progress,
         )
-    if as_json:
-        print_json(trained.info())
-    else:
-        print_table(summarize(trained))
+    console.print_result(as_json, trained.info(), summarize(trained))
 
 
 def _typed_settings(context: typer.Context, values: dict[str, Any]) -> TrainConfig:

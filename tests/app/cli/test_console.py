@@ -132,7 +132,7 @@ def test_plain_progress_is_occasional_and_leaves_compiling_out_of_the_speed():
 def test_a_terminal_gets_a_bar():
     program = (
         "from gramvec import ProgressEvent\n"
-        "from gramvec_app.cli._console import show_progress\n"
+        "from gramvec_app.cli.console import show_progress\n"
         "with show_progress() as report:\n"
         "    for done in (1, 50):\n"
         "        report(ProgressEvent('training', done, 100, loss=2.5))\n"

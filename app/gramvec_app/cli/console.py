@@ -1,48 +1,17 @@
-"""What the commands share: common options, opening a folder, printing results and progress."""
+"""What the commands share: opening a folder, running a job, and printing results."""
 
 import contextlib
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Any, TypeVar
 
 import orjson
-import typer
 
 import gramvec
 
-ModelArgument = Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")]
-FolderArgument = Annotated[
-    Path, typer.Argument(metavar="MODEL_OR_COLLECTION", help="A folder of either kind.")
-]
-OutputOption = Annotated[
-    Path, typer.Option("--output", "-o", metavar="MODEL", help="The model folder to write.")
-]
-ForceOption = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-RepairOption = Annotated[
-    bool, typer.Option("--repair", help="Let unknown words draw on close vocabulary spellings.")
-]
-PoolingOption = Annotated[
-    Literal["mean", "sif", "weighted"] | None,
-    typer.Option(
-        help="For texts: sif weighs frequent words down, and weighted weighs each by its vector's "
-        "length.  [default: weighted for a taught model, otherwise mean]"
-    ),
-]
-EncodingOption = Annotated[
-    str, typer.Option(metavar="NAME", help="The text's encoding, such as cp932 or utf-16.")
-]
-EncodingErrorsOption = Annotated[
-    gramvec.EncodingErrors,
-    typer.Option(help="Stop at a byte that is not text, or replace it."),
-]
-FieldOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="NAME", help="Read records, with text in this field (repeatable)."),
-]
-
+_Result = TypeVar("_Result")
 _Folder = TypeVar("_Folder", "gramvec.Model", "gramvec.Collection")
 
 # Checking more than this on every command would keep the user waiting.
@@ -68,6 +37,16 @@ def _checked(folder: _Folder) -> _Folder:
     if folder_bytes(folder) <= _MOST_BYTES_TO_VERIFY:
         folder.verify()
     return folder
+
+
+def run_job(job: Callable[..., _Result], arguments: Mapping[str, Any], **changed: Any) -> _Result:
+    """Call a function of the library with a command's `locals()`, and show its progress.
+
+    A command's parameters have the names of that function's, but for `as_json`.
+    """
+    passed = {name: value for name, value in arguments.items() if name != "as_json"}
+    with show_progress() as progress:
+        return job(**passed | changed, progress=progress)
 
 
 def corpus_paths(names: Iterable[str]) -> list["gramvec.FilePath"]:
@@ -125,6 +104,14 @@ def print_json(*values: object) -> None:
     sys.stdout.flush()
     sys.stdout.buffer.write("".join(f"{printable(line.decode())}\n" for line in encoded).encode())
     sys.stdout.buffer.flush()
+
+
+def print_result(as_json: bool, result: object, rows: Iterable[Sequence[object]]) -> None:
+    """Print a result as JSON, or else its `rows` as a table."""
+    if as_json:
+        print_json(result)
+    else:
+        print_table(rows)
 
 
 def print_note(message: str) -> None:

@@ -1,0 +1,39 @@
+"""The arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import gramvec
+
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder.")]
+Folder = Annotated[
+    Path, typer.Argument(metavar="MODEL_OR_COLLECTION", help="A folder of either kind.")
+]
+Output = Annotated[
+    Path, typer.Option("--output", "-o", metavar="MODEL", help="The model folder to write.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Repair = Annotated[
+    bool, typer.Option("--repair", help="Let unknown words draw on close vocabulary spellings.")
+]
+Pooling = Annotated[
+    Literal["mean", "sif", "weighted"] | None,
+    typer.Option(
+        help="For texts: sif weighs frequent words down, and weighted weighs each by its vector's "
+        "length.  [default: weighted for a taught model, otherwise mean]"
+    ),
+]
+Encoding = Annotated[
+    str, typer.Option(metavar="NAME", help="The text's encoding, such as cp932 or utf-16.")
+]
+EncodingErrors = Annotated[
+    gramvec.EncodingErrors,
+    typer.Option(help="Stop at a byte that is not text, or replace it."),
+]
+Field = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Read records, with text in this field (repeatable)."),
+]
