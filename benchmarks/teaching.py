@@ -2,8 +2,8 @@
 
     python -m benchmarks.teaching MODEL CORPUS --work FOLDER --pairs FILE... --sentences FILE
 
-It needs the `teach` and `bench` extras. The teacher's answers and the time that they took stay in
-the work folder, so a second run is quick.
+It needs the `teach-torch` and `bench` extras. The teacher's answers and the time that they took
+stay in the work folder, so a second run is quick.
 """
 
 import argparse
@@ -29,9 +29,9 @@ import gramvec_trainer
 from benchmarks.report import environment, table
 from gramvec._evaluation.datasets import PAIRS, SENTENCES, Item, read_items
 from gramvec._evaluation.scoring import spearman
+from gramvec._teacher.transformer import Transformer
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer._teaching.languages import ENGLISH_TEACHER
-from gramvec_trainer._teaching.transformer import Transformer
 
 Encode = Callable[[list[str]], Any]
 

@@ -7,8 +7,7 @@ from ._stopping import (
     TrainingDiverged as TrainingDiverged,
     TrainingInterrupted as TrainingInterrupted,
 )
-from ._teaching.teach import teach as teach
-from ._teaching.teachers import Teacher as Teacher
+from ._teaching.teach import Teacher as Teacher, teach as teach
 from ._training.corpus.sources import Corpus as Corpus
 from ._training.recipe.config import (
     ContextWeight as ContextWeight,

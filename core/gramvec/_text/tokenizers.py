@@ -8,6 +8,7 @@ from typing import Protocol
 
 from gramvec._base.errors import InputError
 from gramvec._text import sudachi
+from gramvec._text.known_parts import KNOWN_PARTS, KnownPartsQueryTokenizer
 from gramvec._text.normalizing import normalize, normalize_to_utf8, recompose
 from gramvec._text.queries import AsWrittenQueryTokenizer, QueryTokenizer, WordsQueryTokenizer
 from gramvec._text.splitting import split_tokens
@@ -158,6 +159,8 @@ def query_tokenizer(
     """Choose what reads a model's queries. Only a `QueryTokenizer` takes some of them as texts."""
     if tokenizer.normalizer.startswith(_AS_WRITTEN):
         return AsWrittenQueryTokenizer(tokenizer, is_known)
+    if tokenizer.normalizer == KNOWN_PARTS:
+        return KnownPartsQueryTokenizer(tokenizer, is_known)
     if tokenizer.name == "words":
         return WordsQueryTokenizer(tokenizer, is_known)
     if tokenizer.name == "sudachi-normalized":
@@ -173,6 +176,7 @@ def tokenizer_of_model(
     Warns if the model's corpus was segmented with another dictionary than the one installed.
     """
     tokenizer = get_tokenizer(name, as_written=normalizer.startswith(_AS_WRITTEN))
+    tokenizer.normalizer = normalizer if normalizer == KNOWN_PARTS else tokenizer.normalizer
     trained = trained_versions.get(sudachi.DICTIONARY)
     installed = tokenizer.versions().get(sudachi.DICTIONARY)
     if trained is not None and trained != installed:

@@ -78,3 +78,20 @@ def test_two_functions_of_one_name_never_mix_their_answers(tmp_path):
 
     with pytest.raises(gramvec.ResourceError, match="another run is using the `cache`"):
         teach(None, tmp_path / "a", teacher=Recorder(encode=start_another), **options)
+
+
+def test_a_cache_inside_the_corpus_is_not_read_and_a_changed_byte_is_noticed(tmp_path):
+    (corpus := tmp_path / "corpus").mkdir()
+    (corpus / "lines.txt").write_text("\n".join(LINES))
+    options = {"corpus": corpus, "cache": corpus / "cache", "force": True}
+    first = teach(None, tmp_path / "m", teacher=Recorder(), **options)
+
+    [file] = (corpus / "cache").iterdir()
+    answer = gramvec.unit(topic_teacher(["whale"]))[0].astype("<f2").tobytes()
+    stored = bytearray(file.read_bytes())
+    stored[stored.index(answer) + 1] ^= 0x80
+    file.write_bytes(stored)
+    with pytest.warns(UserWarning, match="damaged answer"):
+        second = teach(None, tmp_path / "m", teacher=(again := Recorder()), **options)
+    assert again.texts[ASKED_AGAIN:] == ["whale"]
+    assert first.fingerprint == second.fingerprint

@@ -181,10 +181,12 @@ def test_a_model_of_prepared_tokens_can_be_given_a_tokeniser(tmp_path, first):
     assert model.tokenize("Sushi, in Paris!") == ["sushi", "in", first]
 
 
-@pytest.mark.parametrize(("language", "least"), [("en", 0.7), (None, 0.25)])
-def test_the_commonest_word_of_a_small_corpus_keeps_its_weight(tmp_path, language, least):
-    corpus = gramvec.Lines([f"sushi sushi {word}" for word in TOPIC_OF])
-    options = {"language": language, "language_words": 20_000, "max_spans": 0}
+@pytest.mark.parametrize("language", ["en", None])
+@pytest.mark.parametrize("topic", ["card", "zorblax"])
+def test_the_topic_of_a_small_corpus_keeps_its_weight_and_the_does_not(tmp_path, language, topic):
+    corpus = gramvec.Lines([f"the {topic} {topic} {word}" for word in TOPIC_OF])
+    options = {"language": language, "language_words": 3000, "max_spans": 0}
     model = teach(None, tmp_path / "m", teacher=topic_teacher, corpus=corpus, **options)
-    lengths = np.linalg.norm(model.vectors(list(TOPIC_OF)), axis=1)
-    assert np.linalg.norm(model.vector("sushi")) > least * np.median(lengths)
+    usual = np.median(np.linalg.norm(model.vectors(list(TOPIC_OF)), axis=1))
+    assert np.linalg.norm(model.vector(topic)) > 0.7 * usual
+    assert np.linalg.norm(model.vector("the")) < 0.1 * usual

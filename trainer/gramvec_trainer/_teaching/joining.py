@@ -23,8 +23,11 @@ def joined_vectors(
     model: ModelFolder | None,
     dim: int,
     progress: Progress,
-) -> Iterator[Floats]:
-    """Yield every word's finished vector, in blocks."""
+) -> tuple[Iterator[Floats], Floats]:
+    """Return every word's finished vector, in blocks, and the map into their space.
+
+    The map takes the teacher's answer for a text, followed by a 1.
+    """
     progress(ProgressEvent("joining", 0, len(vocabulary)))
     surveyed = min(len(vocabulary), _MOST_WORDS_SURVEYED)
     source = _SideBySide(taught, vocabulary, model, surveyed) if model else taught
@@ -34,9 +37,14 @@ def joined_vectors(
     )
     _, directions = np.linalg.eigh(_products(weighted))
     leading = np.ascontiguousarray(directions[:, ::-1][:, :dim], np.float32)
-    for start, block in source.blocks(len(vocabulary)):
-        yield block @ leading
-        progress(ProgressEvent("joining", start + len(block), len(vocabulary)))
+
+    def finished() -> Iterator[Floats]:
+        for start, block in source.blocks(len(vocabulary)):
+            yield block @ leading
+            progress(ProgressEvent("joining", start + len(block), len(vocabulary)))
+
+    linear = source.widening() @ leading if isinstance(source, _SideBySide) else leading
+    return finished(), np.vstack([linear, -taught.text_centre @ linear])
 
 
 class _SideBySide:
@@ -61,6 +69,11 @@ class _SideBySide:
         theirs, own = slice(taught.dim), slice(taught.dim, None)
         self._guess_own = _regression(products[theirs, theirs], products[theirs, own])
         self._guess_theirs = _regression(products[own, own], products[own, theirs])
+
+    def widening(self) -> Floats:
+        """The matrix that gives a vector of the teacher's its other part."""
+        identity = np.eye(self._taught.dim, dtype=np.float32)
+        return np.hstack([identity, _OWN_LENGTH * self._guess_own])
 
     def blocks(self, count: int) -> Iterator[tuple[int, Floats]]:
         for start, lengths, theirs, own in self._parts(count):

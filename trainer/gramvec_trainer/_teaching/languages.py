@@ -1,15 +1,15 @@
-"""A language's common words, from wordfreq, and the teacher that suits a language."""
+"""The languages that wordfreq has lists for: naming one, recognising one, and its teacher."""
 
-import collections
-import itertools
+import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from gramvec import InputError
-from gramvec._toolkit.text import Tokenizer, split_tokens
+from gramvec._toolkit.arrays import Floats
+from gramvec._toolkit.teachers import import_from_extra
 from gramvec._toolkit.words import Vocabulary
 
 ENGLISH_TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -18,29 +18,23 @@ MULTILINGUAL_TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12
 WIDEST_TEACHER = "sentence-transformers/LaBSE"
 _ONLY_WIDEST_KNOWS = {"bn", "fil", "is", "ta"}
 
-_TOKENS = 1_000_000_000
-# wordfreq lists only the shape of a number, such as 0000, and works out each one's share of that.
-_NUMBER_SHAPE = re.compile(r"\d[\d.,]+")
-_NUMBERS = range(10, 2101)
-# wordfreq folds case further than the tokenisers do: ß to ss, and ς to σ. Where a word may have
-# had the other letter, it is added in both spellings.
-_UNFOLDINGS = {
-    "de": (
-        r"(gr[oöuü]|stra|f[uü]|spa|sü|blo|st[oö]|mä|ie|ei|äu|^(?:dr)?au(?=sse[nr])"
-        r"|ma(?=ss(?:nahm|stab|geb)))ss",
-        r"\1ß",
-    ),
-    "el": (r"(\w)σ$", r"\1ς"),
-}
+# Languages whose list wordfreq keeps under another code.
+_LISTED_UNDER = {"no": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}
+# The commonest 50,000 Tamil words make up under two thirds of ordinary text, where those of every
+# other list make up over four fifths (benchmarks/teaching_languages.py).
+_TOO_INFLECTED = {"ta"}
+# wordfreq groups words by frequency, in steps of a centibel. The first 500 groups end at one in
+# 100,000 tokens, below which every word has nearly its full weight in a text.
+_COMMON_GROUPS = 500
+_RARE = 1e-5
 _WORDS_INSPECTED = 1000
-_ENGLISH_WORDS = 30_000
-_LEAST_ENGLISH_SHARE = 2 / 3
+_LEAST_LISTED_SHARE = 0.4
 
 
 def language_code(language: str) -> str:
-    """Turn a code such as `en` or `pt-BR` into one that wordfreq has a list for."""
-    known = _wordfreq("`language`").available_languages()
+    """Turn a tag such as `en` or `pt-BR` into the code of a language that has a list."""
     code = re.split("[-_]", str(language).lower())[0]
+    known = {*wordfreq().available_languages(), *_LISTED_UNDER} - _TOO_INFLECTED
     if code not in known:
         raise InputError(
             f"there is no word list for `language={language!r}`; choose one of "
@@ -49,52 +43,46 @@ def language_code(language: str) -> str:
     return code
 
 
-def common_words(code: str, count: int, tokenizer: Tokenizer) -> Vocabulary:
-    """List a language's `count` commonest words as keys, with their counts in a billion tokens."""
-    listed = sorted(_frequencies(code, count), key=lambda pair: -pair[1])[:count]
-    shares: dict[bytes, float] = collections.defaultdict(float)
-    segmented = tokenizer.segment_all([word for word, _ in listed])
-    for text, (_, share) in zip(segmented, listed, strict=True):
-        for token in split_tokens(text):
-            shares[token.encode()] += share
-    words = sorted(shares, key=lambda word: -shares[word])
-    return Vocabulary.build(
-        words, np.ceil([_TOKENS * shares[word] for word in words]).astype(np.int64)
+def list_code(code: str) -> str:
+    return _LISTED_UNDER.get(code, code)
+
+
+def recognize_language(vocabulary: Vocabulary) -> str | None:
+    """Find the language in which the commonest words are likeliest, if it has enough of them."""
+    ids = [i for i, word in enumerate(vocabulary[:_WORDS_INSPECTED]) if re.match(r"[^\W\d]", word)]
+    # By plain counts, a few short words that two languages share by chance would decide.
+    words, weights = vocabulary.spell(ids), np.sqrt(vocabulary.frequencies[ids])
+    # Serbian is the code under which wordfreq reads both alphabets.
+    codes = sorted({*wordfreq("the default `teacher`").available_languages(), "sr"} - {"sh"})
+    gains = {code: np.log(listed_frequencies(code, words) / np.float32(_RARE)) for code in codes}
+    best = max(codes, key=lambda code: gains[code] @ weights)
+    return best if weights[gains[best] > 0].sum() > _LEAST_LISTED_SHARE * weights.sum() else None
+
+
+def listed_frequencies(code: str, words: Sequence[str]) -> Floats:
+    """Look up how frequent words are in a language. A rare one gets the same low value."""
+    listed = _commonest(list_code(code))
+    keys = wordfreq().preprocess.preprocess_text("\n".join(words), code).split("\n")[: len(words)]
+    # wordfreq has the parts of a word such as `c'est`.
+    found = (
+        listed.get(key) or min(listed.get(part, _RARE) for part in key.split("'")) for key in keys
     )
+    return np.fromiter(found, np.float32)
 
 
-def default_teacher(code: str | None, vocabulary: Vocabulary) -> str:
+def default_teacher(code: str | None) -> str:
     """Choose the smallest teacher that was trained on the language."""
-    if code in _ONLY_WIDEST_KNOWS:
+    if code and list_code(code) in _ONLY_WIDEST_KNOWS:
         return WIDEST_TEACHER
-    is_english = code == "en" if code else _looks_english(vocabulary)
-    return ENGLISH_TEACHER if is_english else MULTILINGUAL_TEACHER
+    return ENGLISH_TEACHER if code == "en" else MULTILINGUAL_TEACHER
 
 
-def _frequencies(code: str, count: int) -> Iterator[tuple[str, float]]:
-    wordfreq = _wordfreq("`language`")
-    pairs = wordfreq.get_frequency_dict(code).items()
-    words = (pair for pair in pairs if not _NUMBER_SHAPE.search(pair[0]))
-    for word, share in itertools.islice(words, count):
-        yield word, share
-        if code in _UNFOLDINGS and (unfolded := re.sub(*_UNFOLDINGS[code], word)) != word:
-            yield unfolded, share
-    # Asking about another language could need its own segmenter, and numbers are much alike.
-    yield from ((text, wordfreq.word_frequency(text, "en")) for text in map(str, _NUMBERS))
+def wordfreq(needed_by: str = "`language`") -> Any:
+    return import_from_extra("wordfreq", needed_by)
 
 
-def _looks_english(vocabulary: Vocabulary) -> bool:
-    english = set(_wordfreq("the default `teacher`").top_n_list("en", _ENGLISH_WORDS))
-    words = [word.lower() for word in vocabulary[:_WORDS_INSPECTED] if word.isalpha()]
-    return sum(word in english for word in words) >= _LEAST_ENGLISH_SHARE * len(words)
-
-
-def _wordfreq(needed_by: str) -> Any:
-    try:
-        import wordfreq
-    except ImportError:
-        raise InputError(
-            f"{needed_by} needs the teach extra; run: pip install 'sentence-transformers>=6' "
-            "wordfreq (only wordfreq, if the teacher is a gramvec model or a function)"
-        ) from None
-    return wordfreq
+@functools.cache
+def _commonest(code: str) -> dict[str, float]:
+    groups = wordfreq().read_cBpack(wordfreq().available_languages("small")[code])
+    shares = (10 ** (-centibels / 100) for centibels in range(_COMMON_GROUPS))
+    return {word: share for share, group in zip(shares, groups, strict=False) for word in group}

@@ -2,11 +2,12 @@
 
 import contextlib
 import dataclasses
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from gramvec import InputError, Progress
+from gramvec import InputError, Progress, ProgressEvent
 from gramvec._toolkit.arrays import ABSENT
 from gramvec._toolkit.fitting import MOST_BUCKETS, Spool, fit_ngrams, usual_subwords
 from gramvec._toolkit.models import (
@@ -17,18 +18,23 @@ from gramvec._toolkit.models import (
     describe_tokenizer,
 )
 from gramvec._toolkit.system import explain_write_errors
-from gramvec._toolkit.text import Tokenizer, get_tokenizer, query_tokenizer, tokenizer_of_model
+from gramvec._toolkit.teachers import TEACHER_MAP, Answers, Halves, LoadedTeacher
+from gramvec._toolkit.text import (
+    KNOWN_PARTS,
+    Tokenizer,
+    get_tokenizer,
+    query_tokenizer,
+    tokenizer_of_model,
+)
 from gramvec._toolkit.words import Subwords, Vocabulary
-from gramvec_trainer._teaching.answers import Answers
 from gramvec_trainer._teaching.joining import joined_vectors
-from gramvec_trainer._teaching.languages import common_words
 from gramvec_trainer._teaching.spans import SpanSampler, made_up_spans
-from gramvec_trainer._teaching.teachers import LoadedTeacher
 from gramvec_trainer._teaching.vocabulary import (
     corpus_words,
     general_frequencies,
     merge_vocabularies,
 )
+from gramvec_trainer._teaching.word_lists import NEEDS_KNOWN_PARTS, common_words
 from gramvec_trainer._teaching.word_vectors import WordVectors
 from gramvec_trainer._training.corpus.sources import Corpus
 from gramvec_trainer._training.recipe.config import FullConfig, TrainConfig
@@ -79,6 +85,8 @@ class Run:
                 )
         if language:
             sources.append(common_words(language, language_words, self._tokenizer))
+        if language in NEEDS_KNOWN_PARTS and self._tokenizer.normalizer == "folded":
+            self._tokenizer.normalizer = KNOWN_PARTS
         self._sources, self.vocabulary = sources, merge_vocabularies(sources)
         if corpus is None:
             count = min(len(self.vocabulary) // _WORDS_FOR_EACH_MADE_UP_SPAN, max_spans)
@@ -100,20 +108,22 @@ class Run:
             frequencies = general_frequencies(self.vocabulary, self._sources)
             taught = WordVectors(alone, self.vocabulary, frequencies)
             if self._spans:
-                wanted = np.concatenate(list(answers.vectors(self._spans, "spans", self._progress)))
+                wanted = np.concatenate(list(self._ask(answers, self._spans, "spans")))
                 splitter = query_tokenizer(self._tokenizer, self.vocabulary.__contains__)
                 taught.learn_from_spans(splitter.segment_all(self._spans), wanted, self._progress)
             self._draft.write_vocabulary(self.vocabulary)
-            vectors = joined_vectors(
+            vectors, teacher_map = joined_vectors(
                 taught, self.vocabulary, self._model, self._dim, self._progress
             )
             self._draft.write_table("vectors", self._dim, vectors)
+            self._draft.write_array(TEACHER_MAP, teacher_map)
 
     def publish(self, teacher: LoadedTeacher) -> None:
         """Fit the n-grams, index the model and move it into place."""
         subwords = self._choose_subwords()
         fit_ngrams(self._draft, subwords, self._dim, self._progress)
         named = {"teacher": teacher.name, "revision": teacher.revision, "kind": teacher.kind}
+        named |= {"folder": teacher.folder} if teacher.folder else {}
         earlier = self._model.manifest if self._model else None
         description = Description(
             settings=Settings(dim=self._dim, pooling="weighted", **subwords._asdict()),
@@ -136,6 +146,12 @@ class Run:
             )
         return wanted or own_dim or min(_USUAL_DIM, teacher_dim)
 
+    def _ask(self, answers: Answers, texts: Sequence[str], unit: str) -> Iterator[Halves]:
+        stage = f"asking the teacher about {unit}"
+        return answers.vectors(
+            texts, lambda done: self._progress(ProgressEvent(stage, done, len(texts), unit))
+        )
+
     def _ask_about_words(self, answers: Answers, alone: Spool) -> None:
         """Spool the teacher's word vectors, and drop words that neither it nor the model knows."""
         words = self.vocabulary
@@ -143,7 +159,7 @@ class Run:
         if self._model:
             is_kept |= self._model.vocabulary.find(words.strings) != ABSENT
         start, is_varied = 0, False
-        for block in answers.vectors(words, "words", self._progress):
+        for block in self._ask(answers, words, "words"):
             kept_here = is_kept[start : start + len(block)]
             kept_here |= (is_known := block.any(axis=1))
             with explain_write_errors(self._draft.target):

@@ -6,7 +6,6 @@ import re
 
 import numpy as np
 
-from gramvec._toolkit.text import syllabic_share
 from gramvec._toolkit.words import Vocabulary
 
 FEWEST_WORDS, MOST_WORDS = 6, 16
@@ -76,7 +75,7 @@ def made_up_spans(vocabulary: Vocabulary, count: int) -> list[str]:
     chances = np.random.default_rng(0).random((count, 1 + MOST_WORDS))
     sizes = (FEWEST_WORDS + chances[:, 0] * (MOST_WORDS - FEWEST_WORDS + 1)).astype(int)
     drawn = np.searchsorted(odds, chances[:, 1:] * odds[-1])
-    gap = "" if syllabic_share(vocabulary, vocabulary.frequencies) > 0.5 else " "
+    gap = "" if re.match(f"[{_IDEOGRAPHS}{_THAI}]", vocabulary[0]) else " "
     spans = (
         gap.join(vocabulary.spell(ids[:size].tolist()))
         for ids, size in zip(drawn, sizes, strict=True)

@@ -12,11 +12,10 @@ import gramvec
 from gramvec import EncodingErrors, FilePath, InputError, Model, Progress
 from gramvec._toolkit.models import draft_model, verified_folder
 from gramvec._toolkit.system import silent
+from gramvec._toolkit.teachers import Teacher as Teacher, load_teacher, open_answers
 from gramvec_trainer._stopping import TrainingInterrupted, on_stop_signals
-from gramvec_trainer._teaching.answers import open_answers
-from gramvec_trainer._teaching.languages import default_teacher, language_code
+from gramvec_trainer._teaching.languages import default_teacher, language_code, recognize_language
 from gramvec_trainer._teaching.run import Run
-from gramvec_trainer._teaching.teachers import Teacher, load_teacher
 from gramvec_trainer._training.corpus.sources import Corpus
 from gramvec_trainer._training.recipe.config import TokenizerName, TrainConfig
 
@@ -88,7 +87,9 @@ def teach(
         run = Run(None if model is None else verified_folder(model), tokenizer, draft, progress)
         run.gather(corpus, reading, code, int(language_words), int(max_spans))
         progress(gramvec.ProgressEvent("loading the teacher"))
-        loaded = load_teacher(default_teacher(code, run.vocabulary) if teacher is None else teacher)
+        if teacher is None:
+            teacher = default_teacher(code or recognize_language(run.vocabulary))
+        loaded = load_teacher(teacher)
         with open_answers(loaded, kept, keep=cache is not None) as answers:
             run.learn(answers, dim and int(dim))
             run.publish(loaded)

@@ -1,5 +1,6 @@
 """The words to teach: those of the model, of the corpus and of the language."""
 
+import importlib.util
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ from gramvec._toolkit.arrays import ABSENT, Floats, Longs, frozen
 from gramvec._toolkit.models import ModelFolder
 from gramvec._toolkit.text import get_tokenizer
 from gramvec._toolkit.words import Counts, Vocabulary, merge_counts
+from gramvec_trainer._teaching.languages import listed_frequencies, recognize_language
 from gramvec_trainer._teaching.spans import SpanSampler
 from gramvec_trainer._training.corpus.checks import check_usable
 from gramvec_trainer._training.corpus.encoding import count_text
@@ -21,6 +23,7 @@ from gramvec_trainer._training.recipe.config import TrainConfig
 from gramvec_trainer._training.recipe.rules import min_count_for
 
 _SMALL_CORPUS_TOKENS = 1_000_000
+# In a language without a list, this leaves the commonest word a third of its weight.
 _MOST_FREQUENT_IF_TOPICAL = 0.002
 _TOKENS_IF_UNCOUNTED = 1_000_000_000
 
@@ -66,16 +69,18 @@ def merge_vocabularies(sources: list[Vocabulary]) -> Vocabulary:
 
 
 def general_frequencies(words: Vocabulary, sources: list[Vocabulary]) -> Floats:
-    """How frequent the words are in the largest sources, which tells how little each one says.
+    """Find how frequent the words are in general, which tells how little each one says.
 
     The commonest words of a small corpus name its topics, as `card` does in a bank's questions.
+    So only large sources count, and without one, the list of the words' language does.
     """
-    capped = words.frequencies.clip(max=_MOST_FREQUENT_IF_TOPICAL)
-    if (most := max(map(_tokens, sources))) <= _SMALL_CORPUS_TOKENS:
-        return capped
-    general = merge_vocabularies([each for each in sources if _tokens(each) > most / 10])
-    ids = general.find(words.strings)
-    return np.where(ids == ABSENT, capped, general.frequencies[ids])
+    if (most := max(map(_tokens, sources))) > _SMALL_CORPUS_TOKENS:
+        general = merge_vocabularies([each for each in sources if _tokens(each) > most / 10])
+        ids = general.find(words.strings)
+        return np.where(ids == ABSENT, general.frequencies.min(), general.frequencies[ids])
+    if importlib.util.find_spec("wordfreq") and (code := recognize_language(words)):
+        return listed_frequencies(code, list(words))
+    return words.frequencies.clip(max=_MOST_FREQUENT_IF_TOPICAL)
 
 
 def _tokens(vocabulary: Vocabulary) -> int:

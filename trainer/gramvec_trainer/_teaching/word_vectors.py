@@ -8,9 +8,9 @@ from gramvec import Progress, ProgressEvent
 from gramvec._toolkit.arrays import ABSENT, Floats, row_spans
 from gramvec._toolkit.fitting import COLUMNS, Spool, Sums, add_up, solve_ridge
 from gramvec._toolkit.models import SIF_SMOOTHING
+from gramvec._toolkit.teachers import Halves
 from gramvec._toolkit.text import split_tokens
 from gramvec._toolkit.words import Vocabulary, pack_words
-from gramvec_trainer._teaching.answers import Halves
 
 _PENALTY = 1.0
 _STEPS = 12
@@ -20,6 +20,7 @@ class WordVectors:
     """The teacher's vector for each word alone, centred, and scaled down for a frequent word.
 
     `learn_from_spans` then corrects them. A word that the teacher does not know stays zero.
+    A text's sum points as the teacher's answer less `text_centre` does.
     """
 
     def __init__(self, alone: Spool, vocabulary: Vocabulary, frequencies: Floats) -> None:
@@ -33,6 +34,7 @@ class WordVectors:
             self._is_known[start:stop] = block.any(axis=1)
             total += shares[start:stop] @ block
         self._centre = (total / shares[self._is_known].sum()).astype(np.float32)
+        self.text_centre = self._centre
         self._corrected_ids = np.empty(0, np.int32)
         self._corrected = np.empty((0, self.dim), np.float32)
 
@@ -64,7 +66,8 @@ class WordVectors:
         sums = Sums(starts, terms.astype(np.int32), np.ones(len(spans), np.float32))
         lengths = np.linalg.norm(add_up(sums, rows), axis=1) * answers.any(axis=1)
         sums = sums._replace(scales=np.reciprocal(np.where(lengths > 0, lengths, np.inf)))
-        misses = answers - answers.mean(axis=0, dtype=np.float32) - add_up(sums, rows)
+        self.text_centre = answers.mean(axis=0, dtype=np.float32)
+        misses = answers - self.text_centre - add_up(sums, rows)
         penalties = _PENALTY / self.weights[used] ** 2
         solved = solve_ridge(
             sums, penalties, lambda start, stop: misses[:, start:stop], self.dim, _STEPS

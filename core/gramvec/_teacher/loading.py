@@ -8,11 +8,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-import gramvec
-from gramvec import FilePath, InputError, Model
-from gramvec._toolkit.arrays import Floats
-from gramvec._toolkit.system import MANIFEST, is_own_folder
-from gramvec_trainer._teaching.transformer import Transformer
+from gramvec._base.arrays import Floats
+from gramvec._base.errors import InputError
+from gramvec._io.sources import is_own_folder
+from gramvec._io.textfiles import FilePath
+from gramvec._model.model import Model, load
+from gramvec._store.folder import MANIFEST
+from gramvec._teacher.files import TransformerFiles
+from gramvec._teacher.transformer import Transformer
+
+TRANSFORMER = "sentence-transformers"
 
 Encode = Callable[[list[str]], ArrayLike]
 Teacher = FilePath | Model | Encode
@@ -20,12 +25,16 @@ Teacher = FilePath | Model | Encode
 
 @dataclass(frozen=True)
 class LoadedTeacher:
-    """A teacher that is ready to be asked. A function has no `revision`."""
+    """A teacher that is ready to be asked. A function has no `revision`.
+
+    `folder` is where a transformer that is not from the Hub can be found again.
+    """
 
     kind: str
     name: str
     revision: str | None
     encode: Encode
+    folder: str | None = None
 
     def ask(self, texts: list[str]) -> Floats:
         """Return a unit vector for each text, or zeros for one that the teacher does not know."""
@@ -55,11 +64,11 @@ def load_teacher(teacher: Teacher) -> LoadedTeacher:
         return _model_teacher(teacher)
     if isinstance(teacher, str | os.PathLike):
         if _is_model(Path(teacher)):
-            return _model_teacher(gramvec.load(teacher))
-        transformer = Transformer(teacher)
-        return LoadedTeacher(
-            "sentence-transformers", transformer.name, transformer.revision, transformer.encode
-        )
+            return _model_teacher(load(teacher))
+        files = TransformerFiles(teacher)
+        folder = None if files.is_on_hub else str(files.folder)
+        encode = Transformer(files).encode
+        return LoadedTeacher(TRANSFORMER, files.name, files.revision, encode, folder)
     # A loaded SentenceTransformer can be called too, but not with texts.
     function = getattr(teacher, "encode", teacher)
     if not callable(function):

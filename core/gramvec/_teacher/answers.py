@@ -2,17 +2,18 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from gramvec import InputError, Progress, ProgressEvent, ResourceError
-from gramvec._toolkit.arrays import spans
-from gramvec._toolkit.system import explain_write_errors
-from gramvec_trainer._teaching.teachers import LoadedTeacher
+from gramvec._base.arrays import spans
+from gramvec._base.errors import InputError, ResourceError
+from gramvec._store.atomic import explain_write_errors
+from gramvec._teacher.loading import LoadedTeacher
 
 # Answers have length 1, so half precision keeps their cosines to three places.
 Halves = NDArray[np.float16]
@@ -22,8 +23,19 @@ _ENDING = ".teacher.sqlite"
 _TEXTS_IN_A_CALL = 512
 _TEXTS_SORTED_TOGETHER = 1 << 15
 _TEXTS_ASKED_AGAIN = 4
+# The distance between two answers of one teacher: well above rounding, and below any retraining.
 _MOST_DRIFT = 0.02
 _SECONDS_TO_WAIT_FOR_LOCK = 600
+# SQLite does not notice a changed byte in a value, so each row has a checksum. Release 0.3.0 kept
+# its rows without one, in the table `answers`.
+_SET_UP = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS checked_answers (text BLOB PRIMARY KEY, vector BLOB, checksum BLOB);
+CREATE TABLE IF NOT EXISTS answers (text, vector);
+INSERT OR IGNORE INTO checked_answers SELECT text, vector, checksum(text, vector) FROM answers;
+DROP TABLE answers;
+COMMIT
+"""
 
 
 class Answers:
@@ -35,33 +47,35 @@ class Answers:
         self.is_empty = True
         if teacher.revision is None:
             _keep_to_oneself(database)
-        with database:
-            database.execute(
-                "CREATE TABLE IF NOT EXISTS answers (text BLOB PRIMARY KEY, vector BLOB)"
-            )
+        database.create_function("checksum", 2, _checksum)
+        database.executescript(_SET_UP)
         self._forget_if_teacher_changed()
 
     def dim(self, text: str) -> int:
         """Find the length of the teacher's vectors, asking it about `text` if need be."""
         return self._dim or self._ask([text]).shape[1]
 
-    def vectors(self, texts: Sequence[str], unit: str, progress: Progress) -> Iterator[Halves]:
-        """Yield the vectors of distinct texts in blocks, in order."""
-        stage = f"asking the teacher about {unit}"
+    def vectors(self, texts: Sequence[str], report: Callable[[int], None]) -> Iterator[Halves]:
+        """Yield the texts' vectors in blocks, in order, and `report` how many are done."""
         for start, stop in spans(len(texts), _TEXTS_SORTED_TOGETHER):
-            found = {text: self._find(text) for text in texts[start:stop]}
+            block = texts[start:stop]
+            found = {text: self._find(text) for text in block}
             # A teacher pads each batch to its longest text.
             new = sorted((text for text, stored in found.items() if not stored), key=len)
             while new:
-                progress(ProgressEvent(stage, stop - len(new), len(texts), unit))
+                report(stop - len(new))
                 new, asked = new[:-_TEXTS_IN_A_CALL], new[-_TEXTS_IN_A_CALL:]
                 found.update(zip(asked, self._ask_and_keep(asked), strict=True))
-            progress(ProgressEvent(stage, stop, len(texts), unit))
-            yield _unpack(list(found.values()))
+            report(stop)
+            yield _unpack([found[text] for text in block])
 
     def _find(self, text: str) -> bytes:
-        query = "SELECT vector FROM answers WHERE text = ?"
-        row = self._database.execute(query, [text.encode()]).fetchone()
+        """Return the stored vector, or nothing if there is none or it is damaged."""
+        query, key = "SELECT vector, checksum FROM checked_answers WHERE text = ?", text.encode()
+        row = self._database.execute(query, [key]).fetchone()
+        if row and row[1] != _checksum(key, row[0]):
+            warnings.warn("a damaged answer in the teacher's `cache` is asked again", stacklevel=1)
+            return b""
         return bytes(row[0]) if row else b""
 
     def _ask(self, texts: list[str]) -> Halves:
@@ -75,15 +89,21 @@ class Answers:
 
     def _ask_and_keep(self, texts: list[str]) -> list[bytes]:
         vectors = [row.tobytes() for row in self._ask(texts)]
+        keys = list(map(str.encode, texts))
         with self._database:
-            rows = zip(map(str.encode, texts), vectors, strict=True)
-            self._database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)
+            self._database.executemany(
+                "INSERT OR REPLACE INTO checked_answers VALUES (?, ?, ?)",
+                zip(keys, vectors, map(_checksum, keys, vectors), strict=True),
+            )
         self.is_empty = False
         return vectors
 
     def _forget_if_teacher_changed(self) -> None:
         """Ask about a few texts again: a function may have been edited and kept its name."""
-        query = "SELECT text, vector FROM answers ORDER BY rowid {} LIMIT ?"
+        query = (
+            "SELECT text, vector FROM checked_answers WHERE checksum = checksum(text, vector) "
+            "ORDER BY rowid {} LIMIT ?"
+        )
         rows = [
             row
             for order in ("ASC", "DESC")
@@ -97,15 +117,19 @@ class Answers:
             self.is_empty = False
         else:
             with self._database:
-                self._database.execute("DELETE FROM answers")
+                self._database.execute("DELETE FROM checked_answers")
 
 
 @contextlib.contextmanager
-def open_answers(teacher: LoadedTeacher, folder: Path, keep: bool) -> Iterator[Answers]:
-    """Open the teacher's file in `folder`.
+def open_answers(teacher: LoadedTeacher, folder: Path | None, keep: bool) -> Iterator[Answers]:
+    """Open the teacher's file in `folder`, or with None a temporary one.
 
     Without `keep`, the folder outlasts the block only if that fails with answers to go on from.
     """
+    if folder is None:
+        with contextlib.closing(sqlite3.connect("")) as database:
+            yield Answers(teacher, database)
+        return
     identity = repr((teacher.kind, teacher.name, teacher.revision))
     path = folder / (xxhash.xxh3_64_hexdigest(identity.encode()) + _ENDING)
     with explain_write_errors(folder):
@@ -115,11 +139,13 @@ def open_answers(teacher: LoadedTeacher, folder: Path, keep: bool) -> Iterator[A
         with contextlib.closing(sqlite3.connect(path, _SECONDS_TO_WAIT_FOR_LOCK)) as database:
             yield (answers := Answers(teacher, database))
         is_done = True
-    except sqlite3.OperationalError as error:
-        problem = f"cannot keep the teacher's answers in {path}: {error}"
-        raise ResourceError(f"{problem}; check the disk, or choose another `cache`") from error
     except sqlite3.DatabaseError as error:
-        raise InputError(f"{path} is damaged ({error}); delete it, and teach again") from error
+        # A plain SQLITE_ERROR, such as "no such column", means that the file's schema has changed.
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+        if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
+            problem = f"cannot keep the teacher's answers in {path}: {error}"
+            raise ResourceError(f"{problem}; check the disk, or choose another `cache`") from error
+        raise InputError(f"{path} is damaged ({error}); delete it, and run this again") from error
     finally:
         if not keep and (is_done or (answers and answers.is_empty)):
             for each in folder.glob(f"*{_ENDING}*") if is_done else [path]:
@@ -141,6 +167,13 @@ def _keep_to_oneself(database: sqlite3.Connection) -> None:
             "another run is using the `cache` with a function of the same name as its teacher; "
             "wait for it, or choose another `cache`"
         ) from None
+
+
+def _checksum(text: object, vector: object) -> bytes:
+    """Digest a row. Damage can turn its values into any of SQLite's types."""
+    if not (isinstance(text, bytes) and isinstance(vector, bytes)):
+        return b"not bytes"
+    return xxhash.xxh3_64_digest(text + vector)
 
 
 def _unpack(vectors: list[bytes]) -> Halves:
