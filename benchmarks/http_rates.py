@@ -18,7 +18,7 @@ from fastapi import FastAPI
 import gramvec
 from benchmarks.report import environment, table
 from benchmarks.servers import HOST, Server, running, serving
-from benchmarks.words import known_words, typos
+from benchmarks.words import known_words, sentences, typos
 
 CONNECTIONS = 32
 BASELINE = "empty async FastAPI route"
@@ -31,7 +31,11 @@ _BASELINE_SERVER = (
 _WRK_SCRIPT = """
 local requests, position = {}, 0
 function init(arguments)
-  for path in io.lines(arguments[1]) do table.insert(requests, wrk.format("GET", path)) end
+  for line in io.lines(arguments[1]) do
+    local path, body = line:match("^(%S+) ?(.*)$")
+    local sent = body == "" and wrk.format("GET", path) or wrk.format("POST", path, nil, body)
+    table.insert(requests, sent)
+  end
 end
 function request()
   position = position % #requests + 1
@@ -71,12 +75,16 @@ def measure(model_path: Path, quick: bool = False) -> dict[str, Rate]:
     model = gramvec.load(model_path)
     known, unknown = known_words(model, 20_000), typos(model, 20_000)
     varied = [word for pair in zip(known, unknown, strict=False) for word in pair]
+    texts = sentences(model, 20_000)
     with running(*_BASELINE_SERVER.split()) as baseline, serving(model_path) as server:
         loads = {
             BASELINE: (baseline, ["/readyz"]),
             "GET /v1/vector, known": (server, _paths("vector", known)),
             "GET /v1/vector, unknown": (server, _paths("vector", unknown)),
             "GET /v1/neighbors, known and unknown": (server, _paths("neighbors", varied)),
+            "POST /v1/embeddings, 1 text": (server, _embeddings(texts, 1, "float")),
+            "POST /v1/embeddings, 32 texts": (server, _embeddings(texts, 32, "float")),
+            "POST /v1/embeddings, 32 in Base64": (server, _embeddings(texts, 32, "base64")),
         }
         # This pass also brings the model's pages into the worker.
         alone = {name: _wrk(*load, 1, seconds)[1] for name, load in loads.items()}
@@ -114,8 +122,17 @@ def _paths(route: str, words: list[str]) -> list[str]:
     return [f"/v1/{route}?word={quote(word)}" for word in words]
 
 
+def _embeddings(texts: list[str], count: int, encoding: str) -> list[str]:
+    batches = (texts[start : start + count] for start in range(0, len(texts), count))
+    bodies = (json.dumps({"input": batch, "encoding_format": encoding}) for batch in batches)
+    return [f"/v1/embeddings {body}" for body in bodies]
+
+
 def _wrk(server: Server, paths: list[str], connections: int, seconds: int) -> tuple[float, float]:
-    """Return requests a second, and the 99th percentile of latency in milliseconds."""
+    """Return requests a second, and the 99th percentile of latency in milliseconds.
+
+    A path that is followed by a space and a body is a POST.
+    """
     with tempfile.TemporaryDirectory() as folder:
         script, listing = Path(folder, "load.lua"), Path(folder, "paths.txt")
         script.write_text(_WRK_SCRIPT)

@@ -10,6 +10,17 @@ def known_words(model: gramvec.Model, count: int) -> list[str]:
     return random.Random(0).choices(model.words, k=count)
 
 
+def sentences(model: gramvec.Model, count: int) -> list[str]:
+    """Texts of 12 words, drawn by Zipf's law. One word in 50 is unknown."""
+    chance, size = random.Random(2), 12
+    weights = [1 / rank for rank in range(1, len(model.words) + 1)]
+    words = chance.choices(list(model.words), weights, k=size * count)
+    unknown = typos(model, len(words) // 50)
+    for place, typo in zip(chance.sample(range(len(words)), len(unknown)), unknown, strict=True):
+        words[place] = typo
+    return [" ".join(words[start : start + size]) for start in range(0, len(words), size)]
+
+
 def typos(model: gramvec.Model, count: int) -> list[str]:
     """Distinct unknown words that have a vector: known ones with a letter put in or changed."""
     chance = random.Random(1)

@@ -5,6 +5,7 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
@@ -62,6 +63,11 @@ async def get_docs() -> Response:
         swagger_favicon_url="static/icon.svg",
         swagger_ui_parameters={"validatorUrl": None},
     )
+
+
+@router.get("/docs/")
+async def redirect_to_docs() -> Response:
+    return RedirectResponse("../docs")
 
 
 router.mount("/docs", StaticFiles(packages=[("fastapi_offline", "static")]))

@@ -63,13 +63,13 @@ def describe_api(routes: Sequence[BaseRoute], settings: Settings, folders: Folde
 
 
 def _list_refusals(path: str, operation: _Json) -> None:
-    statuses = [] if path in OPEN_ROUTES else [401]
+    statuses = [400] if path in OPEN_ROUTES else [400, 401]
     if path not in POLLED_ROUTES:
         statuses += [429]
     if path != "/healthz":
         statuses += [503]
     if operation["responses"].pop("422", None):
-        statuses += [400, 404]
+        statuses += [404]
     if "requestBody" in operation:
         statuses += [408, 413]
     content = {"application/json": {"schema": {"$ref": _SCHEMAS + "ErrorReply"}}}

@@ -182,9 +182,7 @@ class TokensRequest(ModelRequest):
 
 
 class EmbeddingsRequest(WordOptions):
-    # OpenAI's clients add fields of their own, such as `user`.
     model_config = STRICT | {
-        "extra": "ignore",
         "json_schema_extra": {"examples": [{"input": ["The vote was close.", "Fresh sushi"]}]},
     }
 
@@ -193,3 +191,4 @@ class EmbeddingsRequest(WordOptions):
     dimensions: int | None = Field(None, description="If given, the model's own dimension.")
     pooling: Pooling = None
     normalize: bool = Field(True, description="Scale to unit length, as OpenAI does.")
+    user: str | None = Field(None, description="Ignored. OpenAI's clients may send it.")

@@ -29,7 +29,7 @@ from gramvec_app.api.transport.routing import LimitedRoute
 FINGERPRINT_HEADER = "X-Model-Fingerprint"
 REQUEST_ID_HEADER = "X-Request-ID"
 # Every other route needs the key.
-OPEN_ROUTES = {"/healthz", "/readyz", "/", "/static", "/docs", "/openapi.json"}
+OPEN_ROUTES = {"/healthz", "/readyz", "/", "/static", "/docs", "/docs/", "/openapi.json"}
 # These are answered however busy the worker is, and logged only if they fail.
 POLLED_ROUTES = {"/healthz", "/readyz", "/metrics"}
 

@@ -4,7 +4,7 @@ import asyncio
 import codecs
 import functools
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
@@ -21,6 +21,8 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 _OWN_ERRORS = ("limit_exceeded", "token_ids_not_supported")
 _LONGEST_FIELD_NAME = 100
+# OpenAI's clients add this to every URL once they have been set up for Azure.
+_API_VERSION = "api-version"
 _CONTAINERS_PER_ITEM = 3  # a query, its positive words and its negative ones
 _KEYS_PER_ITEM, _OTHER_KEYS = 8, 1000
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},:'))
@@ -51,7 +53,7 @@ async def read_body(scope: Scope, context: RequestContext) -> bytes:
 
 
 def parse_query(source: bytes, repeatable: Mapping[str, bool]) -> dict[str, Any]:
-    """Read a query string. `repeatable` says of each parameter whether it is a list."""
+    """Read a query string. `repeatable` has each known parameter, and whether it is a list."""
     try:
         # `parse_qsl` would add a tenth to the time of a lookup.
         parts = source.decode().replace("+", " ").split("&")
@@ -62,13 +64,21 @@ def parse_query(source: bytes, repeatable: Mapping[str, bool]) -> dict[str, Any]
         raise ApiError(400, "invalid_request", "the query string must be UTF-8") from None
     fields: dict[str, Any] = {}
     for name, value in pairs:
-        if repeatable.get(name, True):
+        if (is_list := repeatable.get(name)) is None:
+            if name != _API_VERSION:
+                raise _unknown_parameter(name[:_LONGEST_FIELD_NAME], repeatable)
+        elif is_list:
             fields.setdefault(name, []).append(value)
         elif name in fields:
             raise ApiError(400, "invalid_request", f"{name} may be given only once", name)
         else:
             fields[name] = value
     return fields
+
+
+def _unknown_parameter(name: str, known: Iterable[str]) -> ApiError:
+    message = f"{name!r} is not a parameter of this route, which takes {', '.join(known) or 'none'}"
+    return ApiError(400, "invalid_request", message, name)
 
 
 def parse_json(source: bytes, limits: Limits) -> Any:
@@ -115,8 +125,9 @@ def validate(model: type[_Model], fields: Any) -> _Model:
     try:
         return model.model_validate(fields)
     except ValidationError as error:
-        first = error.errors(include_url=False, include_input=False)[0]
-    raise explain_invalid(first)
+        errors = error.errors(include_url=False, include_input=False)
+    # A misspelt field is the cause of the one that is then missing.
+    raise explain_invalid(min(errors, key=lambda each: each["type"] != "extra_forbidden"))
 
 
 def explain_invalid(error: Mapping[str, Any]) -> ApiError:

@@ -5,7 +5,7 @@ import openai
 import pytest
 from langchain_openai import OpenAIEmbeddings
 
-from gramvec._base.arrays import unit
+from gramvec import unit
 
 TEXTS = ["Fresh SUSHI, and noodles.", "the goverment\nvoted", "", "東京"]
 
@@ -20,7 +20,10 @@ def vectors_of(reply):
     return [each.embedding for each in reply.data]
 
 
-@pytest.mark.parametrize("options", [{}, {"encoding_format": "float"}, {"dimensions": 24}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"encoding_format": "float"}, {"dimensions": 24, "extra_query": {"api-version": "1"}}],
+)
 def test_openai_gets_unit_vectors_in_order(client, model, options):
     reply = client.embeddings.create(model="topics", input=TEXTS, user="someone", **options)
     np.testing.assert_allclose(vectors_of(reply), unit(model.embed(TEXTS)), atol=1e-6)
@@ -49,6 +52,7 @@ def test_openai_lists_models(client):
         ({"input": [9906, 1917]}, "input", "check_embedding_ctx_length=False"),
         ({"input": [[9906, 1917], [13]]}, "input", "check_embedding_ctx_length=False"),
         ({"input": "sushi", "dimensions": 8}, "dimensions", "24"),
+        ({"input": "sushi", "extra_body": {"poling": "sif"}}, "poling", "not a field"),
         ({"input": []}, "input", "empty"),
     ],
 )

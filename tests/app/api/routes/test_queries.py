@@ -268,3 +268,19 @@ def test_tokens_and_example_words(http, model):
         assert answer(reply) == {"tokens": model.tokenize(text)}
     examples = answer(http.get("/v1/models/topics"))["examples"]
     assert len(set(examples) & set(model.words[1:])) == 8
+
+
+def test_every_route_names_an_unknown_parameter_or_key(http):
+    for path, operations in answer(http.get("/openapi.json"))["paths"].items():
+        for method, operation in operations.items():
+            replies = [http.request(method, path, params={"filters": "a=b"}, json={})]
+            if "requestBody" in operation:
+                replies.append(http.request(method, path, json={"filters": "a=b"}))
+            for error in map(refusal, replies):
+                assert error["param"] == "filters", (method, path)
+                assert "filters" in error["message"]
+
+
+def test_pages_open_as_links_are_typed_and_shared(http):
+    assert http.get("/?utm_source=chat").status_code == 200
+    assert "swagger" in http.get("/docs/", follow_redirects=True).text

@@ -64,7 +64,7 @@ def test_an_endless_head_is_refused_before_it_ends(server, request_bytes, status
 def test_the_limit_on_headers_is_exact_and_leaves_the_url_out(guarded):
     for size, status in (9000, 200), (9001, 431):
         header = b"A: ".ljust(size - 2, b"a") + b"\r\n"
-        request = b"GET /healthz?%b HTTP/1.1\r\n%b\r\n" % (b"q" * 60_000, header)
+        request = b"GET /healthz?api-version=%b HTTP/1.1\r\n%b\r\n" % (b"q" * 60_000, header)
         with connect(guarded, request) as connection:
             assert read_reply(connection)[0] == status
 

@@ -18,6 +18,7 @@ def test_only_probes_and_pages_are_open(guarded, given_key):
         assert status(path) == 401
     for path in ("/healthz", "/readyz", "/", "/static/main.js", "/docs", "/openapi.json"):
         assert status(path) == 200
+    assert status("/docs/") == 307
 
 
 def test_several_models_are_chosen_by_name(guarded):

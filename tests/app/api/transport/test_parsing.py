@@ -1,6 +1,7 @@
 """The limits on what a request holds."""
 
 import json
+from unittest import mock
 from urllib.parse import parse_qs
 
 import pytest
@@ -25,12 +26,6 @@ from tests.app.serving import start_upload
             lambda size: {"queries": [{"word": "a"}] * size, "k": 20},
             5,
             "--max-results",
-        ),
-        (
-            "embeddings",
-            lambda size: {"input": '"[[[[\\', "user": json.loads("[" * size + "]" * size)},
-            3,
-            "--max-json-depth",
         ),
     ],
 )
@@ -61,15 +56,18 @@ def test_structure_is_found_without_parsing(value):
     assert structure_of(json.dumps(value).encode()).decode() == marks_of(value)
 
 
+ANY_NAME = mock.Mock(get=lambda name: True)
+
+
 @given(st.lists(st.sampled_from([*"ab=&+% é", "%2B", "%26", "%3d", "%C3%A9"])).map("".join))
 def test_a_query_string_is_read_as_by_the_standard_library(query):
     try:
         expected = parse_qs(query, keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:
         with pytest.raises(ApiError, match="UTF-8"):
-            parse_query(query.encode(), {})
+            parse_query(query.encode(), ANY_NAME)
     else:
-        assert parse_query(query.encode(), {}) == expected
+        assert parse_query(query.encode(), ANY_NAME) == expected
 
 
 def test_a_flood_of_lists_is_refused_unparsed(guarded):

@@ -18,6 +18,11 @@ def test_it_behaves_as_in_fastapi(guarded):
         assert (reply.status_code, reply.json()) == (201, {"count": 2})
 
 
+def test_json_may_be_nested_as_deeply_as_the_limit(guarded):
+    body = {"words": ['"[[[[\\'], "note": [[[]]]}
+    assert guarded.client.post(ORDERS, json=body).status_code == 201
+
+
 def test_it_needs_the_key_and_the_document_says_so(guarded):
     assert guarded.client.get("/v1/shelves/top", headers={"Authorization": ""}).status_code == 401
     paths = guarded.client.get("/openapi.json").json()["paths"]
