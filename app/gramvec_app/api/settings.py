@@ -38,7 +38,7 @@ class Limits:
     max_k: int = _count(1000, "Results for one query.")
     max_results: int = _count(1_000_000, "Queries times k in a request.")
     max_filter_words: int = _count(100_000, "Words in `among` or `exclude`, or values in `filter`.")
-    max_reply_bytes: int = _count(128 << 20, "The size of the reply to a batch or a search.")
+    max_reply_bytes: int = _count(128 << 20, "The size of a reply.")
     max_seconds: int = _count(
         60, "Time for each of: headers, a body, the work, reading the reply, shutting down."
     )

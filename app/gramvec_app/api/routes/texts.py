@@ -1,11 +1,11 @@
 """Texts' vectors, as OpenAI's clients expect them, and the tokens that they are made from."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
 from fastapi import Query
 
-import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.schemas import replies
@@ -13,6 +13,8 @@ from gramvec_app.api.schemas.requests import EmbeddingsRequest, TokensRequest
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import json_list
 from gramvec_app.api.transport.routing import light_when, make_router
+
+_TINY = np.finfo(np.float32).tiny
 
 router = make_router("Queries")
 
@@ -34,24 +36,31 @@ def create_embeddings(request: EmbeddingsRequest, context: Context) -> replies.E
             "shortened; for fewer, train one with a smaller --dim"
         )
         raise ApiError(400, "dimensions_not_supported", message, "dimensions")
-    chunks = context.chunks(request.input, "input", repair=request.repair)
-    parts = [model.embeddings(texts, request.pooling, request.repair) for texts in chunks]
-    vectors = np.concatenate([part.vectors for part in parts])
-    tokens = sum(part.tokens for part in parts)
-    filled = np.count_nonzero(vectors, axis=1)
-    data = (
-        replies.Embedding(
-            object="embedding",
-            index=index,
-            embedding=shared.encode_vector(vector, request.encoding_format),
-            empty=not filled[index],
-        )
-        for index, vector in enumerate(gramvec.unit(vectors) if request.normalize else vectors)
+    is_heavy = context.capacity.is_heavy(context)
+    if is_heavy:
+        chunks = context.chunks(request.input, "input", repair=request.repair)
+        parts = [model.embeddings(texts, request.pooling, request.repair) for texts in chunks]
+        vectors = np.concatenate([part.vectors for part in parts])
+        tokens = sum(part.tokens for part in parts)
+    else:
+        vectors, tokens = model.embeddings(request.input, request.pooling, request.repair)
+    # In place and once for both uses: `gramvec.unit` would add a tenth to a request for one text.
+    lengths = np.sqrt(np.vecdot(vectors, vectors, keepdims=True))
+    if request.normalize:
+        vectors /= np.maximum(lengths, _TINY)
+    data: Iterator[replies.Embedding] = (
+        {
+            "object": "embedding",
+            "index": index,
+            "embedding": shared.encode_vector(vectors[index], request.encoding_format),
+            "empty": not length,
+        }
+        for index, (length,) in enumerate(lengths.tolist())
     )
     return {
         "object": "list",
         "model": served.name,
-        "data": json_list(data),
+        "data": json_list(data) if is_heavy else list(data),
         "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
     }
 

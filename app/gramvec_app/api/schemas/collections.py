@@ -7,7 +7,8 @@ from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, field_valid
 from typing_extensions import TypedDict
 
 from gramvec_app.api.schemas.replies import Fingerprint, sent_as
-from gramvec_app.api.schemas.requests import FIRST_ERROR_ONLY, STRICT, Text, check_limit, limit
+from gramvec_app.api.schemas.requests import FIRST_ERROR_ONLY, STRICT, Text, limit, limit_exceeded
+from gramvec_app.api.transport.context import current_context
 
 _Value = str | int | FiniteFloat | bool
 _FILTER = "A record must have, in each field that is named, one of the values given for it."
@@ -63,7 +64,8 @@ class BatchSearchRequest(SearchOptions):
     def _check_size(cls, fields: Any) -> Any:
         if isinstance(fields, dict):
             count = sum(len(each) if isinstance(each, list) else 1 for each in fields.values())
-            check_limit(count, "max_filter_words", "has {:,} values")
+            if count > current_context.get().limits.max_filter_words:
+                raise limit_exceeded(f"has {count:,} values", "max_filter_words")
         return fields
 
 

@@ -129,7 +129,7 @@ class Usage(TypedDict):
 class Embeddings(TypedDict):
     object: Literal["list"]
     model: Annotated[str, Field(examples=["en"])]
-    data: Annotated[orjson.Fragment, sent_as(list[Embedding])]
+    data: Annotated[orjson.Fragment | list[Embedding], sent_as(list[Embedding])]
     usage: Usage
 
 

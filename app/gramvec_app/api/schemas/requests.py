@@ -19,12 +19,10 @@ from gramvec_app.api.transport.context import current_context
 LIMIT_MARK = "x-limit"
 
 
-def check_limit(size: int, name: str, problem: str) -> None:
-    """Fail a field's validation if `size` is past the limit `name`. `problem` formats the size."""
-    limits = current_context.get().limits
-    if size > getattr(limits, name):
-        detail = f"{problem.format(size)}, but {limits.describe(name)}"
-        raise PydanticCustomError("limit_exceeded", "{detail}", {"detail": detail})
+def limit_exceeded(problem: str, name: str) -> PydanticCustomError:
+    """Make the error of a field that is past the limit `name`."""
+    detail = f"{problem}, but {current_context.get().limits.describe(name)}"
+    return PydanticCustomError("limit_exceeded", "{detail}", {"detail": detail})
 
 
 def limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
@@ -37,7 +35,9 @@ def limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
 
     def check(value: Any) -> Any:
         if isinstance(value, kind):
-            check_limit(value if isinstance(value, int) else len(value), name, problem)
+            size: Any = value if kind is int else len(value)  # type: ignore[arg-type]
+            if size > getattr(current_context.get().limits, name):
+                raise limit_exceeded(problem.format(size), name)
         return value
 
     # A list is measured before its items are looked at, so that a huge one is refused quickly.
@@ -46,7 +46,7 @@ def limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
 
 
 def _listed_texts(value: Any) -> Any:
-    if isinstance(value, list) and value and isinstance(value[0], int | list):
+    if isinstance(value, list) and value and isinstance(value[0], (int, list)):
         raise PydanticCustomError(
             "token_ids_not_supported",
             "must be text, not token ids, because the model has its own tokeniser; in LangChain, "

@@ -7,7 +7,7 @@ interface. It passes on one request at a time, and hears of each reply through A
 import asyncio
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -20,11 +20,41 @@ from gramvec_app.api.transport.framing import Framer
 MOST_BUFFERED_BYTES = 64 << 20
 # Longer than the idle time of common load balancers, so that they close a connection first.
 KEEP_ALIVE_SECONDS = 75
+# The key in a request's ASGI scope that says whether reading its body can stall.
+HAS_WHOLE_BODY = "gramvec.has_whole_body"
 _SWEEP_SECONDS = 0.25
 _BYTES_BETWEEN_SWEEPS = MOST_BUFFERED_BYTES // 4
 _MOST_PIPELINED_BYTES = 1 << 16
 # Estimates: the Python objects of one parsed header, and the parsed head of an ordinary request.
 _HEADER_OVERHEAD, _ORDINARY_HEAD = 150, 8192
+
+
+class _Sender:
+    """The transport that uvicorn gets. It sends a reply's head and body in one system call."""
+
+    is_muted = False
+    _head = b""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport, self.is_closing = transport, transport.is_closing
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        if not self._head and data.startswith(b"HTTP/1.1 200 "):
+            self._head = data
+        elif not self.is_muted:
+            data, self._head = self._head + data, b""
+            self._transport.write(data)
+
+    def flush(self) -> None:
+        if self._head and not self.is_closing():
+            self.write(b"")
+
+    def close(self) -> None:
+        self.flush()
+        self._transport.close()
 
 
 class Connection(asyncio.Protocol):
@@ -35,20 +65,20 @@ class Connection(asyncio.Protocol):
     _replies = 0
 
     def __init__(self, http: asyncio.Protocol, limits: Limits, group: "Connections") -> None:
-        self._http, self._framer, self._group = http, Framer(limits), group
+        self._http, self.framer, self._group = http, Framer(limits), group
         # What it was last seen waiting for, after how many replies, and since when.
         self._stall: tuple[str | None, int, float] = None, 0, 0.0
 
     def connection_made(self, transport: Any) -> None:
-        self.transport = transport
-        self._http.connection_made(transport)
+        self.transport, self._sender = transport, _Sender(transport)
+        self._http.connection_made(cast(asyncio.Transport, self._sender))
         ends = (transport.get_extra_info(name) or () for name in ("peername", "sockname"))
         self.address = tuple(end[:2] for end in ends)
         self._group.add(self)
 
     def connection_lost(self, error: Exception | None) -> None:
         self._group.remove(self)
-        self._framer.close()
+        self.framer.close()
         self._tell_of_loss(error)
 
     def pause_writing(self) -> None:
@@ -60,20 +90,21 @@ class Connection(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         if not self._refused:
-            self._framer.unread += data
+            self.framer.unread += data
             self._pass_on()
             self._group.note_growth(len(data))
 
     def replied(self) -> None:
         """Go on to the next request."""
+        self._sender.flush()
         self._answering = False
         self._replies += 1
-        if self._framer.unread and not self.transport.is_closing():
+        if self.framer.unread and not self.transport.is_closing():
             self.transport.resume_reading()
             self._pass_on()
 
     def _pass_on(self) -> None:
-        framer = self._framer
+        framer = self.framer
         try:
             while framer.unread:
                 if framer.in_body:
@@ -94,8 +125,8 @@ class Connection(asyncio.Protocol):
     def _refuse(self, refusal: ApiError) -> None:
         """Send an error, and then discard what comes: closing would reset it before it is read."""
         log("invalid_http", "warning", status=refusal.status)
-        self._refused = True
-        self._framer.close()
+        self._refused = self._sender.is_muted = True
+        self.framer.close()
         if self._answering:
             self._tell_of_loss(ConnectionAbortedError())
         self.transport.write(refusal.response())
@@ -109,7 +140,7 @@ class Connection(asyncio.Protocol):
 
     def buffered_bytes(self) -> int:
         """Estimate the memory that it holds, beyond that of an ordinary idle connection."""
-        framer = self._framer
+        framer = self.framer
         # uvicorn keeps a URL whole, as a path and as a query. A trailer has 5 bytes or more.
         lines = framer.head.count(b"\n") + framer.trailer_bytes // 5
         parsed = max(4 * len(framer.head) + _HEADER_OVERHEAD * lines - _ORDINARY_HEAD, 0)
@@ -122,7 +153,7 @@ class Connection(asyncio.Protocol):
             step = "reading"
         elif self._answering:
             step = None
-        elif self._framer.unread or self._framer.in_body or self._refused:
+        elif self.framer.unread or self.framer.in_body or self._refused:
             step = "sending"
         if self._stall[:2] != (step, self._replies):
             self._stall = step, self._replies, now
@@ -146,6 +177,7 @@ class Connections:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         connection = self._open.get((scope["client"], scope["server"]))
+        scope[HAS_WHOLE_BODY] = connection and not connection.framer.in_body
         try:
             await self._app(scope, receive, send)
         finally:

@@ -6,11 +6,19 @@ from collections.abc import Iterable
 import orjson
 
 from gramvec_app.api.errors import ApiError
+from gramvec_app.api.settings import Limits
 from gramvec_app.api.transport.context import current_context
 
 
 def to_json(reply: object) -> bytes:
     return orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def encode_reply(reply: object, limits: Limits) -> bytes:
+    encoded = orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
+    if len(encoded) > limits.max_reply_bytes:
+        raise _too_large(limits)
+    return encoded
 
 
 def json_list(items: Iterable[object]) -> orjson.Fragment:
@@ -26,8 +34,12 @@ def json_list(items: Iterable[object]) -> orjson.Fragment:
         size += encoded.write(separator) + encoded.write(to_json(item))
         context.reply_bytes, separator = size, b","
         if size > limits.max_reply_bytes:
-            limit = limits.describe("max_reply_bytes")
-            message = f"the reply would have too many bytes, so ask for less at once; {limit}"
-            raise ApiError(400, "limit_exceeded", message)
+            raise _too_large(limits)
     encoded.write(b"]" if encoded.tell() else b"[]")
     return orjson.Fragment(encoded.getvalue())
+
+
+def _too_large(limits: Limits) -> ApiError:
+    limit = limits.describe("max_reply_bytes")
+    message = f"the reply would have too many bytes, so ask for less at once; {limit}"
+    return ApiError(400, "limit_exceeded", message)

@@ -15,6 +15,7 @@ from starlette.types import Scope
 
 from gramvec_app.api.errors import ApiError, disconnected
 from gramvec_app.api.settings import Limits
+from gramvec_app.api.transport.connections import HAS_WHOLE_BODY
 from gramvec_app.api.transport.context import RequestContext
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -32,24 +33,36 @@ _unquote = functools.partial(unquote, errors="strict")
 
 async def read_body(scope: Scope, context: RequestContext) -> bytes:
     """Read a body within the limits and the worker's capacity."""
-    limits, declared_size = context.limits, int(dict(scope["headers"]).get(b"content-length", 0))
-    body, more = io.BytesIO(), True
+    if scope.get(HAS_WHOLE_BODY):
+        # Most bodies come with their headers, and a timer would add a tenth to their cost.
+        return await _receive_body(context)
+    declared_size = int(dict(scope["headers"]).get(b"content-length", 0))
     try:
-        async with asyncio.timeout(limits.max_seconds):
-            while (known_size := max(body.tell(), declared_size)) <= limits.max_body_bytes:
-                context.capacity.reserve_if_large(context, known_size)
-                if not more:
-                    return body.getvalue()
-                message = await context.receive()
-                if message["type"] == "http.disconnect":
-                    raise disconnected()
-                body.write(message["body"])
-                more = message.get("more_body", False)
+        async with asyncio.timeout(context.limits.max_seconds):
+            _admit_body(declared_size, context)
+            return await _receive_body(context)
     except TimeoutError:
-        limit = limits.describe("max_seconds")
+        limit = context.limits.describe("max_seconds")
         raise ApiError(408, "timeout", f"the body took too many seconds to come; {limit}") from None
-    limit = limits.describe("max_body_bytes")
-    raise ApiError(413, "limit_exceeded", f"the body has too many bytes; {limit}")
+
+
+async def _receive_body(context: RequestContext) -> bytes:
+    body, more = io.BytesIO(), True
+    while more:
+        message = await context.receive()
+        if message["type"] == "http.disconnect":
+            raise disconnected()
+        body.write(message["body"])
+        more = message.get("more_body", False)
+        _admit_body(body.tell(), context)
+    return body.getvalue()
+
+
+def _admit_body(size: int, context: RequestContext) -> None:
+    if size > context.limits.max_body_bytes:
+        limit = context.limits.describe("max_body_bytes")
+        raise ApiError(413, "limit_exceeded", f"the body has too many bytes; {limit}")
+    context.capacity.reserve_if_large(context, size)
 
 
 def parse_query(source: bytes, repeatable: Mapping[str, bool]) -> dict[str, Any]:
@@ -92,7 +105,7 @@ def parse_json(source: bytes, limits: Limits) -> Any:
 
 def _check_structure(body: bytes, limits: Limits) -> None:
     """Refuse JSON that holds too much. Millions of tiny values would take seconds to parse."""
-    small = len(body) <= min(_OTHER_KEYS, limits.max_json_values)
+    small = len(body) <= min(_OTHER_KEYS * len('"":0,'), limits.max_json_values)
     if small and body.count(b"[") + body.count(b"{") <= limits.max_json_depth:
         return
     marks, items = structure_of(body), limits.max_batch + 2

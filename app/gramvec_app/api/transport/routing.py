@@ -17,7 +17,7 @@ from starlette.types import Scope
 from typing_extensions import is_typeddict
 
 from gramvec_app.api.transport.context import RequestContext, current_context
-from gramvec_app.api.transport.encoding import to_json
+from gramvec_app.api.transport.encoding import encode_reply
 from gramvec_app.api.transport.parsing import parse_json, parse_query, read_body, validate
 
 _Endpoint = TypeVar("_Endpoint", bound=Callable[..., Any])
@@ -86,8 +86,10 @@ class LimitedRoute(APIRoute):
     async def _read(self, scope: Scope, context: RequestContext) -> Any:
         """Return the endpoint's `request`. A large body is parsed on a thread."""
         capacity, model = context.capacity, self._body_model
-        capacity.reserve_if_large(context, len(scope["query_string"]))
-        fields = parse_query(scope["query_string"], self._repeatable)
+        fields = {}
+        if query := scope["query_string"]:
+            capacity.reserve_if_large(context, len(query))
+            fields = parse_query(query, self._repeatable)
         if model is None:
             return self._query_model and validate(self._query_model, fields)
         body = await read_body(scope, context)
@@ -102,7 +104,7 @@ class LimitedRoute(APIRoute):
 
         def work() -> Any:
             reply = self._function(**arguments)
-            return to_json(reply) if self._encodes else reply
+            return encode_reply(reply, context.limits) if self._encodes else reply
 
         capacity = context.capacity
         if self._is_light and not capacity.is_heavy(context) and self._is_light(**arguments):
