@@ -9,7 +9,6 @@ record's words, one of them misspelt. Each measurement has a process of its own.
 """
 
 import argparse
-import contextlib
 import itertools
 import multiprocessing
 import os
@@ -17,7 +16,6 @@ import random
 import shutil
 import statistics
 import string
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -30,12 +28,6 @@ import psutil
 
 import gramvec
 from benchmarks.report import environment, table
-from gramvec._base.arrays import spans
-from gramvec._base.progress import silent
-from gramvec._collection.lexical.writing import SpellingWriter
-from gramvec._collection.manifest import COLLECTION
-from gramvec._io.tables.record import ROWS_AT_ONCE
-from gramvec._store.draft import Draft
 
 K = 10
 _QUERIES, _EXACT_QUERIES, _WARM_UP = 1000, 200, 20
@@ -124,22 +116,6 @@ def _build(load: Workload, model: Path | None) -> list[str]:
     done.set()
     stored = sum(file["bytes"] for file in built.info()["files"].values())
     return [f"{seconds:.1f}", f"{max(samples):,.0f}", f"{stored / 2**20:,.0f}"]
-
-
-def _build_spelling(load: Workload) -> str:
-    """Seconds for the work that the peers do: from texts in memory to the spelling index."""
-    texts = list(_texts(load.file))
-    for some in (texts[:1], texts):  # The first turn loads the compiled code.
-        with tempfile.TemporaryDirectory(dir=load.file.parent) as scratch:
-            start = time.perf_counter()
-            draft = Draft(Path(scratch), Path(scratch, "unused"), COLLECTION, force=False)
-            with contextlib.ExitStack() as files:
-                writer = SpellingWriter(draft, files)
-                for first, stop in spans(len(some), ROWS_AT_ONCE):
-                    writer.add(some[first:stop])
-            writer.write_index(1, silent)
-            seconds = time.perf_counter() - start
-    return f"{seconds:.1f}"
 
 
 def _search(load: Workload, model: Path | None) -> list[str]:
@@ -235,10 +211,9 @@ def main() -> None:
         rows = [
             ["scikit-learn with sparse_dot_topn", *_in_child(_scikit_learn, load)],
             ["Tantivy", *_in_child(_tantivy, load)],
-            ["gramvec", _in_child(_build_spelling, load), *ours[3:6]],
+            ["gramvec", ours[0], *ours[3:6]],
         ]
-        print(table([f"{size:,} records", "Index, s", *query_columns], rows))
-        print(f"The whole collection, from a CSV file: {ours[0]} s\n", flush=True)
+        print(table([f"{size:,} records", "Index, s", *query_columns], rows), flush=True)
     if "recall" in parts:
         if not _folder(load, None).exists():
             _in_child(_build, load, None)

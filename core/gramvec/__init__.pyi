@@ -21,6 +21,7 @@ from ._base.results import (
     Ngram as Ngram,
     Pooling as Pooling,
     Status as Status,
+    WriteReport as WriteReport,
 )
 from ._collection.building import build_collection as build_collection
 from ._collection.collection import Collection as Collection, load_collection as load_collection

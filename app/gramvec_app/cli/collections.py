@@ -1,7 +1,7 @@
-"""The commands that build, search and join to a collection of the user's own records."""
+"""The commands that build, change, search and join to a collection of the user's own records."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,10 +22,12 @@ RecordsArgument = Annotated[
         help="Tables, JSON or plain lines, in files, folders or archives; - is standard input.",
     ),
 ]
+IdsArgument = Annotated[list[str], typer.Argument(metavar="ID", help="The ids of the records.")]
+HitsOption = Annotated[int, typer.Option("-k", metavar="N", help="How many hits to list.")]
 FilterOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--filter", metavar="FIELD=VALUE", help="Only records with this value (repeatable)."
+        "--filter", metavar="CONDITION", help="Such as brand=Sony or 'price>=10' (repeatable)."
     ),
 ]
 MinScoreOption = Annotated[
@@ -52,6 +54,12 @@ def index(
         list[str] | None,
         typer.Option("--field", metavar="NAME", help="A field to search (repeatable)."),
     ] = None,
+    weights: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--weight", metavar="FIELD=N", help="Make a field count N times (repeatable)."
+        ),
+    ] = None,
     id: Annotated[
         str | None,
         typer.Option(
@@ -70,32 +78,71 @@ def index(
     as_json: options.Json = False,
 ) -> None:
     """Make records searchable, as a collection."""
-    collection = console.run_job(
-        gramvec.build_collection, locals(), records=console.corpus_paths(records)
-    )
+    arguments: dict[str, Any] = locals() | {"records": console.corpus_paths(records)}
+    arguments["fields"] = _weighted(fields, arguments.pop("weights"))
+    collection = console.run_job(gramvec.build_collection, arguments)
     console.print_result(as_json, collection.info(), summarize_collection(collection))
+
+
+def upsert(
+    path: CollectionArgument,
+    records: RecordsArgument,
+    encoding: options.Encoding = "utf-8",
+    encoding_errors: options.EncodingErrors = "strict",
+    threads: ThreadsOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """Add records to a collection, or replace those with the same ids."""
+    arguments: dict[str, Any] = locals() | {"records": console.corpus_paths(records)}
+    report = console.run_job(gramvec.load_collection(arguments.pop("path")).upsert, arguments)
+    _print_write(report, f"added {report.added:,} and replaced {report.replaced:,}", as_json)
+
+
+def delete(path: CollectionArgument, ids: IdsArgument, as_json: options.Json = False) -> None:
+    """Delete records from a collection."""
+    report = gramvec.load_collection(path).delete(ids)
+    _print_write(report, f"deleted {report.deleted:,} of {len(set(ids)):,}", as_json)
+
+
+def get(path: CollectionArgument, ids: IdsArgument) -> None:
+    """Print records of a collection as JSON."""
+    collection = gramvec.load_collection(path)
+    for id in ids:
+        if (record := collection.get(id)) is None:
+            raise gramvec.QueryError(f"no record has the id {id!r:.80}")
+        console.print_json(record)
 
 
 def search(
     path: CollectionArgument,
     words: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to search for.")],
-    k: Annotated[int, typer.Option("-k", metavar="N", help="How many hits to list.")] = 10,
+    k: HitsOption = 10,
     filter: FilterOption = None,
     min_score: MinScoreOption = 0.0,
     meaning: MeaningOption = None,
     as_json: options.Json = False,
 ) -> None:
     """List the records of a collection that best match a query."""
-    conditions, collection = parse_filter(filter), console.open_collection(path)
-    query = " ".join(words)
+    collection = console.open_collection(path)
+    conditions, query = parse_filter(filter, collection.columns), " ".join(words)
     hits = collection.search(query, k, filter=conditions, min_score=min_score, meaning=meaning)
-    if as_json:
-        source = {"collection": path.absolute().name, "fingerprint": collection.fingerprint}
-        console.print_json({**source, "hits": hits})
-    elif hits:
-        _print_hits(hits, collection)
-    else:
-        console.print_note("no record matches")
+    _print_answer(hits, collection, conditions, as_json)
+
+
+def similar(
+    path: CollectionArgument,
+    id: Annotated[str, typer.Argument(metavar="ID", help="The id of a record.")],
+    k: HitsOption = 10,
+    filter: FilterOption = None,
+    min_score: MinScoreOption = 0.0,
+    meaning: MeaningOption = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the records of a collection that are most like one of them."""
+    collection = console.open_collection(path)
+    conditions = parse_filter(filter, collection.columns)
+    hits = collection.similar(id, k, filter=conditions, min_score=min_score, meaning=meaning)
+    _print_answer(hits, collection, conditions, as_json)
 
 
 def match(
@@ -120,15 +167,48 @@ def match(
     as_json: options.Json = False,
 ) -> None:
     """Write each row of a table with its best matches in a collection."""
-    arguments = locals() | {
-        "records": console.corpus_paths(records),
-        "filter": parse_filter(filter),
-    }
-    report = console.run_job(console.open_collection(arguments.pop("path")).match, arguments)
+    arguments: dict[str, Any] = locals() | {"records": console.corpus_paths(records)}
+    collection = console.open_collection(arguments.pop("path"))
+    report = console.run_job(
+        collection.match, arguments, filter=parse_filter(filter, collection.columns)
+    )
     outcome = f"{report.matched:,} of {report.rows:,} rows have a match"
     console.print_result(
         as_json, report, [[f"wrote {output}: {outcome} ({console.format_bytes(report.bytes)})"]]
     )
+
+
+def _weighted(fields: list[str] | None, weights: list[str] | None) -> dict[str, float] | None:
+    """The searched fields with their weights. A field that has a weight is searched."""
+    weighted = dict.fromkeys(fields or [], 1.0)
+    for text in weights or []:
+        field, _, number = text.rpartition("=")
+        try:
+            weighted[field] = float(number if field else "")
+        except ValueError:
+            raise gramvec.InputError(f"--weight is like title=3, and not {text!r:.60}") from None
+    return weighted or None
+
+
+def _print_write(report: "gramvec.WriteReport", outcome: str, as_json: bool) -> None:
+    console.print_result(as_json, report, [[f"{outcome}; records now: {report.size:,}"]])
+
+
+def _print_answer(
+    hits: "list[gramvec.Hit]",
+    collection: "gramvec.Collection",
+    conditions: dict[str, Any] | None,
+    as_json: bool,
+) -> None:
+    if as_json:
+        name = collection.path.absolute().name
+        console.print_json(
+            {"collection": name, "fingerprint": collection.fingerprint, "hits": hits}
+        )
+    elif hits:
+        _print_hits(hits, collection)
+    else:
+        console.print_note("; ".join(["no record matches", *collection.filter_hints(conditions)]))
 
 
 def _print_hits(hits: "list[gramvec.Hit]", collection: "gramvec.Collection") -> None:

@@ -4,7 +4,6 @@ FAISS copies fast-scan lists when it reads them, but maps plain ones. So a large
 without its lists, followed by the same packed codes as plain lists, and then by their offset.
 """
 
-import mmap
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from gramvec._ann.faiss_internals import (
 )
 from gramvec._base.arrays import Floats
 from gramvec._native.intrinsics import CACHE_LINE
+from gramvec._store.arrays import Mapped
 
 # Up to this size each process may hold a copy, and the file is an ordinary FAISS index.
 _MOST_COPIED_BYTES = 16 << 20
@@ -43,7 +43,7 @@ def write_index(index: Any, path: Path) -> None:
         file.writelines([lists, file.tell().to_bytes(_OFFSET_BYTES, "little")])
 
 
-def read_index(mapped: mmap.mmap) -> Any:
+def read_index(mapped: Mapped) -> Any:
     """Open a stored index.
 
     FAISS trusts its input, so check the file first: damage could crash the process.

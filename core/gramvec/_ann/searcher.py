@@ -3,7 +3,6 @@
 import contextlib
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import faiss
 import numpy as np
@@ -16,7 +15,7 @@ from gramvec._ann.ranking import Found, VectorTable, rank_candidates, scale_to_u
 from gramvec._ann.scanning import row_products
 from gramvec._base.arrays import ABSENT, Floats, Longs
 from gramvec._native.jit import bind
-from gramvec._store.folder import Folder
+from gramvec._store.folder import Verifiable
 
 TUNED_K = 10
 # Past this many results a full scan is exact and not much slower.
@@ -53,13 +52,13 @@ class Searcher:
     Queries are contiguous float32 unit vectors, and `excluded` are row ids.
     """
 
-    def __init__(self, table: VectorTable, folder: Folder[Any], settings: IndexInfo) -> None:
+    def __init__(self, table: VectorTable, folder: Verifiable, settings: IndexInfo) -> None:
         self._vectors, self._norms = table.vectors, table.norms
         self._tuned_candidates = min(settings.candidates, len(self._norms))
         folder.verify(INDEX_FILE)
         self._index = read_index(folder.arrays.maps[INDEX_FILE])
         if self._index.d != self._vectors.dim + self._vectors.dim % 2:
-            raise folder.damaged(f"{INDEX_FILE} belongs to other vectors")
+            raise folder.arrays.damaged(f"{INDEX_FILE} belongs to other vectors")
         self.scale_to_unit: Callable[[Floats], bool] = bind(scale_to_unit, example=(_A_QUERY,))
         self._rank = bind_ranking(table)
         self._choose_lists, self._reach = None, settings.reach or math.inf

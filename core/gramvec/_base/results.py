@@ -70,6 +70,16 @@ class Composition:
 
 
 @dataclass(slots=True, frozen=True)
+class WriteReport:
+    """How many records a write added, replaced and deleted, and the `size` that it left."""
+
+    added: int
+    replaced: int
+    deleted: int
+    size: int
+
+
+@dataclass(slots=True, frozen=True)
 class Change:
     """A `replacement` for `text[start:end]` of the given text, and its chance of being right."""
 

@@ -1,42 +1,48 @@
 """Building a collection from a user's records."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import functools
+import math
+import numbers
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
+from gramvec._base.arrays import Longs
 from gramvec._base.errors import InputError
-from gramvec._base.progress import Progress, ProgressEvent, silent
+from gramvec._base.progress import Progress, silent
 from gramvec._base.resources import available_cpus
 from gramvec._collection.collection import Collection
-from gramvec._collection.lexical.index import LexicalIndex
-from gramvec._collection.lexical.writing import SpellingWriter
 from gramvec._collection.manifest import (
     COLLECTION,
     FORMAT_VERSION,
     MODEL_PREFIX,
     CollectionManifest,
+    MeaningInfo,
 )
-from gramvec._collection.records.stored import StoredRecords
-from gramvec._collection.records.writing import RecordWriter
+from gramvec._collection.records.checking import RecordChecker
+from gramvec._collection.records.ids import IdChecker
 from gramvec._collection.searching import is_weight
-from gramvec._collection.words import WordWriter
+from gramvec._collection.segment_writing import Plan, write_segment
+from gramvec._collection.snapshot import Snapshot
 from gramvec._io.choices import EncodingErrors, field_names
 from gramvec._io.sources import Input, classify, is_own_folder
-from gramvec._io.tables.record import ReadOptions, Record, warn
+from gramvec._io.tables.record import ReadOptions, no_such_field
 from gramvec._io.textfiles import FilePath
 from gramvec._io.texts import record_batches, searched_fields
 from gramvec._model.model import Model, verified_folder
 from gramvec._store.atomic import scratch_beside
-from gramvec._store.draft import Draft
+from gramvec._store.changing import stopping_changes
+from gramvec._store.draft import FolderDraft
 from gramvec._store.replacing import check_output
+
+_USUAL_ID = "id"
 
 
 def build_collection(
     records: Input,
     output: FilePath,
     *,
-    fields: str | Sequence[str] | None = None,
+    fields: str | Sequence[str] | Mapping[str, float] | None = None,
     id: str | None = None,
     model: Model | FilePath | None = None,
     meaning: float | None = None,
@@ -50,9 +56,11 @@ def build_collection(
 
     Args:
         records: CSV, TSV, JSON or Parquet files, folders, archives, a data frame, or dicts.
+            With none, such as `[]`, the collection starts empty.
         output: The collection's folder.
-        fields: The field to search, or several. All others are kept too. Without one, the input
-            is plain lines, and each becomes a record with the field `text`.
+        fields: The field to search, or several, or a dict of them with their weights. All others
+            are kept too. Without one, the input is plain lines, and each becomes a record with the
+            field `text`.
         id: The field that identifies a record. By default it is one named `id` if that is
             complete and distinct, and otherwise the row's number, counted from 0.
         model: A model or its folder, to search by meaning too. The collection keeps a copy.
@@ -67,36 +75,52 @@ def build_collection(
         products = gramvec.build_collection("products.csv", "products", fields=["title"], id="sku")
     """
     _check_settings(id, model, meaning, threads)
-    reading = ReadOptions(field_names(fields), encoding, encoding_errors, whole_records=True)
-    names = searched_fields(reading)
-    threads, progress = threads or available_cpus(), progress or silent
+    weights = _checked_weights(fields)
+    names = field_names(list(fields) if isinstance(fields, Mapping) else fields)
+    reading = ReadOptions(names, encoding, encoding_errors, whole_records=True)
+    searched, progress = searched_fields(reading), progress or silent
     target = _checked_target(Path(output), force)
     model_folder = None if model is None else verified_folder(model)
-    with scratch_beside(target) as scratch:
-        draft = Draft(scratch, target, COLLECTION, force)
-        batches = record_batches(*classify(records), reading)
-        stored, facts = _write_records(draft, batches, names, id, threads, progress)
-        meaning_info = None
+    blank = CollectionManifest(
+        format_version=FORMAT_VERSION,
+        gramvec_version="",
+        created=0,
+        files={},
+        fingerprint="",
+        fields=searched,
+        weights=[weights.get(field, 1.0) for field in searched],
+        id=id,
+        model=model_folder.manifest if model_folder else None,
+        meaning=MeaningInfo(weight=meaning, chosen_weight=0) if model_folder else None,
+    )
+    checker = RecordChecker(IdChecker(id, is_settled=False))
+    with scratch_beside(target) as scratch, stopping_changes(target):
+        draft = FolderDraft(scratch, target, COLLECTION, force)
         if model_folder is not None:
-            # Collections without a model never pay for importing FAISS.
-            from gramvec._collection.dense.building import write_meaning
-
             draft.copy_files(model_folder, prefix=MODEL_PREFIX)
-            spelling = LexicalIndex(draft.arrays(), facts["size"], facts["ngrams"])
-            meaning_info = write_meaning(
-                draft, model_folder, stored, spelling, meaning, threads, progress
-            )
-        manifest = CollectionManifest(
-            **draft.listing(),
-            **facts,
-            format_version=FORMAT_VERSION,
-            fingerprint="",
-            fields=names,
-            model=model_folder.manifest if model_folder else None,
-            meaning=meaning_info,
+        manifest = write_segment(
+            draft.folder,
+            target,
+            Plan(Snapshot(blank, [], model_folder)),
+            checker.check(record_batches(*classify(records), reading), progress),
+            functools.partial(_check_texts, checker, reading),
+            threads or available_cpus(),
+            progress,
         )
-        draft.commit(manifest.model_copy(update={"fingerprint": manifest.digest()}))
+        id = checker.ids.field if checker.size else id or _USUAL_ID
+        manifest = manifest.changed(id=id, columns=list(checker.columns))
+        draft.commit(manifest.changed(origin=manifest.fingerprint))
         return Collection(output)
+
+
+def _checked_weights(fields: object) -> dict[str, float]:
+    weights = fields if isinstance(fields, Mapping) else {}
+    for field, weight in weights.items():
+        if not isinstance(weight, numbers.Real) or not 0 < float(weight) < math.inf:
+            raise InputError(
+                f"the weight of {field!r} must be a number above 0, not {weight!r:.80}"
+            )
+    return {field: float(weight) for field, weight in weights.items()}
 
 
 def _check_settings(id: object, model: object, meaning: float | None, threads: object) -> None:
@@ -119,42 +143,18 @@ def _checked_target(output: Path, force: bool) -> Path:
     return target
 
 
-def _write_records(
-    draft: Draft,
-    batches: Iterator[list[Record]],
-    fields: list[str],
-    id: str | None,
-    threads: int,
-    progress: Progress,
-) -> tuple[StoredRecords, dict[str, Any]]:
-    """Store the records, their spelling index and their words. Also return facts about them."""
-    words, without_text, first_gap = WordWriter(), 0, ""
-    with contextlib.ExitStack() as files:
-        writer, spelling = RecordWriter(draft, files, fields, id), SpellingWriter(draft, files)
-        for batch in batches:
-            words.add(texts := writer.add(batch))
-            if not all(has_text := spelling.add(texts)):
-                without_text += has_text.count(False)
-                first_gap = first_gap or batch[has_text.index(False)].place
-            progress(ProgressEvent("reading", writer.size, None, "records"))
-        writer.finish()
-    if without_text == writer.size:
-        named = " or ".join(map(repr, fields))
+def _check_texts(checker: RecordChecker, reading: ReadOptions, textless: Longs) -> None:
+    """Refuse records that lack a searched field or any text, and warn if only some do."""
+    if not checker.size:
+        if not reading.fields:
+            raise InputError(
+                "the input holds no records; name `fields` to start an empty collection"
+            )
+        return
+    for field in reading.fields:
+        if field not in checker.columns:
+            raise no_such_field(f"no record has the field {field!r}", checker.columns, "fields")
+    if len(textless) == checker.size:
+        named = " or ".join(map(repr, searched_fields(reading)))
         raise InputError(f"no record has any text in {named}; choose other `fields`")
-    stored = StoredRecords(draft.arrays(), writer.size, fields, InputError)
-    writer.ids.finish(stored)
-    if without_text:
-        warn(
-            f"there is no text in {without_text:,} of {writer.size:,} records, starting with "
-            f"{first_gap}; they are kept, but no search finds them"
-        )
-    ngrams = spelling.write_index(threads, progress)
-    words.write(draft)
-    return stored, {
-        "size": writer.size,
-        "columns": list(writer.columns),
-        "id": writer.ids.field,
-        "without_text": without_text,
-        "largest_record": writer.largest,
-        "ngrams": ngrams,
-    }
+    checker.report_textless(textless)

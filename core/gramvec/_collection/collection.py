@@ -1,30 +1,37 @@
-"""A loaded collection and the searches that it answers."""
+"""A loaded collection: the searches that it answers, and the writes that it takes."""
 
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from gramvec._base.arrays import spans
-from gramvec._base.errors import ModelError, QueryError
+from gramvec._base.errors import InputError, ModelError, QueryError
 from gramvec._base.progress import Progress, silent
 from gramvec._base.resources import available_cpus
-from gramvec._base.results import MIN_CONFIDENCE, Correction, Hit
+from gramvec._base.results import MIN_CONFIDENCE, Correction, Hit, WriteReport
+from gramvec._base.threads import map_on_threads
+from gramvec._collection.changing import Change
 from gramvec._collection.correcting import collection_corrector
 from gramvec._collection.folder import CollectionFolder
+from gramvec._collection.hints import filter_hints
 from gramvec._collection.records.filters import Filter
+from gramvec._collection.records.ids import given_id
 from gramvec._collection.searching import RecordFinder
+from gramvec._collection.snapshot import SelectedFilter
 from gramvec._io.arguments import not_strings, string_list
 from gramvec._io.choices import EncodingErrors, field_names
+from gramvec._io.sources import Input, classify
 from gramvec._io.tables.record import ReadOptions
 from gramvec._io.textfiles import FilePath
+from gramvec._io.texts import record_batches
 from gramvec._model.model import Model
 from gramvec._spelling.corrector import Corrector
 
 if TYPE_CHECKING:
     from gramvec._collection.matching.joining import MatchReport
-    from gramvec._io.sources import Input
 
 _QUERIES_IN_A_TASK = 16
 
@@ -45,62 +52,86 @@ def load_collection(path: FilePath, *, verify: bool = False) -> "Collection":
     return collection
 
 
+class _Version:
+    """One version of a collection, with what its queries need, made when first needed."""
+
+    def __init__(self, folder: CollectionFolder, earlier: "_Version | None" = None) -> None:
+        self.folder, self.snapshot, self.manifest = folder, folder.snapshot, folder.manifest
+        held = self.snapshot.model_folder
+        if earlier is not None and earlier.snapshot.model_folder is held:
+            self.model: Callable[[], Model | None] = earlier.model
+        else:
+            self.model = cache(lambda: None if held is None else _HeldModel(held))
+
+    @cached_property
+    def finder(self) -> RecordFinder:
+        return RecordFinder(self.snapshot)
+
+    @cached_property
+    def corrector(self) -> Corrector:
+        return collection_corrector(self.snapshot, self.model())
+
+
 class Collection:
-    """Searchable records on disk, opened as by `load_collection`. Threads may share one."""
+    """Searchable records on disk, opened as by `load_collection`. Threads may share one.
+
+    It shows the folder as it was when opened, or at its own last write. See `latest`.
+    """
 
     def __init__(self, path: FilePath) -> None:
-        self._folder = CollectionFolder(path)
+        self._path, self._version = Path(path), _Version(CollectionFolder(path))
 
     def __repr__(self) -> str:
         return f"<gramvec.Collection {str(self.path)!r}: {len(self):,} records>"
 
     def __len__(self) -> int:
-        return self._folder.manifest.size
+        return self._version.manifest.size
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Pickle the path and the fingerprint only: another process maps the folder itself."""
-        return load_collection, (self._folder.location,), self.fingerprint
+        """Pickle only the path and which build it was: another process maps the folder itself."""
+        return load_collection, (self._version.folder.location,), self._version.manifest.origin
 
-    def __setstate__(self, fingerprint: str) -> None:
-        """Refuse to unpickle as a collection of other records."""
-        if fingerprint != self.fingerprint:
+    def __setstate__(self, origin: str) -> None:
+        """Refuse to unpickle as a collection that was built again. Writes since then are seen."""
+        if origin != (found := self._version.manifest.origin):
             raise ModelError(
-                f"the pickled collection had the fingerprint {fingerprint}, but {self.path} now "
-                f"holds {self.fingerprint}; put the old collection back, or load the new one"
+                f"the pickled collection was built with the fingerprint {origin}, but {self.path} "
+                f"now holds {found}; put the old collection back, or load the new one"
             )
 
     def __copy__(self) -> "Collection":
-        """Share the collection, which never changes, even if its folder does."""
-        return self
+        """Share the open files. A write through either leaves what the other shows unchanged."""
+        other = object.__new__(type(self))
+        other._path, other._version = self._path, self._version
+        return other
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Collection":
-        return self
+        return self.__copy__()
 
     @property
     def path(self) -> Path:
         """The folder that the collection was loaded from."""
-        return self._folder.path
+        return self._path
 
     @property
     def fields(self) -> list[str]:
         """The fields that are searched."""
-        return list(self._folder.manifest.fields)
+        return list(self._version.manifest.fields)
 
     @property
     def columns(self) -> list[str]:
-        """Every field that some record has, in order of first appearance."""
-        return list(self._folder.manifest.columns)
+        """Every field that some record has or had, in order of first appearance."""
+        return list(self._version.manifest.columns)
 
     @property
     def fingerprint(self) -> str:
         """A short digest that changes whenever the records or their scores do."""
-        return self._folder.manifest.fingerprint
+        return self._version.manifest.fingerprint
 
-    @cached_property
+    @property
     def model(self) -> Model | None:
         """The collection's own copy of the model that it was built with, if there was one."""
-        folder = self._folder.model_folder
-        return None if folder is None else _HeldModel(folder)
+        return self._version.model()
 
     def info(self) -> dict[str, Any]:
         """Return the manifest: size, fields, columns, id, model, meaning, fingerprint and files.
@@ -108,17 +139,7 @@ class Collection:
         Example:
             products.info()["size"]
         """
-        return self._folder.manifest.model_dump(mode="json")
-
-    def record(self, row: int) -> dict[str, Any]:
-        """Return a record by its place in the input, counted from 0.
-
-        Example:
-            products.record(0)["title"]
-        """
-        if not -len(self) <= row < len(self):
-            raise IndexError(f"there is no row {row:,} among {len(self):,} records")
-        return self._folder.records.read(row % len(self))
+        return self._version.manifest.model_dump(mode="json")
 
     def verify(self) -> None:
         """Compare the files with their checksums, and raise `ModelError` if one is damaged.
@@ -128,7 +149,115 @@ class Collection:
         Example:
             products.verify()
         """
-        self._folder.verify()
+        self._version.folder.verify()
+
+    def is_latest(self) -> bool:
+        """Tell whether the folder is still as this object shows it. That takes microseconds.
+
+        Example:
+            products.is_latest()
+        """
+        return self._version.folder.is_latest()
+
+    def latest(self, *, verify: bool = False) -> "Collection":
+        """Return the collection as it is on disk now, which is this object if nothing has changed.
+
+        Args:
+            verify: Check the files against their checksums, but for those checked before.
+
+        Example:
+            products = products.latest()
+        """
+        version, newest = self._version, self
+        if (folder := version.folder.latest()) is not version.folder:
+            newest = self.__copy__()
+            newest._version = _Version(folder, version)
+        if verify:
+            folder.verify()
+        return newest
+
+    def record(self, row: int) -> dict[str, Any]:
+        """Return a record by its place, counted from 0. They are in order of their last writing.
+
+        Example:
+            products.record(0)["title"]
+        """
+        snapshot = self._version.snapshot
+        if not -(size := snapshot.manifest.size) <= row < size:
+            raise IndexError(f"there is no row {row:,} among {size:,} records")
+        return snapshot.read(int(snapshot.live_rows(np.array([row % size]))[0]))
+
+    def get(self, id: str | int) -> dict[str, Any] | None:
+        """Return the record with an id, or None if there is none.
+
+        Example:
+            products.get("sku-1")
+        """
+        snapshot = self._version.snapshot
+        row = snapshot.row_of(given_id(id, "id"))
+        return None if row is None else snapshot.read(row)
+
+    def upsert(
+        self,
+        records: Input,
+        *,
+        encoding: str = "utf-8",
+        encoding_errors: EncodingErrors = "strict",
+        threads: int | None = None,
+        progress: Progress | None = None,
+    ) -> WriteReport:
+        """Add records, or replace whole those with the same ids. Either all are stored, or none.
+
+        They are on disk when this returns, and this object shows them at once.
+
+        Args:
+            records: A dict, or anything that `build_collection` reads. The rest are as for that.
+
+        Example:
+            products.upsert([{"sku": "sku-1", "title": "Sony TV", "price": 399}])
+        """
+        manifest = self._version.folder.latest().manifest
+        if manifest.id is None:
+            raise InputError(
+                f"the collection {self.path} numbers its records, so an upsert cannot tell which "
+                "ones it replaces; build it again with an `id`"
+            )
+        needed = field_names([manifest.id, *manifest.fields])
+        reading = ReadOptions(needed, encoding, encoding_errors, whole_records=True)
+        batches = record_batches(
+            *classify([records] if isinstance(records, dict) else records), reading
+        )
+        return self._apply(Change(manifest, batches, progress or silent), threads)
+
+    def delete(self, ids: Iterable[str | int] | str | int) -> WriteReport:
+        """Delete the records with these ids, all or none. An id that no record has is passed over.
+
+        They are gone from the disk's collection when this returns, and from this object.
+
+        Example:
+            products.delete(["sku-1", "sku-2"]).deleted
+        """
+        several = ids if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
+        deleting = [given_id(id, "ids") for id in several]
+        manifest = self._version.folder.latest().manifest
+        return self._apply(Change(manifest, [], silent, deleting), None)
+
+    def select(self, filter: Filter | None) -> Filter | None:
+        """Work out a filter once. Pass the result as the `filter` of any number of searches.
+
+        Example:
+            cheap = products.select({"price": {"lt": 50}})
+        """
+        snapshot = self._version.snapshot
+        return filter and SelectedFilter(filter, snapshot)
+
+    def filter_hints(self, filter: Filter | None) -> list[str]:
+        """Say which of a filter's values no record has, but some have in another case or spacing.
+
+        Example:
+            products.filter_hints({"brand": "sony"})
+        """
+        return list(filter_hints(filter or {}, self._version.snapshot))
 
     def search(
         self,
@@ -145,7 +274,8 @@ class Collection:
         Args:
             query: Any text.
             k: The most hits to return.
-            filter: For each field, the value that a record must have, or a list to choose from.
+            filter: For each field, the value that a record must have, a list to choose from, or
+                a range such as `{"gte": 10, "lt": 50}`.
             min_score: Leave out hits with a lower score. Scores run from 0 to 1.
             meaning: The weight of meaning against spelling, from 0 to 1. None lets gramvec choose.
             exact: Score every record instead of using the indexes.
@@ -158,7 +288,29 @@ class Collection:
             raise QueryError("query must be text (str); `search_many` takes a list", "query")
         if not_strings([query], "query"):
             raise QueryError("query is not valid Unicode: it holds a lone surrogate", "query")
-        return self._finder.find(query, self._finder.options(k, filter, min_score, meaning, exact))
+        finder = self._version.finder
+        return finder.find(query, finder.options(k, filter, min_score, meaning, exact))
+
+    def similar(
+        self,
+        id: str | int,
+        k: int = 10,
+        *,
+        filter: Filter | None = None,
+        min_score: float = 0.0,
+        meaning: float | None = None,
+        exact: bool = False,
+    ) -> list[Hit]:
+        """Find the records most like the one with an id, without itself. The rest is as `search`.
+
+        Example:
+            products.similar("sku-1", k=3)
+        """
+        version = self._version
+        if (row := version.snapshot.row_of(given_id(id, "id"))) is None:
+            raise QueryError(f"no record has the id {id!r:.80}", "id")
+        finder = version.finder
+        return finder.similar(row, finder.options(k, filter, min_score, meaning, exact))
 
     def search_many(
         self,
@@ -181,7 +333,7 @@ class Collection:
         Example:
             best = products.search_many(orders["description"], k=1, min_score=0.5)
         """
-        texts, finder = string_list(queries, "queries"), self._finder
+        texts, finder = string_list(queries, "queries"), self._version.finder
         if error := not_strings(texts, "queries"):
             raise error
         if threads is not None and (not isinstance(threads, int) or threads < 1):
@@ -191,11 +343,8 @@ class Collection:
         def find_all(span: tuple[int, int]) -> list[list[Hit]]:
             return [finder.find(text, options) for text in texts[slice(*span)]]
 
-        if threads == 1 or len(texts) <= _QUERIES_IN_A_TASK:
-            return find_all((0, len(texts)))
-        with ThreadPoolExecutor(threads or available_cpus(), "search") as pool:
-            tasks = pool.map(find_all, spans(len(texts), _QUERIES_IN_A_TASK))
-            return [hits for task in tasks for hits in task]
+        tasks = map_on_threads(find_all, spans(len(texts), _QUERIES_IN_A_TASK), threads)
+        return [hits for task in tasks for hits in task]
 
     def correct(self, text: str, *, min_confidence: float = MIN_CONFIDENCE) -> Correction:
         """Mend, split and join a query's words, to those of the records' searched fields.
@@ -207,11 +356,11 @@ class Collection:
         Example:
             products.search(products.correct("sony head phnes").text)
         """
-        return self._corrector.correct(text, min_confidence)
+        return self._version.corrector.correct(text, min_confidence)
 
     def match(
         self,
-        records: "Input",
+        records: Input,
         output: FilePath,
         *,
         fields: str | Sequence[str] | None = None,
@@ -241,9 +390,12 @@ class Collection:
         """
         from gramvec._collection.matching.joining import match_records
 
+        fixed = self.__copy__()  # Other threads may write through this one.
+        selected = fixed.select(filter)
+
         def search(texts: list[str]) -> list[list[Hit]]:
-            return self.search_many(
-                texts, k, filter=filter, min_score=min_score, meaning=meaning, threads=threads
+            return fixed.search_many(
+                texts, k, filter=selected, min_score=min_score, meaning=meaning, threads=threads
             )
 
         search([])  # Refuses a wrong option before anything is read.
@@ -251,16 +403,14 @@ class Collection:
         reading = ReadOptions(
             names, encoding, encoding_errors, whole_records=True, row_by_row=bool(names)
         )
-        manifest, path = self._folder.manifest, Path(output)
+        manifest, path = fixed._version.manifest, Path(output)
         return match_records(manifest, search, k, records, reading, path, force, progress or silent)
 
-    @cached_property
-    def _corrector(self) -> Corrector:
-        return collection_corrector(self._folder, self.model)
-
-    @cached_property
-    def _finder(self) -> RecordFinder:
-        return RecordFinder(self._folder)
+    def _apply(self, change: Change, threads: int | None) -> WriteReport:
+        # Inside the block no other thread writes, so this object never goes back a version.
+        with change.applied(self._version.folder, threads or available_cpus()) as (folder, report):
+            self._version = _Version(folder, self._version)
+        return report
 
 
 class _HeldModel(Model):

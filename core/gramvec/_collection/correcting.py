@@ -5,7 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from gramvec._collection.folder import CollectionFolder
+from gramvec._collection.lexical.index import LexicalIndex
+from gramvec._collection.snapshot import Snapshot
 from gramvec._collection.words import TOKENIZER, split_words
 from gramvec._model.model import Model
 from gramvec._spelling.context import Surroundings
@@ -18,17 +19,17 @@ _RECORDS = 20
 _CHARACTERS_OF_A_RECORD = 1000
 
 
-def collection_corrector(folder: CollectionFolder, model: Model | None) -> Corrector:
+def collection_corrector(snapshot: Snapshot, model: Model | None) -> Corrector:
     """Make a corrector of a collection's words. Those of its model are known to be real."""
-    lexicon = read_lexicon(folder.arrays, get_tokenizer(TOKENIZER).key)
-    return Corrector(lexicon, RecordJudge(folder), None if model is None else model._lexicon)
+    lexicon = read_lexicon(snapshot.segments[0].arrays, get_tokenizer(TOKENIZER).key)
+    return Corrector(lexicon, RecordJudge(snapshot), None if model is None else model._lexicon)
 
 
 class RecordJudge:
     """Expects half of a query's words to be drawn from the records that its other words find."""
 
-    def __init__(self, folder: CollectionFolder) -> None:
-        self._index, self._records = folder.spelling, folder.records
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._index, self._records = LexicalIndex(snapshot), snapshot
         self._tokenizer = get_tokenizer(TOKENIZER)
 
     def __call__(self, stretch: list[Reading], around: Surroundings) -> None:

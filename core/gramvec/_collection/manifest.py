@@ -2,30 +2,24 @@
 
 import json
 import os
+import re
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
 import xxhash
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from gramvec._ann.index_info import INDEX_FILE, IndexInfo
+from gramvec._ann.index_info import IndexInfo
+from gramvec._collection import format_1
 from gramvec._io.textfiles import FilePath
 from gramvec._model import manifest as models
 from gramvec._model.folder import MODEL
 from gramvec._store.folder import MANIFEST, FolderManifest, Kind, ManifestPart
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MODEL_PREFIX = "model."
 
-_ARRAYS = (
-    *("record_text", "record_offsets", "filter_keys", "filter_blocks"),
-    *("spelling_text", "spelling_offsets", "spelling_norms", "spelling_scales"),
-    *("ngram_keys", "ngram_slots", "ngram_frequencies"),
-    *("segment_starts", "segment_lists", "list_starts", "postings"),
-    *("word_text", "word_offsets", "word_slots", "word_counts"),
-    *("spelling_groups", "spelling_starts", "spelling_words", "spelling_summaries"),
-)
-_OPTIONAL_ARRAYS = ("vectors", "vector_scales", "vector_norms", "vector_centre", "word_weights")
+_SEGMENT_FILE = re.compile(r"segment-\d+\.npy\.tar")
 
 
 class MeaningInfo(ManifestPart):
@@ -33,20 +27,46 @@ class MeaningInfo(ManifestPart):
 
     weight: float | None = Field(ge=0, le=1)
     chosen_weight: float = Field(ge=0, le=1)
-    index: IndexInfo
+
+
+class SegmentInfo(ManifestPart):
+    """Its `ngrams` and `without_text` are less those of the records that it deletes."""
+
+    number: int  # Each write takes the next.
+    rows: int = Field(ge=0)
+    deleted: int = Field(ge=0)  # How many rows of earlier segments it deletes.
+    ngrams: int
+    without_text: int
+    largest_record: int
+    index: IndexInfo | None = None  # of its vectors, if there are enough for one
+    index_checksum: str | None = None
+
+    @property
+    def file(self) -> str:
+        return f"segment-{self.number}.npy.tar"
 
 
 class CollectionManifest(FolderManifest):
+    """The counts are those of the live records."""
+
     format: Literal["gramvec-collection"] = "gramvec-collection"
-    size: int = Field(ge=1)
+    origin: str = ""  # The fingerprint that it was built with, which writes leave alone.
+    size: int = Field(default=0, ge=0)
     fields: list[str]
-    columns: list[str]
+    weights: list[float]  # of the fields
+    columns: list[str] = Field(default=[])
     id: str | None  # None if the ids are row numbers
-    without_text: int
-    largest_record: int  # in bytes of JSON
-    ngrams: int  # in all records, repeats included
+    without_text: int = 0
+    largest_record: int = 0  # in bytes of JSON
+    ngrams: int = 0  # in all records, repeats included
     model: models.Manifest | None
     meaning: MeaningInfo | None
+    segments: list[SegmentInfo] = Field(default=[])
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_format_1(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return format_1.manifest_fields(fields) if fields["format_version"] == 1 else fields
 
     def fault(self) -> str | None:
         if self.fingerprint != self.digest():
@@ -55,28 +75,37 @@ class CollectionManifest(FolderManifest):
             return None
         if self.model.format_version > models.FORMAT_VERSION:
             return "its model is from a newer release of gramvec"
-        held = {INDEX_FILE, *(MODEL_PREFIX + name for name in self.model.files)}
-        if unlisted := held - self.files.keys():
-            return f"{MANIFEST} does not list {min(unlisted)}"
         return self.model.fault()
+
+    def changed(self, **fields: Any) -> Self:
+        """A copy with other values in these fields, and the fingerprint that they give."""
+        copy = self.model_copy(update=fields)
+        return copy.model_copy(update={"fingerprint": copy.digest()})
 
     def digest(self) -> str:
         """Work out the fingerprint. Equal ones mean the same records with the same scores."""
-        arrays = {name: file.xxh128 for name, file in self.files.items() if name.endswith(".npy")}
-        parts = [
-            [self.size, self.fields, self.columns, self.id, self.ngrams],
-            self.model and self.model.fingerprint,
-            self.meaning and [self.meaning.weight, self.meaning.chosen_weight],
-            sorted(arrays.items()),
-        ]
-        return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())
+        # Without the defaults, a later release can add a field and get the same fingerprints.
+        left_out = {"gramvec_version", "created", "fingerprint", "origin", "model"}
+        parts: Any = self.model_dump(exclude=left_out, exclude_defaults=True)
+        parts["model"] = self.model and self.model.fingerprint
+        if self.format_version == 1:
+            parts = format_1.fingerprinted(parts)
+        return xxhash.xxh3_64_hexdigest(json.dumps(parts, sort_keys=True).encode())
+
+
+def holds_records(name: str) -> bool:
+    """Tell whether a file of this name is a segment, or a part of one in format 1."""
+    return bool(_SEGMENT_FILE.fullmatch(name)) or name in format_1.FILES
 
 
 def _is_whole_collection(names: set[str]) -> bool:
-    required = {f"{name}.npy" for name in _ARRAYS}
-    optional = {INDEX_FILE, *(f"{name}.npy" for name in _OPTIONAL_ARRAYS)}
-    held = {name.removeprefix(MODEL_PREFIX) for name in names - required - optional}
-    return required <= names and (not held or MODEL.is_unmistakable(held))
+    held = {name for name in names if name.startswith(MODEL_PREFIX)}
+    is_model = not held or f"{MODEL_PREFIX}word_slots.npy" in held
+    return is_model and _has_records(names) and all(map(holds_records, names - held))
+
+
+def _has_records(names: set[str]) -> bool:
+    return "record_offsets.npy" in names or any(map(_SEGMENT_FILE.fullmatch, names))
 
 
 COLLECTION = Kind(
@@ -86,6 +115,7 @@ COLLECTION = Kind(
     made_by="`gramvec index`",
     advice_for_file="if it holds records, make one with `gramvec index {path} -o COLLECTION`",
     is_unmistakable=_is_whole_collection,
+    is_leftover=holds_records,
     mistaken_for={"gramvec": MODEL.noun},
 )
 
@@ -102,5 +132,5 @@ def is_collection(path: FilePath) -> bool:
     try:
         found = json.loads(Path(path, MANIFEST).read_bytes())["format"]
     except (OSError, ValueError, RecursionError, LookupError, TypeError):
-        return os.path.exists(Path(path, "record_offsets.npy"))  # noqa: PTH110 - never raises
+        return _has_records(set(next(os.walk(path), ("", [], []))[2]))
     return bool(found == CollectionManifest.model_fields["format"].default)

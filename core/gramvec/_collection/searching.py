@@ -10,10 +10,10 @@ import numpy as np
 from gramvec._base.arrays import Floats, Longs, spans
 from gramvec._base.errors import QueryError
 from gramvec._base.results import Hit
-from gramvec._collection.folder import CollectionFolder
+from gramvec._collection.lexical.index import LexicalIndex
 from gramvec._collection.lexical.scoring import Query, Scores
 from gramvec._collection.records.filters import Filter, Selection
-from gramvec._collection.records.ids import id_of
+from gramvec._collection.snapshot import Snapshot
 from gramvec._model.neighbors import check_k
 
 if TYPE_CHECKING:
@@ -43,21 +43,22 @@ def is_weight(value: object) -> bool:
 class RecordFinder:
     """Answers queries with hits."""
 
-    def __init__(self, folder: CollectionFolder) -> None:
-        self._records, self._filters = folder.records, folder.filters
-        self._spelling, self._id = folder.spelling, folder.manifest.id
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._spelling = snapshot, LexicalIndex(snapshot)
         self._meaning: DenseIndex | None = None
-        if folder.model_folder and folder.manifest.meaning:
+        if snapshot.model_folder and snapshot.manifest.meaning:
             # Collections without a model never pay for importing FAISS.
             from gramvec._collection.dense import index
 
-            self._meaning = index.DenseIndex(folder, folder.model_folder, folder.manifest.meaning)
+            self._meaning = index.DenseIndex(
+                snapshot, snapshot.model_folder, snapshot.manifest.meaning
+            )
 
     def options(
         self, k: int, filter: Filter | None, min_score: float, meaning: float | None, exact: bool
     ) -> SearchOptions:
         """Check a search's options, and work out its filter."""
-        k = min(check_k(k), len(self._records))
+        k = min(check_k(k), self._snapshot.manifest.size)
         if not is_weight(min_score):
             problem = f"min_score must be a number from 0 to 1, not {min_score!r:.80}"
             raise QueryError(problem, "min_score")
@@ -67,8 +68,8 @@ class RecordFinder:
         if meaning and self._meaning is None:
             problem = "this collection has no model, so meaning must be 0 or left out"
             raise QueryError(f"{problem}; build it again with a model", "meaning")
-        selection = self._filters.select(filter)
-        count = len(self._records) if selection is None else selection.count
+        selection = self._snapshot.select(filter)
+        count = self._snapshot.rows if selection is None else selection.count
         return SearchOptions(
             k, selection, min_score, meaning, exact or count <= _MOST_SCORED_OUTRIGHT
         )
@@ -92,11 +93,17 @@ class RecordFinder:
             rows, parts = rows[best], parts[:, best]
         return list(map(self._hit, rows.tolist(), *parts.tolist()))
 
+    def similar(self, row: int, options: SearchOptions) -> list[Hit]:
+        """Search for a record's text, and leave the record out."""
+        own = self._snapshot.id_of(row, self._snapshot.read(row))
+        hits = self.find(self._snapshot.texts([row])[0], options._replace(k=options.k + 1))
+        return [hit for hit in hits if hit.id != own][: options.k]
+
     def _blocks(self, options: SearchOptions) -> Iterator[Longs]:
         """Yield every row that passes the filter, in order."""
         if options.selection is not None:
             return options.selection.blocks()
-        return (np.arange(*span) for span in spans(len(self._records), _SCORED_AT_ONCE))
+        return (np.arange(*span) for span in spans(self._snapshot.rows, _SCORED_AT_ONCE))
 
     def _proposed(
         self, query: Query, vector: Floats | None, weight: float, options: SearchOptions
@@ -104,7 +111,7 @@ class RecordFinder:
         rows = self._spelling.candidates(query, options.k, options.selection)
         if self._meaning is None or vector is None or not weight:
             return [np.sort(rows)]
-        near = self._meaning.candidates(vector, options.k, options.selection, self._blocks(options))
+        near = self._meaning.candidates(vector, options.k, options.selection)
         return [np.union1d(rows, near)]
 
     def _score(self, query: Query, vector: Floats | None, weight: float, rows: Longs) -> Scores:
@@ -117,6 +124,6 @@ class RecordFinder:
         return parts.round(_DECIMALS)
 
     def _hit(self, row: int, score: float, spelling: float, meaning: float) -> Hit:
-        record = self._records.read(row)
-        name = str(row) if self._id is None else id_of(record, self._id)
+        record = self._snapshot.read(row)
+        name = self._snapshot.id_of(row, record)
         return Hit(name, score, spelling, None if self._meaning is None else meaning, record)

@@ -98,7 +98,8 @@ def find_files(paths: Iterable[FilePath]) -> list[File]:
 
 def is_own_folder(names: Collection[str]) -> bool:
     """Tell from the names in a folder whether it is a model, a collection or a checkpoint."""
-    return any(own.issubset(names) for own in _OWN_FILES)
+    has_segment = "manifest.json" in names and any(name.endswith(".npy.tar") for name in names)
+    return has_segment or any(own.issubset(names) for own in _OWN_FILES)
 
 
 def _files_at(path: FilePath, above: tuple[Path, ...]) -> Iterator[File]:

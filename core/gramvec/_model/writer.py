@@ -26,7 +26,7 @@ from gramvec._model.manifest import (
 from gramvec._model.neighbors import word_table
 from gramvec._spelling.spelling_index import build_spelling_index
 from gramvec._store.atomic import explain_write_errors, flush, scratch_beside
-from gramvec._store.draft import Draft
+from gramvec._store.draft import FolderDraft
 from gramvec._store.replacing import check_output
 from gramvec._tables.encoders import FLOAT32, Encoder
 from gramvec._tables.ngram_index import NgramIndex, build_ngram_index
@@ -53,7 +53,7 @@ def draft_model(path: str | os.PathLike[str], force: bool = False) -> Iterator["
         yield ModelDraft(scratch, target, MODEL, force)
 
 
-class ModelDraft(Draft):
+class ModelDraft(FolderDraft):
     """A model in the making.
 
     It needs a vocabulary and the table `vectors`. N-grams take an index and `ngram_vectors`.

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from gramvec._base.arrays import Array
 from gramvec._store.atomic import explain_write_errors
 
+Mapped = mmap.mmap | memoryview
 Append = Callable[[ArrayLike], None]
 
 NPY_HEADER_BYTES = 128
@@ -60,21 +61,26 @@ def map_file(path: Path) -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-def checksum(mapped: mmap.mmap) -> str:
+def release_pages(mapped: Mapped, *span: int) -> None:
+    """Leave a file's pages, or a (start, length) of them, to the system's cache."""
+    if isinstance(mapped, mmap.mmap):
+        mapped.madvise(mmap.MADV_DONTNEED, *span)
+
+
+def checksum(mapped: Mapped) -> str:
     digest = xxhash.xxh3_128()
     view = memoryview(mapped)
     for start in range(0, len(mapped), _CHECKSUM_BLOCK):
         block = view[start : start + _CHECKSUM_BLOCK]
         digest.update(block)
-        # The pages stay in the file cache, but no longer count as this process's memory.
-        mapped.madvise(mmap.MADV_DONTNEED, start, len(block))
+        release_pages(mapped, start, len(block))
     return digest.hexdigest()
 
 
 class Arrays:
     """Mapped `.npy` files by name. Kernels trust shapes, so each is checked on the way out."""
 
-    def __init__(self, maps: Mapping[str, mmap.mmap], damaged: Callable[[str], Exception]) -> None:
+    def __init__(self, maps: Mapping[str, Mapped], damaged: Callable[[str], Exception]) -> None:
         self.maps, self.damaged = maps, damaged
 
     def __contains__(self, name: str) -> bool:

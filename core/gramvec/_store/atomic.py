@@ -30,10 +30,16 @@ def scratch_beside(path: Path) -> Iterator[Path]:
     # What a killed writer left is known by this name, which nobody else would choose.
     prefix = f".{path.name}.partial-gramvec-"
     folder = path.parent / (prefix + secrets.token_hex(4))
+
+    def refuse(_: int) -> None:
+        raise InputError(
+            f"another run is writing {path}; wait for it to end, or choose another output"
+        )
+
     with _unwinding_on_sigterm(), contextlib.ExitStack() as stack:
         with explain_write_errors(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            if stack.enter_context(_writer_lock(path)):
+            if stack.enter_context(locked(path.parent / f".{path.name}.gramvec-lock", refuse)):
                 for leftover in path.parent.glob(glob.escape(prefix) + "[0-9a-f]" * 8):
                     shutil.rmtree(leftover, ignore_errors=True)
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -55,30 +61,33 @@ def explain_write_errors(path: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _writer_lock(path: Path) -> Iterator[bool]:
-    """Refuse a second writer of `path`. Yields False on a file system that has no locks.
+def locked(lock: Path, wait: Callable[[int], None]) -> Iterator[bool]:
+    """Lock a file that exists only meanwhile. Yields False on a file system that has no locks.
 
-    The lock is on a file, because NFS keeps a folder's lock from other machines.
+    While another holds it, `wait` is called with the file's size, and may raise. The lock is on a
+    file, because NFS keeps a folder's lock from other machines.
     """
-    lock = path.parent / f".{path.name}.gramvec-lock"
     while True:
         with os.fdopen(_open_lock(lock), "rb") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 is_locked = True
             except BlockingIOError:
-                raise InputError(
-                    f"another run is writing {path}; wait for it to end, or choose another output"
-                ) from None
+                wait(os.fstat(file.fileno()).st_size)
+                continue
             except OSError:
                 is_locked = False
             if not _still_named(file.fileno(), lock):
                 continue  # The last writer removed this file as it left.
+            if is_locked and os.fstat(file.fileno()).st_size:
+                lock.unlink()  # A killed writer left something in it.
+                continue
             try:
                 yield is_locked
             finally:
                 with contextlib.suppress(OSError):
-                    lock.unlink()
+                    if _still_named(file.fileno(), lock):  # Its folder may have been replaced.
+                        lock.unlink()
             return
 
 

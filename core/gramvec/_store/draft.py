@@ -11,6 +11,7 @@ import numpy as np
 
 from gramvec import __version__
 from gramvec._base.arrays import Array
+from gramvec._base.errors import ModelError
 from gramvec._store.arrays import Append, Arrays, appending_array, checksum, map_file
 from gramvec._store.atomic import explain_write_errors, move_into_place
 from gramvec._store.folder import MANIFEST, FileInfo, Folder, FolderManifest, Kind
@@ -18,15 +19,12 @@ from gramvec._store.replacing import check_output
 
 
 class Draft:
-    """A folder in the making, inside `scratch`. Nothing appears at `target` before `commit`."""
+    """Files in the making, in the new `folder`. Errors name `target`, for which they are meant."""
 
-    def __init__(self, scratch: Path, target: Path, kind: Kind[Any], force: bool) -> None:
-        self.folder = scratch / kind.noun
-        self.target = target
-        self._kind, self._force = kind, force
+    def __init__(self, folder: Path, target: Path) -> None:
+        self.folder, self.target = folder, target
         with explain_write_errors(target):
-            self._check_target()
-            self.folder.mkdir()
+            folder.mkdir()
 
     def copy_files(self, source: Folder[Any], skip: Collection[str] = (), prefix: str = "") -> None:
         """Take over every file that `source` has open, except those in `skip`, byte for byte."""
@@ -53,26 +51,33 @@ class Draft:
     def arrays(self) -> Arrays:
         """Map what has been written so far. Files still being written are left out."""
         maps = {path.name: map_file(path) for path in self.folder.glob("*.npy")}
-        return Arrays(maps, functools.partial(self._kind.damaged, self.target))
+        return Arrays(maps, lambda problem: ModelError(f"cannot write {self.target}: {problem}"))
+
+
+def list_files(folder: Path, target: Path) -> dict[str, Any]:
+    """Work out the fields of a `FolderManifest`, but for the version and the fingerprint."""
+    with explain_write_errors(target):
+        files = {
+            path.name: FileInfo(bytes=path.stat().st_size, xxh128=checksum(map_file(path)))
+            for path in sorted(folder.iterdir())
+        }
+    return {"gramvec_version": __version__, "created": int(time.time()), "files": files}
+
+
+class FolderDraft(Draft):
+    """A folder in the making, inside `scratch`. Nothing appears at `target` before `commit`."""
+
+    def __init__(self, scratch: Path, target: Path, kind: Kind[Any], force: bool) -> None:
+        self._check_target = functools.partial(check_output, target, kind, force)
+        with explain_write_errors(target):
+            self._check_target()
+        super().__init__(scratch / kind.noun, target)
 
     def listing(self) -> dict[str, Any]:
-        """Work out the fields of a `FolderManifest`, but for the version and the fingerprint."""
-        with explain_write_errors(self.target):
-            files = {
-                path.name: FileInfo(bytes=path.stat().st_size, xxh128=checksum(map_file(path)))
-                for path in sorted(self.folder.iterdir())
-            }
-        return {
-            "gramvec_version": __version__,
-            "created": int(time.time()),
-            "files": files,
-        }
+        return list_files(self.folder, self.target)
 
     def commit(self, manifest: FolderManifest) -> None:
         """Write the manifest, and move the folder into place."""
         with explain_write_errors(self.target):
             (self.folder / MANIFEST).write_bytes(manifest.to_json())
             move_into_place(self.folder, self.target, self._check_target)
-
-    def _check_target(self) -> None:
-        check_output(self.target, self._kind, self._force)

@@ -5,15 +5,14 @@ import json
 import mmap
 import os
 from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from gramvec._base.errors import ModelError
-from gramvec._base.resources import available_cpus
+from gramvec._base.threads import map_on_threads
 from gramvec._store.arrays import Arrays, checksum, map_file
 
 MANIFEST = "manifest.json"
@@ -60,11 +59,21 @@ class Kind(Generic[_Manifest]):
     advice_for_file: str  # for a path that is a file, with {path} in it
     # Whether files of these names can only be one, which is then replaced despite its manifest.
     is_unmistakable: Callable[[set[str]], bool] = lambda names: False
+    # Whether a file of this name is its own though not listed, for a change was interrupted.
+    is_leftover: Callable[[str], bool] = lambda name: False
     # The nouns of the kinds that users mistake for this one, by their manifests' `format`.
     mistaken_for: Mapping[str, str] = field(default_factory=dict)
 
     def damaged(self, path: Path, problem: str) -> ModelError:
         return ModelError(f"the {self.noun} {path} is damaged: {problem}; copy or build it again")
+
+
+class Verifiable(Protocol):
+    """Stored files that can be compared with their checksums."""
+
+    arrays: Arrays
+
+    def verify(self, *names: str) -> None: ...
 
 
 class Folder(Generic[_Manifest]):
@@ -79,33 +88,36 @@ class Folder(Generic[_Manifest]):
         self.path, self._kind = Path(path), kind
         self.location = self.path.absolute()  # The current folder may change.
         self.damaged = functools.partial(kind.damaged, self.path)
-        self.manifest, maps = self._map_one_version(skip)
-        self.arrays = Arrays(maps, self.damaged)
+        self.manifest, self.maps = self._map_one_version(skip)
+        self.arrays = Arrays(self.maps, self.damaged)
         self._verified: set[str] = set()
+
+    def is_latest(self) -> bool:
+        """Tell whether the manifest on disk is still the one that was opened."""
+        return _read_manifest(self.location, self._kind) == self._manifest_text
 
     def verify(self, *names: str) -> None:
         """Compare the named files (default: all) with their checksums, each at most once."""
         unchecked = sorted(set(names or self.arrays.maps) - self._verified)
-        with ThreadPoolExecutor(available_cpus(), "verify") as threads:
-            digests = threads.map(checksum, [self.arrays.maps[name] for name in unchecked])
-            for name, digest in zip(unchecked, digests, strict=True):
-                if digest != self.manifest.files[name].xxh128:
-                    raise self.damaged(f"{name} does not match its checksum")
-                self._verified.add(name)
+        digests = map_on_threads(checksum, [self.maps[name] for name in unchecked])
+        for name, digest in zip(unchecked, digests, strict=True):
+            if digest != self.manifest.files[name].xxh128:
+                raise self.damaged(f"{name} does not match its checksum")
+            self._verified.add(name)
 
     def _map_one_version(self, skip: Collection[str]) -> tuple[_Manifest, dict[str, mmap.mmap]]:
         """Map the files, and start over if the folder was replaced meanwhile."""
         while True:
-            text = _read_manifest(self.path, self._kind)
+            text = self._manifest_text = _read_manifest(self.path, self._kind)
             manifest = _parse_manifest(self.path, self._kind, text)
             wanted = {name: file for name, file in manifest.files.items() if name not in skip}
             try:
                 maps = {name: self._map(name, file) for name, file in wanted.items()}
             except ModelError:
-                if _read_manifest(self.path, self._kind) == text:
+                if self.is_latest():
                     raise
                 continue
-            if _read_manifest(self.path, self._kind) == text:
+            if self.is_latest():
                 return manifest, maps
 
     def _map(self, name: str, listed: FileInfo) -> mmap.mmap:

@@ -11,6 +11,8 @@ from gramvec._store.folder import MANIFEST, Kind
 
 # The Finder's notes on how it shows a folder, which it writes unasked.
 FINDER_NOTES = ".DS_Store"
+# What a folder holds while it is being changed in place.
+LOCK, SCRATCH = ".gramvec-lock", ".gramvec-partial"
 
 
 def check_output(path: Path, kind: Kind[Any], force: bool) -> None:
@@ -25,7 +27,7 @@ def check_output(path: Path, kind: Kind[Any], force: bool) -> None:
                 f"{path} holds {min(names)!r}, and is not a gramvec {kind.noun}, so it will not "
                 "be replaced; choose another output, or delete it yourself"
             )
-        check_only_holds(path, {MANIFEST, *own}, kind.noun)
+        check_only_holds(path, {MANIFEST, *own, *filter(kind.is_leftover, names)}, kind.noun)
         if not force:
             raise InputError(f"the {kind.noun} {path} exists; pass `force=True` to replace it")
     if os.path.ismount(path) or path.samefile(Path.cwd()):
@@ -43,7 +45,7 @@ def check_only_holds(folder: Path, files: Collection[str], noun: str) -> None:
 
 
 def entry_names(folder: Path) -> set[str]:
-    return {entry.name for entry in folder.iterdir()} - {FINDER_NOTES}
+    return {entry.name for entry in folder.iterdir()} - {FINDER_NOTES, LOCK, SCRATCH}
 
 
 def _own_files(path: Path, kind: Kind[Any], names: set[str]) -> Collection[str] | None:

@@ -10,7 +10,7 @@ from gramvec._native.intrinsics import prefetch_item
 from gramvec._native.jit import inline, kernel
 from gramvec._native.wide_reads import eight_bytes
 from gramvec._tables.hashing import HashedWords, hash_spans, hash_words
-from gramvec._tables.strings import Strings
+from gramvec._tables.strings import Strings, take_strings
 from gramvec._tables.vocabulary import scale_hash
 from gramvec._text.splitting import SEPARATORS, is_separator
 
@@ -32,11 +32,7 @@ class Counts(NamedTuple):
     counts: Longs
 
     def select(self, chosen: Longs) -> "Counts":
-        offsets = np.zeros(len(chosen) + 1, np.int64)
-        np.cumsum(self.words.offsets[chosen + 1] - self.words.offsets[chosen], out=offsets[1:])
-        text = np.empty(offsets[-1], np.uint8)
-        _copy_words(self.words, chosen, text)
-        return Counts(Strings(frozen(text), frozen(offsets)), frozen(self.counts[chosen]))
+        return Counts(take_strings(self.words, chosen), frozen(self.counts[chosen]))
 
     def partition_numbers(self, partitions: int) -> Ids:
         """A number below `partitions` for each word, the same in every process."""
@@ -175,12 +171,3 @@ def _count(table: _CountTable, words: HashedWords, counts: Longs) -> None:
             table.size[0] += 1
         table.counts[slots[slot]] += counts[index]
         words.ids[index] = slots[slot]
-
-
-@kernel
-def _copy_words(words: Strings, chosen: Longs, text: Bytes) -> None:
-    written = 0
-    for index in chosen:
-        for position in range(words.offsets[index], words.offsets[index + 1]):
-            text[written] = words.text[position]
-            written += 1

@@ -8,7 +8,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from gramvec._base.arrays import Bytes, Longs, frozen
-from gramvec._native.jit import inline, pasted
+from gramvec._native.intrinsics import prefetch_item
+from gramvec._native.jit import allocating_kernel, inline, pasted
 from gramvec._native.word_lists import NOT_TEXT, encode_list
 
 
@@ -39,6 +40,27 @@ def pack_words(words: list[str]) -> Strings:
     if offsets[-1] == NOT_TEXT:
         return pack(list(map(str.encode, words)))
     return Strings(frozen(text), frozen(offsets))
+
+
+def take_strings(strings: Strings, chosen: Longs) -> Strings:
+    """Copy the strings at these places."""
+    text, offsets = _take(frozen(strings.text), frozen(strings.offsets), frozen(chosen))
+    return Strings(frozen(text), frozen(offsets))
+
+
+@allocating_kernel
+def _take(text: Bytes, offsets: Longs, chosen: Longs) -> tuple[Bytes, Longs]:
+    ends = np.zeros(len(chosen) + 1, np.int64)
+    for place, index in enumerate(chosen):
+        prefetch_item(text, offsets[index])
+        prefetch_item(text, offsets[index + 1] - 1)
+        ends[place + 1] = ends[place] + len(text[offsets[index] : offsets[index + 1]])
+    taken = np.empty(ends[-1], np.uint8)
+    for place, index in enumerate(chosen):
+        source, target = text[offsets[index] : offsets[index + 1]], taken[ends[place] :]
+        for position in range(len(source)):
+            target[position] = source[position]
+    return taken, ends
 
 
 @pasted

@@ -41,6 +41,33 @@ def test_from_a_table_to_a_search_and_a_join(table, tmp_path):
     assert run(*again, "--force", "--json", "--filter", "brand=象印").json()["matched"] == 1
 
 
+def test_records_are_changed_read_and_filtered(tmp_path):
+    folder, table = tmp_path / "shop", b"sku,title,a=b,price\nA,red lamp,Sony,9.50\nB,lamp,LG,20\n"
+    given = ["index", "-", "--weight", "title=2", "--id", "sku", "-o", folder, "--json"]
+    assert run(*given, stdin=b"sku,title\n").json()["weights"] == [2]
+    assert (
+        run("upsert", folder, "-", stdin=table).stdout == "added 2 and replaced 0; records now: 2\n"
+    )
+    assert run("get", folder, "B").json()["price"] == "20"
+
+    def found(*command):
+        return [hit["id"] for hit in run(*command, "--json").json()["hits"]]
+
+    assert found("search", folder, "lamp", "--filter", "price>=9", "--filter", "price < 10") == [
+        "A"
+    ]
+    assert found("similar", folder, "A", "--filter", "a=b=LG") == ["B"]
+    assert "there is 'Sony'" in run("search", folder, "lamp", "--filter", "a=b=sony").stderr
+    assert "price>=10" in run("search", folder, "lamp", "--filter", "price=10..50").error()
+    assert (
+        "clash" in run("search", folder, "x", "--filter", "price=1", "--filter", "price>1").error()
+    )
+    assert "line 3" in run("upsert", folder, "-", stdin=b"sku,title\nC,desk\n,rug\n").error()
+    assert run("delete", folder, "A", "C").stdout == "deleted 1 of 2; records now: 1\n"
+    assert "no record has the id 'A'" in run("get", folder, "A").error()
+    assert "like title=3" in run("index", "-", "--weight", "3", "-o", folder).error()
+
+
 def test_every_form_of_a_table_gives_one_collection_and_one_join(table, tmp_path):
     frame, parts = pd.read_csv(table, encoding="cp932"), tmp_path / "parts"
     frame.to_csv(tmp_path / "a.tsv.gz", sep="\t", index=False)
@@ -120,10 +147,10 @@ def test_a_mistake_in_the_records_names_its_row(tmp_path, rows, expected):
 def test_verify_names_a_damaged_file(catalogue, tmp_path):
     folder = shutil.copytree(catalogue.path, tmp_path / "copy")
     assert run("verify", folder, "--json").json()["fingerprint"] == catalogue.fingerprint
-    records = folder / "record_text.npy"
+    records = folder / "segment-0.npy.tar"
     records.write_bytes(records.read_bytes().replace(b"guitar", b"guiter"))
     for command in (["verify", folder], ["info", folder], ["search", folder, "violin"]):
-        assert "record_text.npy does not match" in run(*command).error()
+        assert "segment-0.npy.tar does not match" in run(*command).error()
 
 
 @pytest.mark.parametrize(

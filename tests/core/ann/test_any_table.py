@@ -11,7 +11,7 @@ from gramvec._ann.searcher import Searcher
 from gramvec._base.arrays import frozen
 from gramvec._base.progress import silent
 from gramvec._store.atomic import scratch_beside
-from gramvec._store.draft import Draft
+from gramvec._store.draft import FolderDraft
 from gramvec._store.folder import Folder, FolderManifest, Kind
 from gramvec._tables.storing import read_rows, write_rows
 
@@ -34,7 +34,7 @@ def test_any_rows_are_stored_indexed_and_searched(tmp_path):
     centres = chance.standard_normal((100, 64), np.float32)
     rows = centres[np.arange(9000) % 100] + chance.standard_normal((9000, 64), np.float32)
     with scratch_beside(path) as scratch:
-        draft = Draft(scratch, path, ALBUM, force=False)
+        draft = FolderDraft(scratch, path, ALBUM, force=False)
         write_rows(draft, "photos", 64, [rows])
         index = build_index(table_in(draft.arrays()), draft.folder / INDEX_FILE, 1, silent)
         draft.commit(

@@ -1,6 +1,7 @@
 import pytest
 
 import gramvec
+from gramvec._collection import changing
 from tests.core.collection.samples import PRODUCTS, topic_records
 
 
@@ -15,6 +16,12 @@ def build(tmp_path):
         return gramvec.build_collection(records, tmp_path / "collection", **options)
 
     return build
+
+
+@pytest.fixture
+def many_segments(monkeypatch):
+    """Keeps small segments apart, as those of a large collection are."""
+    monkeypatch.setattr(changing, "_SMALL_BYTES", 0)
 
 
 @pytest.fixture(scope="session")

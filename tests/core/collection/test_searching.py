@@ -16,7 +16,7 @@ EVERYTHING = "sony panasonic machine handbook"
         ({"year": "2020"}, {"tv-55", "phone"}),
         ({"year": [2019, "2021"]}, {"tv-40", "coffee"}),
         ({"year": pd.Series([2019.0])}, {"tv-40"}),
-        ({"year": None}, {"phone-2"}),
+        ({"year": None}, {"phone-2", "cpp", "csharp"}),
         ({"year": 2020, "tags": "tv"}, {"tv-55"}),
         ({"tags": "sale"}, {"tv-40"}),
         ({"new": "true"}, {"phone"}),
@@ -62,7 +62,7 @@ def test_many_queries_are_answered_in_order(products):
         ({"meaning": 0.5}, "has no model"),
         ({"filter": "year=2020"}, "must be a dict"),
         ({"filter": {"yaer": 2020}}, "no record has the field 'yaer'.*'year'"),
-        ({"filter": {"year": {"$gt": 2019}}}, "a value or a list"),
+        ({"filter": {"year": {"$gt": 2019}}}, "give it any of gt, gte"),
     ],
 )
 def test_a_bad_argument_is_named(products, options, message):

@@ -2,6 +2,7 @@ import copy
 import json
 import pickle
 import shutil
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -66,18 +67,25 @@ def test_a_collection_with_a_damaged_manifest_is_refused_and_can_be_replaced(
 
 
 def test_unverified_garbage_in_the_index_does_not_crash_a_search(build):
-    path = build([{"title": text, "shop": "a"} for text in word_salad(600)]).path
-    for file in sorted(set(path.glob("*.npy")) - set(path.glob("record_*"))):
-        whole = file.read_bytes()
-        file.write_bytes(whole[:128] + np.random.default_rng(0).bytes(len(whole) - 128))
+    [file] = build([{"title": text, "shop": "a"} for text in word_salad(600)]).path.glob("*.tar")
+    whole = file.read_bytes()
+    with tarfile.open(file) as archive:
+        arrays = [each for each in archive if not each.name.startswith("record_")]
+    for array in arrays:
+        start, size = array.offset_data + 128, array.size - 128
+        file.write_bytes(
+            whole[:start] + np.random.default_rng(0).bytes(size) + whole[start + size :]
+        )
         for where in (None, {"shop": "a"}):
-            hits = gramvec.load_collection(path).search_many(word_salad(3), filter=where)
+            hits = gramvec.load_collection(file.parent).search_many(word_salad(3), filter=where)
             assert all(hit.record["shop"] == "a" for each in hits for hit in each)
-        file.write_bytes(whole)
 
 
-def test_a_record_that_cannot_be_read_is_reported(build):
-    file = build(["lamp"]).path / "record_text.npy"
-    file.write_bytes(file.read_bytes()[:-1] + b"!")
-    with pytest.raises(ModelError, match="is damaged: record 0"):
+@pytest.mark.parametrize(
+    ("part", "message"), [(b'"lamp"}', "record 0"), (b"postings.npy", "has a broken header")]
+)
+def test_a_segment_that_cannot_be_read_is_reported(build, part, message):
+    [file] = build(["lamp"]).path.glob("*.tar")
+    file.write_bytes(file.read_bytes().replace(part, part[:-1] + b"!"))
+    with pytest.raises(ModelError, match=f"is damaged: .*segment-0.*{message}"):
         gramvec.load_collection(file.parent).search("lamp")

@@ -1,7 +1,5 @@
 """Searching by meaning: FAISS proposes records, and their stored vectors decide."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from gramvec._ann.ranking import VectorTable
@@ -9,9 +7,10 @@ from gramvec._ann.scanning import row_products
 from gramvec._ann.searcher import MOST_INDEXED_RESULTS, Searcher
 from gramvec._base.arrays import Floats, Longs
 from gramvec._collection.dense.pooling import Pooler, Weighting
-from gramvec._collection.folder import CollectionFolder
 from gramvec._collection.manifest import MeaningInfo
 from gramvec._collection.records.filters import Selection
+from gramvec._collection.segment import Segment
+from gramvec._collection.snapshot import Snapshot
 from gramvec._model.folder import ModelFolder
 from gramvec._store.arrays import Arrays
 from gramvec._tables.encoders import to_int8
@@ -29,19 +28,29 @@ def read_table(arrays: Arrays, size: int, dim: int) -> VectorTable:
     return VectorTable(make_rows(dim, codes, scales), arrays.get("vector_norms", np.float32, size))
 
 
+def read_weighting(segment: Segment, model: ModelFolder) -> Weighting:
+    return Weighting(
+        segment.arrays.get("word_weights", np.float32, len(model.vocabulary) + 1),
+        segment.arrays.get("vector_centre", np.float32, model.manifest.settings.dim),
+    )
+
+
+def _table(segment: Segment, dim: int) -> VectorTable:
+    return read_table(segment.arrays, segment.rows, dim)
+
+
+def _searcher(segment: Segment, dim: int) -> Searcher | None:
+    index = segment.info.index
+    return Searcher(segment.cached(_table, dim), segment, index) if index else None
+
+
 class DenseIndex:
     """The vectors of a collection's records, and the way to a query's."""
 
-    def __init__(self, folder: CollectionFolder, model: ModelFolder, info: MeaningInfo) -> None:
-        arrays, dim = folder.arrays, model.manifest.settings.dim
-        weighting = Weighting(
-            arrays.get("word_weights", np.float32, len(model.vocabulary) + 1),
-            arrays.get("vector_centre", np.float32, dim),
-        )
-        self._pooler = Pooler(model, weighting)
+    def __init__(self, snapshot: Snapshot, model: ModelFolder, info: MeaningInfo) -> None:
+        self._snapshot = snapshot
+        self._pooler = Pooler(model, read_weighting(snapshot.segments[0], model))
         self.weight = info.chosen_weight if info.weight is None else info.weight
-        self._table = read_table(arrays, folder.manifest.size, dim)
-        self._searcher = Searcher(self._table, folder, info.index)
 
     def query(self, text: str) -> Floats:
         """A query's vector, which is zero if the model knows none of its words."""
@@ -52,25 +61,32 @@ class DenseIndex:
 
     def scores(self, vector: Floats, rows: Longs) -> Floats:
         """The cosines of these records, with 0 for any below that."""
-        return np.fmin(np.fmax(row_products(self._table.vectors, rows, vector), 0), 1)
+        cosines = np.empty(len(rows), np.float32)
+        for segment, positions, places in self._snapshot.split(rows):
+            vectors = segment.cached(_table, len(vector)).vectors
+            cosines[positions] = row_products(vectors, places, vector)
+        return np.fmin(np.fmax(cosines, 0), 1)
 
-    def candidates(
-        self, vector: Floats, k: int, selection: Selection | None, blocks: Iterable[Longs]
+    def candidates(self, vector: Floats, k: int, selection: Selection | None) -> Longs:
+        """Propose the nearest selected records of each segment."""
+        segments = self._snapshot.segments
+        return np.concatenate([self._nearest(each, vector, k, selection) for each in segments])
+
+    def _nearest(
+        self, segment: Segment, vector: Floats, k: int, selection: Selection | None
     ) -> Longs:
-        """Propose the nearest records that pass a filter, which `blocks` lists."""
-        size = len(self._table.norms)
+        size, wanted = self._snapshot.rows, k + _SPARE_CANDIDATES
         count = size if selection is None else selection.count
-        wanted = min(k + _SPARE_CANDIDATES, count)
         asked = wanted * size // count
-        if asked <= MOST_INDEXED_RESULTS and (count == size or count > _MOST_SCANNED_OUTRIGHT):
-            rows = self._searcher.approximate(vector, asked, [])[0]
+        is_wide = count == size or count > _MOST_SCANNED_OUTRIGHT
+        searcher = segment.cached(_searcher, len(vector))
+        if searcher and asked <= MOST_INDEXED_RESULTS and is_wide:
+            rows = segment.start + searcher.approximate(vector, asked, [])[0]
             rows = rows if selection is None else rows[selection.holds(rows)]
             if 2 * len(rows) >= wanted + k:
                 return rows
-        best, cosines = np.empty(0, np.int64), np.empty(0, np.float32)
-        for block in blocks:
-            best = np.concatenate([best, block])
-            cosines = np.concatenate([cosines, self.scores(vector, block)])
-            kept = np.argpartition(-cosines, min(wanted, len(best)) - 1)[:wanted]
-            best, cosines = best[kept], cosines[kept]
-        return best
+        rows = np.arange(segment.start, segment.start + segment.rows)
+        rows = rows if selection is None else rows[selection.holds(rows)]
+        if len(rows) <= wanted:
+            return rows
+        return rows[np.argpartition(-self.scores(vector, rows), wanted)[:wanted]]

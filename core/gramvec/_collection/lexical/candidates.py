@@ -1,12 +1,12 @@
 """Proposing the records to score exactly, from rough sums over some n-grams' lists."""
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
 from gramvec._base.arrays import ABSENT, Bytes, Floats, Ids, Longs
-from gramvec._collection.lexical.postings import SEGMENT_ROWS, Postings
+from gramvec._collection.lexical.counting import BLOCK_ROWS, Postings
+from gramvec._collection.lexical.dictionary import Dictionary, find_ngrams
+from gramvec._collection.lexical.ngrams import Keys
+from gramvec._collection.lexical.postings import InvertedIndex
 from gramvec._collection.records.filters import is_selected
 from gramvec._native.intrinsics import count_bits, prefetch_item
 from gramvec._native.jit import allocating_kernel, inline
@@ -16,24 +16,16 @@ _COMPARED_AT_ONCE = 32
 _ONE = np.uint64(1)
 
 
-class InvertedIndex(NamedTuple):
-    """The arrays that `postings` writes."""
-
-    segment_starts: Longs
-    segment_lists: NDArray[np.uint64]
-    list_starts: Longs
-    postings: Postings
-    scales: Floats
-
-
 @inline
-def _find_lists(index: InvertedIndex, segment: int, ngrams: Ids, bounds: Longs) -> None:
+def _find_lists(index: InvertedIndex, block: int, ngrams: Ids, bounds: Longs) -> None:
     """Find where each n-gram's list lies. In a loop of their own, the waits for memory overlap."""
-    directory = index.segment_lists[segment]
+    directory = index.block_lists[block]
     for place in range(len(ngrams)):
+        bounds[place, 0] = bounds[place, 1] = 0
+        if ngrams[place] == ABSENT:
+            continue
         word, bit = ngrams[place] >> 6, _ONE << np.uint64(ngrams[place] & 63)
         number = np.int64(directory[word, 1]) + count_bits(directory[word, 0] & (bit - _ONE))
-        bounds[place, 0] = bounds[place, 1] = 0
         if directory[word, 0] & bit and 0 <= number < len(index.list_starts) - 1:
             bounds[place, 0] = index.list_starts[number]
             bounds[place, 1] = index.list_starts[number + 1]
@@ -81,17 +73,24 @@ def _keep_best(
 
 @allocating_kernel
 def propose(
-    index: InvertedIndex, ngrams: Ids, weights: Floats, selected: Bytes, count: int
-) -> Longs:
-    """Find the `count` selected records whose n-grams weigh most. `ABSENT` fills the rest."""
-    scores, rows = np.zeros(count, np.float32), np.full(count, ABSENT, np.int64)
-    sums, bounds = np.empty(SEGMENT_ROWS, np.float32), np.empty((len(ngrams), 2), np.int64)
-    for segment in range(len(index.segment_lists)):
-        first_row = max(index.segment_starts[segment], 0)
-        scales = index.scales[first_row : index.segment_starts[segment + 1]][:SEGMENT_ROWS]
-        _find_lists(index, segment, ngrams, bounds)
+    dictionary: Dictionary,
+    index: InvertedIndex,
+    start: int,
+    keys: Keys,
+    weights: Floats,
+    selected: Bytes,
+    scores: Floats,
+    rows: Longs,
+) -> None:
+    """Put a segment's selected records whose n-grams weigh most into the heap `scores`, `rows`."""
+    ngrams, bounds = np.empty(len(keys), np.int32), np.empty((len(keys), 2), np.int64)
+    sums = np.empty(BLOCK_ROWS, np.float32)
+    find_ngrams(dictionary, keys, ngrams)
+    for block in range(len(index.block_lists)):
+        first_row = max(index.block_starts[block], 0)
+        scales = index.scales[first_row : index.block_starts[block + 1]][:BLOCK_ROWS]
+        _find_lists(index, block, ngrams, bounds)
         clear(sums[: len(scales)])
         for place in range(len(ngrams)):
             _add(index.postings[bounds[place, 0] : bounds[place, 1]], weights[place], sums)
-        _keep_best(sums, scales, first_row, selected, scores, rows)
-    return rows
+        _keep_best(sums, scales, start + first_row, selected, scores, rows)

@@ -1,87 +1,193 @@
-"""The first pass over the records: in how many of them each n-gram occurs."""
+"""Numbering and counting the n-grams of folded texts, and listing the texts that have each."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gramvec._base.arrays import ABSENT, Ids
-from gramvec._collection.lexical.dictionary import Dictionary, fill_slots, find_slot
-from gramvec._collection.lexical.ngrams import cut, most_ngrams
-from gramvec._native.jit import allocating_kernel
-from gramvec._store.draft import Draft
+from gramvec._base.arrays import ABSENT, Array, Floats, Ids, Longs, frozen
+from gramvec._collection.lexical.dictionary import Dictionary, fill_slots, find_ngrams, find_slot
+from gramvec._collection.lexical.ngrams import Keys, cut, most_ngrams
+from gramvec._collection.lexical.scoring import damped, idf
+from gramvec._native.jit import allocating_kernel, inline, kernel
 from gramvec._tables.strings import Strings, longest, string_at
 
-_FIRST_CAPACITY = 1 << 12
+Postings = NDArray[np.uint16]
+
+BLOCK_ROWS = 1 << 16
+
+_FIRST_CAPACITY = 1 << 13
+# A table that is a third full finds most keys at the first try.
 _SLOTS_PER_NGRAM = 3
+
+
+class Block(NamedTuple):
+    """For each n-gram in at most `BLOCK_ROWS` texts, the list of the texts that have it."""
+
+    ngrams: Longs  # those that have a list, in order
+    starts: Longs  # list j is postings[starts[j]:starts[j + 1]]
+    postings: Postings
+    repeats: Ids  # a text, an n-gram that it has more than once, and how often
+    lengths: Ids  # the number of n-grams in each text, repeats included
 
 
 class _Table(NamedTuple):
     dictionary: Dictionary
     frequencies: Ids
-    last_rows: Ids  # the last record that had each n-gram
+    list_sizes: Ids  # in the block that is being made
+
+
+class _Listing(NamedTuple):
+    """The n-grams of texts end to end, before they are sorted into lists."""
+
+    ngrams: NDArray[np.uint32]
+    repeats: Ids
+    ends: Longs  # row i + 1 has the ends of text i in both arrays
+    lengths: Ids
 
 
 class NgramCounter:
-    """Counts the n-grams of folded texts. Memory grows with the number of distinct ones.
-
-    Attributes:
-        texts: The number of texts.
-        total: The number of n-grams in them, repeats included.
-    """
+    """Counts in how many texts each n-gram occurs. Memory grows with the distinct n-grams."""
 
     def __init__(self) -> None:
-        self.texts = self.total = self._size = 0
-        no_ids = np.empty(0, np.int32)
+        self._size, no_ids = 0, np.empty(0, np.int32)
         self._table = _Table(Dictionary(np.empty(0, np.uint64), no_ids), no_ids, no_ids)
         self._resize(_FIRST_CAPACITY)
 
-    def add(self, texts: Strings) -> None:
-        done, count = 0, len(texts.offsets) - 1
-        while done < count:
-            done, self._size, added = _count(self._table, self._size, texts, done, self.texts)
-            self.total += added
-            if done < count:
-                self._resize(2 * self._size)
-        self.texts += count
+    @property
+    def keys(self) -> Keys:
+        """The n-grams so far, in the order of their numbers."""
+        return self._table.dictionary.keys[: self._size]
 
-    def write(self, draft: Draft) -> None:
+    def add(self, texts: Strings) -> Block:
+        """Count at most `BLOCK_ROWS` texts, and return their lists."""
+        listing = self._count(texts, 1)
+        sizes = self._table.list_sizes[: self._size]
+        ngrams, ends = np.flatnonzero(sizes), np.cumsum(sizes, dtype=np.uint32)
+        starts = np.concatenate([[0], ends[ngrams]]).astype(np.int64)
+        postings = np.empty(starts[-1], np.uint16)
+        _scatter(listing.ngrams, listing.ends, ends, postings)
+        repeats = listing.repeats[: listing.ends[-1, 1]]
+        return Block(ngrams, starts, postings, repeats, listing.lengths)
+
+    def subtract(self, texts: Strings) -> Ids:
+        """Count texts that were deleted, and return their lengths."""
+        return self._count(texts, -1).lengths
+
+    def finish(self) -> tuple[Dictionary, Ids]:
+        """Return the dictionary and the frequencies, without room to spare."""
         self._resize(self._size)
-        draft.write_array("ngram_keys", self._table.dictionary.keys)
-        draft.write_array("ngram_slots", self._table.dictionary.slots)
-        draft.write_array("ngram_frequencies", self._table.frequencies)
+        return self._table.dictionary, self._table.frequencies
+
+    def _count(self, texts: Strings, step: int) -> _Listing:
+        rows, room = len(texts.offsets) - 1, int(texts.offsets[-1] - texts.offsets[0])
+        listing = _new_listing(rows, room)
+        self._table.list_sizes[:] = 0
+        done, self._size = _list_ngrams(self._table, self._size, texts, 0, step, listing)
+        while done < rows:
+            self._resize(2 * self._size)
+            done, self._size = _list_ngrams(self._table, self._size, texts, done, step, listing)
+        return listing
 
     def _resize(self, capacity: int) -> None:
-        (keys, _), frequencies, last_rows = self._table
-        slots = np.full(_SLOTS_PER_NGRAM * capacity, ABSENT, np.int32)
-        dictionary = Dictionary(np.resize(keys, capacity), slots)
-        fill_slots(dictionary, self._size)
+        (keys, _), frequencies, list_sizes = self._table
+        slots = np.full(_SLOTS_PER_NGRAM * capacity + 1, ABSENT, np.int32)
+
+        def resized(array: Array) -> Array:
+            return np.concatenate(
+                [array[: self._size], np.zeros(capacity - self._size, array.dtype)]
+            )
+
         self._table = _Table(
-            dictionary, np.resize(frequencies, capacity), np.resize(last_rows, capacity)
+            Dictionary(resized(keys), slots), resized(frequencies), resized(list_sizes)
         )
+        fill_slots(self._table.dictionary, self._size)
+
+
+def tf_idf_norms(block: Block, frequencies: Ids, records: int) -> Floats:
+    """The length of each text's TF-IDF vector, given how many of `records` have each n-gram."""
+    return _norms(Block._make(map(frozen, block)), frequencies, records)  # type: ignore[arg-type]
 
 
 @allocating_kernel
-def _count(
-    table: _Table, size: int, texts: Strings, start: int, first_row: int
-) -> tuple[int, int, int]:
-    """Count texts from `start` until the table is full. A text may safely be started again.
+def _new_listing(rows: int, text_bytes: int) -> _Listing:
+    room = most_ngrams(text_bytes)  # Pages take no memory until they are written.
+    ngrams, repeats = np.empty(room, np.uint32), np.empty((room // 2, 3), np.int32)
+    return _Listing(ngrams, repeats, np.zeros((rows + 1, 2), np.int64), np.zeros(rows, np.int32))
 
-    Return the next text, the number of distinct n-grams, and the n-grams in the finished texts.
+
+@inline
+def _times_listed(count: int) -> int:
+    """A frequent n-gram is listed several times, so that postings need no counts."""
+    return int(damped(count) + 0.5)
+
+
+@allocating_kernel
+def _list_ngrams(
+    table: _Table, size: int, texts: Strings, first: int, step: int, listing: _Listing
+) -> tuple[int, int]:
+    """List the texts from `first` until the table is full, and add `step` to the frequencies.
+
+    Return the next text, and the number of distinct n-grams.
     """
-    dictionary, frequencies, last_rows = table
-    keys, total = np.empty(most_ngrams(longest(texts)), np.uint64), 0
-    for index in range(start, len(texts.offsets) - 1):
-        count, row = cut(string_at(texts, index), keys), first_row + index
-        for key in keys[:count]:
-            slot = np.uint64(find_slot(dictionary, key))
-            if dictionary.slots[slot] == ABSENT:
-                if size == len(frequencies):
-                    return index, size, total
-                dictionary.slots[slot], dictionary.keys[size] = size, key
-                frequencies[size], last_rows[size] = 0, ABSENT
-                size += 1
-            ngram = np.uint32(dictionary.slots[slot])
-            frequencies[ngram] += last_rows[ngram] != row
-            last_rows[ngram] = row
-        total += count
-    return len(texts.offsets) - 1, size, total
+    dictionary, frequencies, list_sizes = table
+    listed, repeats, ends, lengths = listing
+    keys = np.empty(most_ngrams(longest(texts)), np.uint64)
+    ngrams, counts = np.empty(len(keys), np.int32), np.zeros(len(frequencies), np.int32)
+    for row in range(first, len(lengths)):
+        length = lengths[row] = cut(string_at(texts, row), keys)
+        find_ngrams(dictionary, keys[:length], ngrams)
+        end, repeated = ends[row, 0], ends[row, 1]
+        for place in range(length):
+            if ngrams[place] == ABSENT:
+                slot = find_slot(dictionary, keys[place])
+                if dictionary.slots[slot] == ABSENT:
+                    if size == len(frequencies):
+                        return row, size
+                    dictionary.slots[slot], dictionary.keys[size] = size, keys[place]
+                    size += 1
+                ngrams[place] = dictionary.slots[slot]
+            ngram = listed[np.uint64(end)] = np.uint32(ngrams[place])
+            end += counts[ngram] == 0
+            counts[ngram] += 1
+        for ngram in listed[ends[row, 0] : end]:
+            count, counts[ngram] = counts[ngram], 0
+            frequencies[ngram] += step
+            list_sizes[ngram] += 1
+            if count > 1:
+                repeats[repeated, 0], repeats[repeated, 1], repeats[repeated, 2] = row, ngram, count
+                repeated += 1
+                for _ in range(1, _times_listed(count)):
+                    listed[end] = ngram
+                    list_sizes[ngram] += 1
+                    end += 1
+        ends[row + 1, 0], ends[row + 1, 1] = end, repeated
+    return len(lengths), size
+
+
+@kernel
+def _scatter(
+    listed: NDArray[np.uint32], ends: Longs, list_ends: NDArray[np.uint32], postings: Postings
+) -> None:
+    """Fill each list from its end, so that it ends up in order."""
+    for row in range(len(ends) - 2, -1, -1):
+        for ngram in listed[ends[row, 0] : ends[row + 1, 0]]:
+            list_ends[ngram] -= 1
+            postings[list_ends[ngram]] = row
+
+
+@allocating_kernel
+def _norms(block: Block, frequencies: Ids, records: int) -> Floats:
+    """Add the squared IDF for each posting, and then what a repeated n-gram weighs beyond that."""
+    squares, rarities = np.zeros(len(block.lengths)), np.empty(len(frequencies))
+    for place, ngram in enumerate(block.ngrams):
+        rarity = rarities[ngram] = idf(frequencies[ngram], records) ** 2
+        for row in block.postings[block.starts[place] : block.starts[place + 1]]:
+            squares[row] += rarity
+    for place in range(len(block.repeats)):
+        row, ngram, count = block.repeats[place]
+        squares[row] += (damped(count) ** 2 - _times_listed(count)) * rarities[ngram]
+    norms = np.empty(len(squares), np.float32)
+    for row in range(len(squares)):
+        norms[row] = np.sqrt(squares[row])
+    return norms

@@ -51,3 +51,13 @@ def fill_slots(dictionary: Dictionary, count: int) -> None:
     """Enter the first `count` keys into slots that are all free."""
     for entry in range(count):
         dictionary.slots[find_slot(dictionary, dictionary.keys[entry])] = entry
+
+
+@kernel
+def add_frequencies(own_keys: Keys, slots: Ids, frequencies: Ids, keys: Keys, totals: Ids) -> None:
+    """Add to `totals` the frequency that one dictionary has for each of `keys`."""
+    dictionary = Dictionary(own_keys, slots)
+    for place in range(len(keys)):
+        ngram = find_ngram(dictionary, keys[place])
+        if ngram != ABSENT:
+            totals[place] += frequencies[ngram]

@@ -4,12 +4,14 @@ Stored collections depend on every rule here: a change needs a new format versio
 """
 
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
 from gramvec._base.arrays import Bytes
+from gramvec._collection.records.values import Row, record_texts
 from gramvec._native.jit import inline, kernel
 from gramvec._native.utf8 import read_character
 from gramvec._text.pieces import short_pieces
@@ -63,8 +65,8 @@ def fold_spelling(text: str) -> bytes:
     return "".join(map(fold, short_pieces(text))).translate(_FOLDINGS).encode()
 
 
-def has_ngrams(folded: bytes) -> bool:
-    return bool(folded.strip(b"\n -+#"))
+def fold_records(rows: Sequence[Row], fields: Sequence[str], _: Sequence[float]) -> list[bytes]:
+    return list(map(fold_spelling, record_texts(rows, fields)))
 
 
 @inline

@@ -1,168 +1,149 @@
-"""The second pass over the records: for each n-gram, the list of those that have it.
+"""Writing and opening a segment's inverted index: for each n-gram, the records that have it.
 
-The lists are made for a segment of the records at a time. So building takes bounded memory, a
+The lists are made for a block of the records at a time. So building takes bounded memory, a
 record's number takes two bytes, and a query's running sums stay in the processor's cache.
 """
 
-import collections
-import itertools
-import math
-from collections.abc import Iterator
+import contextlib
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import Floats, Ids, Longs
-from gramvec._base.progress import Progress, ProgressEvent
-from gramvec._collection.lexical.dictionary import Dictionary, find_ngrams
-from gramvec._collection.lexical.ngrams import cut, most_ngrams
-from gramvec._collection.lexical.scoring import Statistics, damped, idf
-from gramvec._native.jit import allocating_kernel, kernel
+from gramvec._base.arrays import Bytes, Floats, Ids, Longs
+from gramvec._collection.lexical.counting import (
+    BLOCK_ROWS,
+    Block,
+    NgramCounter,
+    Postings,
+    tf_idf_norms,
+)
+from gramvec._collection.lexical.ngrams import Keys
+from gramvec._collection.records.stored import appending_strings
+from gramvec._store.arrays import Arrays
 from gramvec._store.draft import Draft
-from gramvec._tables.strings import Strings, longest, string_at
+from gramvec._tables.strings import pack
 
-Postings = NDArray[np.uint16]
-
-SEGMENT_ROWS = 1 << 16
-_MOST_SEGMENT_BYTES = 1 << 23
-# One thread writes all that these make.
-_MOST_THREADS = 8
+# Listing the n-grams of this much text takes about 100 MB.
+_MOST_BLOCK_BYTES = 1 << 23
 
 
-class _Segment(NamedTuple):
-    sizes: Ids  # of each n-gram's list
+class InvertedIndex(NamedTuple):
+    """The arrays that propose a segment's records. See docs/collection-format.md."""
+
+    block_starts: Longs
+    block_lists: NDArray[np.uint64]
+    list_starts: Longs
     postings: Postings
-    norms: Floats
     scales: Floats
 
 
-def write_postings(
-    draft: Draft, texts: Strings, statistics: Statistics, threads: int, progress: Progress
-) -> None:
-    """Write the lists of all segments, and the norm and scale of each record."""
-    starts = _segment_starts(texts.offsets)
-    draft.write_array("segment_starts", np.array(starts, np.int64))
-    words = len(statistics.frequencies) // 64 + 1
-    lists = postings = 0
-    with (
-        draft.appending("segment_lists", np.uint64, words, 2) as append_directory,
-        draft.appending("list_starts", np.int64) as append_starts,
-        draft.appending("postings", np.uint16) as append_postings,
-        draft.appending("spelling_norms", np.float32) as append_norms,
-        draft.appending("spelling_scales", np.float32) as append_scales,
-    ):
-        append_starts([0])
-        segments = _segments(texts, statistics, starts, min(threads, _MOST_THREADS))
-        for done, segment in enumerate(segments, 1):
-            sizes = segment.sizes[segment.sizes > 0]
-            append_directory([_directory(segment.sizes, words, lists)])
-            append_starts(postings + np.cumsum(sizes, dtype=np.int64))
-            append_postings(segment.postings)
-            append_norms(segment.norms)
-            append_scales(segment.scales)
-            lists, postings = lists + len(sizes), postings + len(segment.postings)
-            progress(ProgressEvent("indexing spellings", starts[done], starts[-1], "records"))
+def read_inverted(arrays: Arrays, rows: int, ngrams: int) -> InvertedIndex:
+    starts = arrays.get("block_starts", np.int64, None)
+    return InvertedIndex(
+        starts,
+        arrays.get("block_lists", np.uint64, len(starts) - 1, ngrams // 64 + 1, 2),
+        arrays.get("list_starts", np.int64, None),
+        arrays.get("postings", np.uint16, None),
+        arrays.get("spelling_scales", np.float32, rows),
+    )
 
 
-def _segment_starts(offsets: Longs) -> list[int]:
-    starts = [0]
-    while (start := starts[-1]) < len(offsets) - 1:
-        fitting = int(offsets.searchsorted(offsets[start] + _MOST_SEGMENT_BYTES, "right")) - 1
-        starts.append(min(max(fitting, start + 1), start + SEGMENT_ROWS))
-    return starts
+class _WrittenBlock(NamedTuple):
+    has_list: Bytes  # a bit for each n-gram
+    repeats: int
+    lengths: Ids
 
 
-def _directory(sizes: Ids, words: int, first_list: int) -> NDArray[np.uint64]:
+class PostingsWriter:
+    """Takes folded texts until `files` closes. Then `finish` writes what depends on all of them.
+
+    With more than one thread, a block is listed while the caller reads the next.
+    """
+
+    def __init__(self, draft: Draft, files: contextlib.ExitStack, threads: int) -> None:
+        self._draft, self.counter = draft, NgramCounter()
+        self._append_texts = files.enter_context(appending_strings(draft, "spelling"))
+        self._append_starts = files.enter_context(draft.appending("list_starts", np.int64))
+        self._append_postings = files.enter_context(draft.appending("postings", np.uint16))
+        self._append_repeats = files.enter_context(draft.appending("repeats", np.int32, 3))
+        self._append_starts([0])
+        self._pool = files.enter_context(ThreadPoolExecutor(1, "index")) if threads > 1 else None
+        self._running: Future[None] | None = None
+        self._blocks: list[_WrittenBlock] = []
+        self._waiting: list[bytes] = []
+        self._waiting_bytes = self._postings = 0
+
+    def add(self, texts: list[bytes]) -> None:
+        size = sum(map(len, texts))
+        if size > _MOST_BLOCK_BYTES and (half := len(texts) // 2):
+            self.add(texts[:half])
+            self.add(texts[half:])
+            return
+        is_full = len(self._waiting) + len(texts) > BLOCK_ROWS
+        if is_full or self._waiting_bytes + size > _MOST_BLOCK_BYTES:
+            self.end_block(self._pool)
+        self._waiting += texts
+        self._waiting_bytes += size
+
+    def end_block(self, pool: ThreadPoolExecutor | None = None) -> None:
+        """Write the texts that are waiting. The last call comes before `files` closes."""
+        texts, self._waiting, self._waiting_bytes = self._waiting, [], 0
+        if self._running is not None:
+            self._running.result()
+        if pool is not None and texts:
+            self._running = pool.submit(self._write_block, texts)
+        elif texts:
+            self._write_block(texts)
+
+    def finish(self, earlier: Callable[[Keys], Ids], others: int) -> Ids:
+        """Write the dictionary and the norms, and return the number of n-grams in each text.
+
+        `earlier` gives the frequencies in the segments before, which have `others` live records.
+        """
+        draft, (dictionary, own) = self._draft, self.counter.finish()
+        draft.write_arrays("ngram", dictionary)
+        draft.write_array("ngram_frequencies", own)
+        sizes = [len(block.lengths) for block in self._blocks]
+        draft.write_array("block_starts", np.cumsum([0, *sizes], dtype=np.int64))
+        arrays, frequencies = draft.arrays(), own + earlier(dictionary.keys)
+        starts = arrays.get("list_starts", np.int64, None)
+        postings = arrays.get("postings", np.uint16, None)
+        repeats = arrays.get("repeats", np.int32, None, 3)
+        (draft.folder / "repeats.npy").unlink()
+        words, lists, records = len(own) // 64 + 1, 0, others + sum(sizes)
+        with (
+            draft.appending("block_lists", np.uint64, words, 2) as append_directory,
+            draft.appending("spelling_norms", np.float32) as append_norms,
+            draft.appending("spelling_scales", np.float32) as append_scales,
+        ):
+            for has_list, repeated, lengths in self._blocks:
+                append_directory([_directory(has_list, words, lists)])
+                ngrams = np.flatnonzero(np.unpackbits(has_list, bitorder="little").view(np.bool_))
+                block = Block(ngrams, starts[lists:], postings, repeats[:repeated], lengths)
+                append_norms(norms := tf_idf_norms(block, frequencies, records))
+                # The cosine falls with the norm, and BM25 about as the root of the length.
+                append_scales(np.where(lengths, norms * np.sqrt(lengths), np.inf) ** -0.5)
+                lists, repeats = lists + len(ngrams), repeats[repeated:]
+        return np.concatenate([np.empty(0, np.int32), *(block.lengths for block in self._blocks)])
+
+    def _write_block(self, texts: list[bytes]) -> None:
+        self._append_texts(packed := pack(texts))
+        block = self.counter.add(packed)
+        self._append_starts(self._postings + block.starts[1:])
+        self._append_postings(block.postings)
+        self._append_repeats(block.repeats)
+        self._postings += len(block.postings)
+        has_list = np.zeros(len(self.counter.keys), np.bool_)
+        has_list[block.ngrams] = True
+        bits = np.packbits(has_list, bitorder="little")
+        self._blocks.append(_WrittenBlock(bits, len(block.repeats), block.lengths))
+
+
+def _directory(has_list: Bytes, words: int, first_list: int) -> NDArray[np.uint64]:
     """For each 64 n-grams: a bit for those that have a list, and the number of the first list."""
-    has_list = np.pad(sizes > 0, (0, 64 * words - len(sizes)))
-    bits = np.packbits(has_list, bitorder="little").view(np.uint64)
+    bits = np.pad(has_list, (0, 8 * words - len(has_list))).view(np.uint64)
     counts = np.bitwise_count(bits).astype(np.uint64)
     return np.stack([bits, np.cumsum(counts) - counts + np.uint64(first_list)], axis=1)
-
-
-def _segments(
-    texts: Strings, statistics: Statistics, starts: list[int], threads: int
-) -> Iterator[_Segment]:
-    """Yield the segments in order, with no more in the making than there are threads."""
-    rarities = _rarities(statistics.frequencies, statistics.records)
-    waiting: collections.deque[Future[_Segment]] = collections.deque()
-    with ThreadPoolExecutor(threads, "index") as pool:
-        for start, stop in itertools.pairwise(starts):
-            some = Strings(texts.text, texts.offsets[start : stop + 1])
-            waiting.append(pool.submit(_invert, some, statistics.dictionary, rarities))
-            if len(waiting) == threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-
-
-def _invert(texts: Strings, dictionary: Dictionary, rarities: Floats) -> _Segment:
-    rows = len(texts.offsets) - 1
-    norms, scales = np.zeros(rows, np.float32), np.zeros(rows, np.float32)
-    sizes = np.zeros(len(rarities), np.int32)
-    listed, ends = _list_ngrams(texts, dictionary, rarities, sizes, norms, scales)
-    postings = np.empty(len(listed), np.uint16)
-    _scatter(listed, ends, np.cumsum(sizes).astype(np.uint32), postings)
-    return _Segment(sizes, postings, norms, scales)
-
-
-@allocating_kernel
-def _rarities(frequencies: Ids, records: int) -> Floats:
-    rarities = np.empty(len(frequencies), np.float32)
-    for ngram in range(len(frequencies)):
-        rarities[ngram] = idf(frequencies[ngram], records)
-    return rarities
-
-
-@allocating_kernel
-def _list_ngrams(
-    texts: Strings,
-    dictionary: Dictionary,
-    rarities: Floats,
-    sizes: Ids,
-    norms: Floats,
-    scales: Floats,
-) -> tuple[NDArray[np.uint32], Longs]:
-    """List the n-grams of the records end to end, and fill `sizes`, `norms` and `scales`.
-
-    A frequent n-gram is listed several times, so that postings need no counts.
-    """
-    keys = np.empty(most_ngrams(longest(texts)), np.uint64)
-    listed = np.empty(most_ngrams(texts.offsets[-1] - texts.offsets[0]), np.uint32)
-    ends, counts = np.empty(len(norms), np.int64), np.zeros(len(rarities), np.int32)
-    ngrams, end = np.empty(len(keys), np.int32), 0
-    for row in range(len(norms)):
-        length, start, squares = cut(string_at(texts, row), keys), end, 0.0
-        find_ngrams(dictionary, keys[:length], ngrams)
-        for place in range(length):
-            ngram = np.uint32(ngrams[place])
-            counts[ngram] += 1
-            if counts[ngram] == 1:
-                listed[end] = ngram
-                end += 1
-        for ngram in listed[start:end]:
-            weight = damped(counts[ngram])
-            squares += (weight * rarities[ngram]) ** 2
-            counts[ngram] = 0
-            sizes[ngram] += 1
-            for _ in range(int(weight - 0.5)):
-                listed[end] = ngram
-                sizes[ngram] += 1
-                end += 1
-        ends[row], norms[row] = end, math.sqrt(squares)
-        # The cosine falls with the norm, and BM25 about as the root of the length.
-        scales[row] = (squares * length) ** -0.25 if length else 0
-    return listed[:end], ends
-
-
-@kernel
-def _scatter(
-    listed: NDArray[np.uint32], ends: Longs, list_ends: NDArray[np.uint32], postings: Postings
-) -> None:
-    """Fill each list from its end, so that it ends up in order."""
-    for row in range(len(ends) - 1, -1, -1):
-        for ngram in listed[ends[row - 1] if row else 0 : ends[row]]:
-            list_ends[ngram] -= 1
-            postings[list_ends[ngram]] = row

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import ABSENT, Bytes, Floats, Ids, Longs
+from gramvec._base.arrays import ABSENT, Bytes, Floats, Ids
 from gramvec._collection.lexical.dictionary import Dictionary, find_ngram, find_slot
 from gramvec._collection.lexical.ngrams import cut, most_ngrams
-from gramvec._native.intrinsics import CACHE_LINE, prefetch_item
 from gramvec._native.jit import allocating_kernel, inline
-from gramvec._tables.strings import Strings, string_at
+from gramvec._tables.strings import Strings, longest, string_at
 
 Scores = NDArray[np.float64]
 
@@ -19,23 +18,13 @@ _K1, _B = 1.2, 0.75
 # In a nearly empty table, an n-gram that the query lacks is told from one slot.
 _SLOTS_PER_QUERY_NGRAM = 16
 _MOST_SPARE_SLOTS = 1 << 16
-_ROWS_AHEAD = 4
-
-
-class Statistics(NamedTuple):
-    """What the weight of an n-gram depends on."""
-
-    dictionary: Dictionary
-    frequencies: Ids  # in how many records each n-gram occurs
-    records: int
-    mean_length: float
 
 
 class Query(NamedTuple):
     """A query's distinct n-grams, and what each adds to either half of the score."""
 
     dictionary: Dictionary
-    ngrams: Ids  # their numbers in the collection, or `ABSENT`
+    frequencies: Ids  # in how many records each occurs
     cosine_weights: Scores
     bm25_weights: Scores
 
@@ -58,8 +47,8 @@ def _saturated(count: int, length: int, mean_length: float) -> float:
 
 
 @allocating_kernel
-def weigh_query(statistics: Statistics, folded: Bytes) -> Query:
-    """Weigh a query's n-grams. Those that no record has lower all its scores, as they should."""
+def count_query(folded: Bytes) -> tuple[Dictionary, Ids]:
+    """Return a query's distinct n-grams, and how often it has each."""
     keys = np.empty(most_ngrams(len(folded)), np.uint64)
     length = cut(folded, keys)
     slots = 2 * length + 1 + min(_SLOTS_PER_QUERY_NGRAM * length, _MOST_SPARE_SLOTS)
@@ -71,39 +60,37 @@ def weigh_query(statistics: Statistics, folded: Bytes) -> Query:
             own.slots[slot], own.keys[size] = size, key
             size += 1
         counts[own.slots[slot]] += 1
-
-    ngrams, cosine_weights, bm25_weights = np.empty(size, np.int32), np.empty(size), np.empty(size)
-    squares = own_bm25 = 0.0
-    for entry in range(size):
-        ngram = ngrams[entry] = find_ngram(statistics.dictionary, own.keys[entry])
-        rarity = idf(0 if ngram == ABSENT else statistics.frequencies[ngram], statistics.records)
-        weight = damped(counts[entry]) * rarity
-        cosine_weights[entry], bm25_weights[entry] = weight * rarity, weight
-        squares += weight * weight
-        own_bm25 += weight * _saturated(counts[entry], length, statistics.mean_length)
-    for entry in range(size):
-        cosine_weights[entry] /= math.sqrt(squares)
-        bm25_weights[entry] /= own_bm25
-    return Query(own, ngrams, cosine_weights, bm25_weights)
+    return Dictionary(own.keys[:size], own.slots), counts[:size]
 
 
 @allocating_kernel
-def score_records(
-    texts: Strings, norms: Floats, mean_length: float, query: Query, rows: Longs
-) -> Scores:
-    """Score the records `rows` exactly, from their folded texts."""
-    longest = 0
-    for row in rows:
-        longest = max(longest, len(string_at(texts, row)))
-    keys, scores = np.empty(most_ngrams(longest), np.uint64), np.zeros(len(rows))
-    counts = np.zeros(len(query.ngrams), np.int32)
-    shared = np.empty(len(query.ngrams) + 1, np.int32)
-    for place in range(len(rows)):
-        later = rows[min(place + _ROWS_AHEAD, len(rows) - 1)]
-        prefetch_item(norms, later)
-        prefetch_item(texts.text, texts.offsets[later])
-        prefetch_item(texts.text, texts.offsets[later] + CACHE_LINE)
-        length, found = cut(string_at(texts, rows[place]), keys), 0
+def weigh_query(
+    counts: Ids, frequencies: Ids, records: int, mean_length: float
+) -> tuple[Scores, Scores]:
+    """Weigh a query's n-grams. Those that no record has lower all its scores, as they should."""
+    size, length = len(counts), counts.sum()
+    cosine_weights, bm25_weights = np.empty(size), np.empty(size)
+    squares = own_bm25 = 0.0
+    for entry in range(size):
+        rarity = idf(frequencies[entry], records)
+        weight = damped(counts[entry]) * rarity
+        cosine_weights[entry], bm25_weights[entry] = weight * rarity, weight
+        squares += weight * weight
+        own_bm25 += weight * _saturated(counts[entry], length, mean_length)
+    for entry in range(size):
+        cosine_weights[entry] /= math.sqrt(squares)
+        bm25_weights[entry] /= own_bm25
+    return cosine_weights, bm25_weights
+
+
+@allocating_kernel
+def score_records(texts: Strings, norms: Floats, mean_length: float, query: Query) -> Scores:
+    """Score records exactly, from their folded texts."""
+    keys, scores = np.empty(most_ngrams(longest(texts)), np.uint64), np.zeros(len(norms))
+    counts = np.zeros(len(query.frequencies), np.int32)
+    shared = np.empty(len(query.frequencies) + 1, np.int32)
+    for place in range(len(norms)):
+        length, found = cut(string_at(texts, place), keys), 0
         for key in keys[:length]:
             entry = find_ngram(query.dictionary, key)
             if entry != ABSENT:
@@ -116,5 +103,5 @@ def score_records(
             bm25 += query.bm25_weights[entry] * _saturated(counts[entry], length, mean_length)
             counts[entry] = 0
         if found:
-            scores[place] = (min(product / norms[rows[place]], 1.0) + min(bm25, 1.0)) / 2
+            scores[place] = (min(product / norms[place], 1.0) + min(bm25, 1.0)) / 2
     return scores

@@ -44,7 +44,7 @@ def match_records(
 ) -> MatchReport:
     """Do `Collection.match`, with a `search` that gives up to `k` hits for each text."""
     paths, items = classify(source)
-    at_once = max(_RECORD_BYTES_AT_ONCE // (k * manifest.largest_record), _FEWEST_ROWS_AT_ONCE)
+    at_once = max(_RECORD_BYTES_AT_ONCE // (k * manifest.largest_record + 1), _FEWEST_ROWS_AT_ONCE)
     of_hit = {"id": str, "score": float}
     if manifest.model:
         of_hit |= {"spelling": float, "meaning": float}

@@ -2,14 +2,19 @@
 
 import array
 import bisect
-from collections.abc import Sequence
+import itertools
+import numbers
+import uuid
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 import numpy as np
+import orjson
 
-from gramvec._base.errors import InputError
-from gramvec._collection.records.stored import StoredRecords
+from gramvec._base.errors import InputError, QueryError
 from gramvec._collection.records.values import Row, value_text
 from gramvec._io.tables.record import Record, listed, warn
+from gramvec._io.tables.values import json_safe
 
 
 def id_of(record: Row, field: str) -> str:
@@ -17,6 +22,13 @@ def id_of(record: Row, field: str) -> str:
     if isinstance(value := record.get(field), str):
         return value.strip()
     return "" if isinstance(value, list | dict) else value_text(value)
+
+
+def given_id(value: object, argument: str) -> str:
+    """The id that a caller means by a text or a number."""
+    if not isinstance(value, str | numbers.Number | uuid.UUID):
+        raise QueryError(f"an id is a text or a number, not {value!r:.80}", argument)
+    return value_text(json_safe(value)).strip()
 
 
 class IdChecker:
@@ -28,12 +40,17 @@ class IdChecker:
         field: The field that holds the ids, or None if they are row numbers.
     """
 
-    def __init__(self, field: str | None) -> None:
-        self.field, self._is_chosen = field, field is not None
-        # Hashes and numbers in arrays take a tenth of the memory of a dict of ids.
+    def __init__(self, field: str | None, is_settled: bool) -> None:
+        """`is_settled` says that the collection exists, so that no other field can be chosen."""
+        self.field, self._is_chosen, self._is_settled = field, field is not None, is_settled
+        # Arrays and each batch's ids as JSON take a fifth of the memory of a dict of ids.
         self._hashes, self._numbers = array.array("q"), array.array("I")
+        self._batches: list[bytes] = []
         self._source_starts: list[int] = []
         self._sources: list[Record] = []
+
+    def __iter__(self) -> Iterator[str]:
+        return itertools.chain.from_iterable(map(orjson.loads, self._batches))
 
     def add(self, records: Sequence[Record], rows: Sequence[Row]) -> None:
         if not self._is_chosen and not self._numbers:
@@ -41,44 +58,49 @@ class IdChecker:
         self._note_places(records)
         if (field := self.field) is None:
             return
-        ids = [id_of(row, field) for row in rows]
-        self._hashes.extend(map(hash, ids))
+        try:
+            ids = [row[field].strip() for row in rows]
+        except (KeyError, AttributeError):
+            ids = [id_of(row, field) for row in rows]
+        self._hashes.fromlist(list(map(hash, ids)))
+        self._batches.append(orjson.dumps(ids))
         if "" in ids:
             index = ids.index("")
             place, row = records[index].place, rows[index]
-            if field in row or len(self._numbers) - len(rows) + index:
+            if self._is_settled or field in row or len(self._numbers) - len(rows) + index:
                 self._fail(f"{place} has no id in {field!r}", "give every record a text or number")
             else:
                 self._fail(f"{place} has no field {field!r}", f"give `id` one of: {listed(row)}")
 
-    def finish(self, stored: StoredRecords) -> None:
-        """Look for a repeated id, once all the records are stored."""
-        if (field := self.field) is None:
-            return
-        hashes = np.frombuffer(self._hashes, np.int64)
-        ordered = np.sort(hashes)
-        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    def finish(self) -> None:
+        """Look for a repeated id, once all the records are added."""
+        ordered = np.sort(np.frombuffer(self._hashes, np.int64))
+        repeated = set(ordered[1:][ordered[1:] == ordered[:-1]].tolist())
         first_rows: dict[str, int] = {}
-        for row in map(int, np.flatnonzero(np.isin(hashes, repeated))):
-            name = id_of(stored.read(row), field)
-            if (first := first_rows.setdefault(name, row)) != row:
-                places = f"{self._place(first)} and {self._place(row)}"
+        for row, name in enumerate(self if repeated and self.field is not None else ()):
+            if hash(name) in repeated and (first := first_rows.setdefault(name, row)) != row:
+                places = f"{self.place(first)} and {self.place(row)}"
                 self._fail(f"{places} have the same id, {name!r:.80}", "make the ids distinct")
                 return
 
     def _fail(self, problem: str, remedy: str) -> None:
         if self._is_chosen:
-            raise InputError(f"{problem}; {remedy}, or leave out `id` to number the rows")
+            other = "" if self._is_settled else ", or leave out `id` to number the rows"
+            raise InputError(f"{problem}; {remedy}{other}")
         warn(f"{problem}, so the ids are row numbers, counted from 0")
         self.field = None
 
     def _note_places(self, records: Sequence[Record]) -> None:
-        for row, record in enumerate(records, len(self._numbers)):
-            if not self._sources or record.source != self._sources[-1].source:
+        row = len(self._numbers)
+        for _, run in itertools.groupby(records, attrgetter("source")):
+            first, *rest = run
+            if not self._sources or first.source != self._sources[-1].source:
                 self._source_starts.append(row)
-                self._sources.append(record._replace(fields={}))
-        self._numbers.extend([record.number for record in records])
+                self._sources.append(first._replace(fields={}))
+            row += 1 + len(rest)
+        self._numbers.fromlist(list(map(attrgetter("number"), records)))
 
-    def _place(self, row: int) -> str:
+    def place(self, row: int) -> str:
+        """Say where in the input a record was."""
         source = self._sources[bisect.bisect(self._source_starts, row) - 1]
         return source._replace(number=self._numbers[row]).place

@@ -2,10 +2,12 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import orjson
 
+from gramvec._base.arrays import Longs
 from gramvec._collection.records.values import Row, record_text
 from gramvec._store.arrays import Arrays
 from gramvec._store.draft import Draft
@@ -41,12 +43,10 @@ def read_strings(arrays: Arrays, name: str, count: int) -> Strings:
 class StoredRecords:
     """The records, each stored as JSON."""
 
-    def __init__(
-        self, arrays: Arrays, size: int, fields: Sequence[str], damaged: Callable[[str], Exception]
-    ) -> None:
-        strings = read_strings(arrays, "record", size)
-        self._text, self._offsets = strings.text.data, strings.offsets.data
-        self._fields, self._damaged = fields, damaged
+    def __init__(self, arrays: Arrays, size: int, fields: Sequence[str]) -> None:
+        text, self.offsets = read_strings(arrays, "record", size)
+        self._text, self._offsets = text.data, self.offsets.data
+        self._fields, self._damaged = fields, arrays.damaged
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -59,6 +59,15 @@ class StoredRecords:
         if not isinstance(record, dict):
             raise self._damaged(f"record {row:,} in record_text.npy is not a JSON object")
         return record
+
+    def lines(self, rows: Longs) -> list[bytes]:
+        """The JSON of each of these records."""
+        bounds = zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)
+        return [bytes(self._text[start:end]) for start, end in bounds]
+
+    def values(self, field: str) -> Iterator[Any]:
+        """Read one field of every record. It is None in those that lack it."""
+        return (self.read(row).get(field) for row in range(len(self)))
 
     def texts(self, rows: Iterable[int]) -> list[str]:
         """The searched text of each of these records, as it was written."""

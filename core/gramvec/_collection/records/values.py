@@ -24,3 +24,11 @@ def record_text(row: Mapping[str, Any], fields: Sequence[str]) -> str:
     if len(fields) == 1:
         return value_text(row.get(fields[0]))
     return "\n".join(filter(None, [value_text(row.get(field)) for field in fields]))
+
+
+def record_texts(rows: Sequence[Row], fields: Sequence[str]) -> list[str]:
+    """Do `record_text` for each record."""
+    if len(fields) == 1:
+        values: list[Any] = [row.get(fields[0]) for row in rows]
+        return values if set(map(type, values)) == {str} else list(map(value_text, values))
+    return [record_text(row, fields) for row in rows]

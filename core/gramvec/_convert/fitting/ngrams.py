@@ -1,7 +1,6 @@
 """Fitting n-gram rows to a model's word vectors, so that unknown words get vectors too."""
 
 import contextlib
-import mmap
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._convert.fitting.ridge import COLUMNS, Sums, solve_ridge
 from gramvec._convert.fitting.spool import Spool
 from gramvec._model.writer import ModelDraft
+from gramvec._store.arrays import release_pages
 from gramvec._store.atomic import explain_write_errors
 from gramvec._tables.ngram_index import NgramIndex, build_ngram_index
 from gramvec._tables.storing import read_vocabulary
@@ -54,8 +54,7 @@ def fit_ngrams(
 
     def targets(start: int, stop: int) -> Floats:
         columns = vectors[:, start:stop].copy()
-        # The pages stay in the file cache, but no longer count as this process's memory.
-        arrays.maps["vectors.npy"].madvise(mmap.MADV_DONTNEED)
+        release_pages(arrays.maps["vectors.npy"])
         return columns
 
     penalties = _PENALTY * uses.astype(np.float32) ** _PENALTY_POWER

@@ -69,9 +69,9 @@ def test_another_kind_is_refused_and_an_overwritten_collection_is_withdrawn(tmp_
     folders.refresh()
     assert folders.collections.choose(None).fingerprint == second.fingerprint
 
-    flip_last_byte(path / "record_text.npy")
+    flip_last_byte(path / "segment-0.npy.tar")
     folders.refresh()
     with pytest.raises(ApiError, match="the collection live were overwritten"):
         folders.check_ready()
-    with pytest.raises(gramvec.ModelError, match=r"record_text\.npy does not match"):
+    with pytest.raises(gramvec.ModelError, match=r"segment-0\.npy\.tar does not match"):
         Folders({"live": path})
