@@ -12,7 +12,7 @@ _OLD_MODULES = {
     "gramvec": """
         _alignment _answers _compression _errors _evaluation _model _progress _results _vocabulary
         _collections.collection _collections.matching.joining
-        _formats.embedding _formats.exporting _formats.importing
+        _evaluation.sentences _formats.embedding _formats.exporting _formats.importing
         _transform.alignment _transform.compression
     """,
     "gramvec_trainer": "_config _config.config _config.defaults _config.errors _errors",
