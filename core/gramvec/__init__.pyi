@@ -42,7 +42,7 @@ from ._convert.embedding import EmbeddingReport as EmbeddingReport, embed_to_fil
 from ._convert.exporting import ExportReport as ExportReport, export_model as export_model
 from ._convert.formats.endings import ExportFormat as ExportFormat
 from ._convert.importing import ImportReport as ImportReport, import_model as import_model
-from ._convert.reindexing import reindex as reindex
+from ._convert.reindexing import reindex as reindex, upgrade as upgrade
 from ._evaluation.scoring import (
     AnalogyResult as AnalogyResult,
     AnalogyScore as AnalogyScore,

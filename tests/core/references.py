@@ -62,12 +62,15 @@ class PlainModel:
     def vector(self, word):
         return self.vectors[self.ids[word]] if word in self.ids else self.compose(word)
 
-    def embed(self, tokens, sif=False):
+    def embed(self, tokens, pooling="mean"):
+        smoothing = {"sif": 1e-3, "centered": max(3e-4, 3 / len(self.words))}.get(pooling)
+        centre = unit(self.vectors).sum(axis=0) / (len(self.words) + 1) * (pooling == "centered")
         pooled = []
         for token in tokens:
             share = self.counts[self.ids[token]] / self.counts.sum() if token in self.ids else 0
+            weight = smoothing / (smoothing + share) if smoothing else 1
             if (vector := self.vector(token)).any():
-                pooled.append(unit(vector) * (1e-3 / (1e-3 + share) if sif else 1))
+                pooled.append(weight * (unit(vector) - centre))
         return np.mean(pooled, axis=0) if pooled else np.zeros(self.settings["dim"])
 
     def neighbors(self, query, k, allowed=lambda word: True):

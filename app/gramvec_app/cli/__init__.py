@@ -62,6 +62,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "compress": compress.compress,
     "align": convert.align,
     "reindex": convert.reindex,
+    "upgrade": convert.upgrade,
 }
 
 app = typer.Typer(

@@ -1,6 +1,5 @@
-"""`import`, `export`, `align` and `reindex`: commands that turn one model into another."""
+"""The commands that turn one model into another, or into a file."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -19,8 +18,6 @@ _FORMAT_NAMES = {
     "glove": "GloVe text",
     "tsv": "Embedding Projector",
 }
-_KANA = re.compile("[ぁ-ヿ]")
-_WORDS_SAMPLED = 2000
 
 
 def import_(
@@ -37,9 +34,12 @@ def import_(
         int | None, typer.Option(metavar="N", help="Keep only the N most frequent words.")
     ] = None,
     tokenizer: Annotated[
-        TokenizerName,
-        typer.Option(help="Splits queries. A token is looked up as written, then folded."),
-    ] = "whitespace",
+        TokenizerName | None,
+        typer.Option(
+            help="Splits queries. Default: the file's own keys, then `words`. "
+            "`whitespace` reads them as fastText does."
+        ),
+    ] = None,
     encoding: Annotated[
         str, typer.Option(metavar="NAME", help="The encoding of the words, such as gbk or cp932.")
     ] = "utf-8",
@@ -78,22 +78,7 @@ def import_(
         )
     if report.skipped_keys:
         lines.append(f"Empty or repeated words, left out: {report.skipped_keys:,}.")
-    if tokenizer == "whitespace":
-        lines.append(_suggest_tokenizer(output))
     console.print_lines(lines)
-
-
-def _suggest_tokenizer(model: Path) -> str:
-    words = gramvec.load(model).words[:_WORDS_SAMPLED]
-    if 10 * sum(bool(_KANA.search(word)) for word in words) > len(words):
-        return (
-            "Texts are split only at spaces. For Japanese as it is written, import with "
-            "--tokenizer sudachi, or --tokenizer sudachi-normalized for normal forms as in chiVe."
-        )
-    return (
-        "Texts are split only at spaces, and keep their capitals and punctuation. For text as "
-        "people write it, import with --tokenizer words."
-    )
 
 
 def export(
@@ -194,6 +179,17 @@ def reindex(
     """Copy a model with its index built again from the vectors."""
     rebuilt = console.run_job(gramvec.reindex, locals())
     console.print_result(as_json, rebuilt.info(), summarize(rebuilt))
+
+
+def upgrade(
+    model: options.Model,
+    output: options.Output,
+    force: options.Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Copy an older model with today's way of reading and pooling texts."""
+    upgraded = console.run_job(gramvec.upgrade, locals())
+    console.print_result(as_json, upgraded.info(), summarize(upgraded))
 
 
 def _describe(report: "gramvec.ImportReport | gramvec.ExportReport") -> str:

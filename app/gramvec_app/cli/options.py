@@ -20,10 +20,10 @@ Repair = Annotated[
     bool, typer.Option("--repair", help="Let unknown words draw on close vocabulary spellings.")
 ]
 Pooling = Annotated[
-    Literal["mean", "sif", "weighted"] | None,
+    Literal["centered", "mean", "sif", "weighted"] | None,
     typer.Option(
-        help="For texts: sif weighs frequent words down, and weighted weighs each by its vector's "
-        "length.  [default: weighted for a taught model, otherwise mean]"
+        help="For texts: sif weighs frequent words down, centered also subtracts what all words "
+        "share, and weighted weighs each by its vector's length.  [default: the model's own]"
     ),
 ]
 Encoding = Annotated[

@@ -1,6 +1,8 @@
 """Every use of FAISS below its Python interface. Check each when its version's cap is raised."""
 
+import ctypes
 import io
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +14,20 @@ from gramvec._base.arrays import ABSENT, Bytes, Floats, Longs
 
 # Fast-scan that gathers results in a reservoir: the quickest for one query and many candidates.
 _RESERVOIR_SCAN = 11
+_OMP_PAUSE_SOFT = 1
+
+
+def _end_openmp_threads() -> None:
+    """End this thread's OpenMP workers, for which a forked child would wait for ever.
+
+    FAISS uses its own copy of OpenMP, or one that PyTorch has loaded for the whole process.
+    """
+    for library in (faiss._swigfaiss.__file__, None):
+        if pause := getattr(ctypes.CDLL(library), "omp_pause_resource_all", None):
+            pause(_OMP_PAUSE_SOFT)
+
+
+os.register_at_fork(before=_end_openmp_threads)
 
 
 def search_all(index: Any, query: Floats, count: int) -> Longs:

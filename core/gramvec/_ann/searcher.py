@@ -47,7 +47,7 @@ def bind_ranking(table: VectorTable) -> Callable[[Floats, Longs, int, int], Foun
 
 
 class Searcher:
-    """Finds the rows of `table` nearest to a query, with the index stored in `folder`.
+    """Finds the rows of `table` nearest to a query, with the index in `folder` if it has one.
 
     Queries are contiguous float32 unit vectors, and `excluded` are row ids.
     """
@@ -55,14 +55,17 @@ class Searcher:
     def __init__(self, table: VectorTable, folder: Verifiable, settings: IndexInfo) -> None:
         self._vectors, self._norms = table.vectors, table.norms
         self._tuned_candidates = min(settings.candidates, len(self._norms))
-        folder.verify(INDEX_FILE)
-        self._index = read_index(folder.arrays.maps[INDEX_FILE])
-        if self._index.d != self._vectors.dim + self._vectors.dim % 2:
-            raise folder.arrays.damaged(f"{INDEX_FILE} belongs to other vectors")
         self.scale_to_unit: Callable[[Floats], bool] = bind(scale_to_unit, example=(_A_QUERY,))
         self._rank = bind_ranking(table)
         self._choose_lists, self._reach = None, settings.reach or math.inf
         self._known_reach = settings.known_reach or self._reach
+        self._has_index = INDEX_FILE in folder.arrays.maps
+        if not self._has_index:
+            return
+        folder.verify(INDEX_FILE)
+        self._index = read_index(folder.arrays.maps[INDEX_FILE])
+        if self._index.d != self._vectors.dim + self._vectors.dim % 2:
+            raise folder.arrays.damaged(f"{INDEX_FILE} belongs to other vectors")
         if has_lists(self._index):
             self._index.nprobe = min(max(settings.nprobe, 1), self._index.nlist)
             self._choose_lists = bind_choosing(centroids_of(self._index))
@@ -73,7 +76,7 @@ class Searcher:
         """Search the index. A query that is a row lies amid its neighbours, and needs less."""
         # The tuning allowed for one excluded row: the query itself.
         wanted = k + max(len(excluded) - 1, 0)
-        if wanted <= MOST_INDEXED_RESULTS:
+        if self._has_index and wanted <= MOST_INDEXED_RESULTS:
             reach = self._known_reach if is_row else self._reach
             candidates = self._candidates(query, reach, max(wanted / TUNED_K, 1))
             for row in excluded[1:]:

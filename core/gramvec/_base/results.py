@@ -10,7 +10,7 @@ from gramvec._base.arrays import Floats
 MIN_CONFIDENCE = 0.4
 
 Status = Literal["known", "composed", "repaired", "empty"]
-Pooling = Literal["mean", "sif", "weighted"]
+Pooling = Literal["centered", "mean", "sif", "weighted"]
 
 
 def _restore(result: object, state: tuple[None, dict[str, Any]]) -> None:

@@ -82,6 +82,8 @@ def align(
         for name, rows in new.all_rows().items():
             blocks = tracked_rows(rows, f"rotating the {TABLES[name]}", progress)
             draft.write_table(name, rows.dim, (block @ rotation for block in blocks))
+        for name, extra in new.extra_rows().items():
+            draft.write_array(name, extra @ rotation)
         step = {
             "step": "align",
             "to": old.manifest.fingerprint,

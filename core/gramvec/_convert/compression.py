@@ -9,15 +9,13 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from gramvec._ann.searcher import faiss_threads
 from gramvec._base.arrays import Floats, Longs, spans, unit
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
-from gramvec._base.resources import available_cpus
 from gramvec._base.results import Neighbor
-from gramvec._convert.quantizing import choose_encoder
-from gramvec._convert.rewriting import after_step, tracked_rows
-from gramvec._model.folder import TABLES, ModelFolder
+from gramvec._convert.quantizing import write_compressed
+from gramvec._convert.rewriting import after_step
+from gramvec._model.folder import ModelFolder
 from gramvec._model.invented_words import invented_words
 from gramvec._model.model import Model, load
 from gramvec._model.writer import draft_model
@@ -88,7 +86,7 @@ def compress(
     if method == "pq":
         step |= {"dsub": dsub, "ngram_dsub": ngram_dsub}
 
-    with draft_model(output, force) as draft, faiss_threads(available_cpus()):
+    with draft_model(output, force) as draft:
         # Damage would otherwise get fresh checksums.
         progress(ProgressEvent("checking the model"))
         folder.verify()
@@ -101,11 +99,10 @@ def compress(
         draft.write_ngram_index(index)
         for name, rows in folder.all_rows().items():
             if (method, name) != ("pq", "context_vectors"):
-                is_ngrams = name == "ngram_vectors"
-                ids = ngrams if is_ngrams else np.arange(len(rows.codes))
-                encoder = choose_encoder(method, rows, ids, ngram_dsub if is_ngrams else dsub)
-                kept = tracked_rows(rows, f"compressing the {TABLES[name]}", progress, ids)
-                draft.write_table(name, rows.dim, kept, encoder)
+                ids, width = (ngrams, ngram_dsub) if name == "ngram_vectors" else (None, dsub)
+                write_compressed(draft, name, rows, method, width, progress, ids)
+        for name, extra in folder.extra_rows().items():
+            draft.write_array(name, extra)
         draft.publish(after_step(folder, step), progress, compact_index=method == "pq")
     progress(ProgressEvent("measuring the loss"))
     compressed = load(output)

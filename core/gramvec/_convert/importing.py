@@ -54,7 +54,7 @@ def import_model(
     output: str | os.PathLike[str],
     *,
     max_words: int | None = None,
-    tokenizer: str = "whitespace",
+    tokenizer: str | None = None,
     encoding: str = "utf-8",
     member: str | None = None,
     fit_ngrams: bool = False,
@@ -67,7 +67,8 @@ def import_model(
         file: The file, compressed or not, a ZIP or tar archive of it, or "-" for standard input.
         output: The folder to write.
         max_words: Keep only this many of the most frequent words.
-        tokenizer: What splits and folds queries. A token is looked up as written, then folded.
+        tokenizer: What splits and folds queries. By default they are split at spaces, and only what
+            the file lacks is cut and folded further. `whitespace` reads them as fastText does.
         encoding: The encoding of the file's words.
         member: The file to read, if an archive holds several with vectors.
         fit_ngrams: If the file has no n-grams, fit some, so that unknown words get vectors.
@@ -82,7 +83,7 @@ def import_model(
     path, progress = Path(file), progress or silent
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a fastText, word2vec or GloVe file")
-    tokenizer_info = describe_tokenizer(get_tokenizer(tokenizer, as_written=True))
+    reader = get_tokenizer(tokenizer or "whitespace", as_written=tokenizer != "whitespace")
     check_encoding(encoding)
     # The draft refuses values that are not finite, so NumPy need not warn of them.
     with draft_model(output, force) as draft, np.errstate(over="ignore", invalid="ignore"):
@@ -123,7 +124,7 @@ def import_model(
         }
         description = Description(
             settings=converted.settings,
-            tokenizer=tokenizer_info,
+            tokenizer=describe_tokenizer(reader),
             tokens=converted.tokens,
             history=[step],
         )

@@ -7,6 +7,7 @@ from collections.abc import Collection
 import numpy as np
 
 from gramvec._ann.index_info import INDEX_FILE
+from gramvec._base.arrays import Floats
 from gramvec._model.manifest import FORMAT_VERSION, Manifest, Settings
 from gramvec._store.arrays import Arrays
 from gramvec._store.folder import Folder, Kind
@@ -28,7 +29,12 @@ TABLES = {
     "ngram_vectors": "n-gram vectors",
     "context_vectors": "context vectors",
 }
-_OPTIONAL_FILE = re.compile(r"(ngram_|context_)?vectors(_scales|_codebook)?\.npy")
+# Optional float32 matrices whose rows lie in the model's space. Conversions carry them over, and
+# `align` rotates them.
+EXTRA_ROWS = ("teacher_map",)
+_OPTIONAL_FILE = re.compile(
+    rf"((ngram_|context_)?vectors(_scales|_codebook)?|centre|{'|'.join(EXTRA_ROWS)})\.npy"
+)
 
 
 def _is_whole_model(names: set[str]) -> bool:
@@ -59,6 +65,11 @@ class ModelFolder(Folder[Manifest]):
         self.vocabulary = read_vocabulary(self.arrays)
         self.tables = read_tables(self.arrays, self.vocabulary, self.manifest.settings)
 
+    def extra_rows(self) -> dict[str, Floats]:
+        """Each of `EXTRA_ROWS` that the model has."""
+        names, dim = filter(self.arrays.__contains__, EXTRA_ROWS), self.manifest.settings.dim
+        return {name: self.arrays.get(name, np.float32, None, dim) for name in names}
+
     def all_rows(self) -> dict[str, Rows]:
         """Each of `TABLES` that the model has."""
         found = self.tables.vectors, self.tables.ngram_vectors, self.context_rows()
@@ -70,6 +81,11 @@ class ModelFolder(Folder[Manifest]):
         return read_rows(
             self.arrays, "context_vectors", len(self.vocabulary), self.tables.vectors.dim
         )
+
+
+def held_files(manifest: Manifest) -> list[str]:
+    """The files that a collection keeps of its model, which then finds neighbours by a scan."""
+    return [name for name in manifest.files if name != INDEX_FILE and "context_" not in name]
 
 
 def read_tables(arrays: Arrays, vocabulary: Vocabulary, settings: Settings) -> Tables:

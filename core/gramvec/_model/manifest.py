@@ -4,14 +4,14 @@ import json
 from typing import Any, Literal
 
 import xxhash
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from gramvec._ann.index_info import INDEX_FILE, IndexInfo
 from gramvec._base.results import Pooling
 from gramvec._store.folder import MANIFEST, FileInfo, FolderManifest, ManifestPart
 from gramvec._tables.rows import Encoding
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Version 1 had only these tokenisers and normalizers.
 _VERSION_1_TOKENIZERS = {
     ("whitespace", "none"),
@@ -32,7 +32,7 @@ class Settings(ManifestPart):
     # As in a pruned .ftz file: n-grams without a row do not count in an unknown word's mean.
     pruned: bool = False
     # How texts are pooled unless the caller says otherwise. A taught model has "weighted".
-    pooling: Pooling = "mean"
+    pooling: Pooling = "centered"
     whole_words: int = 0
     model: str | None = None
     loss: str | None = None
@@ -52,7 +52,7 @@ class TokenizerInfo(ManifestPart):
 
 
 class Description(ManifestPart):
-    """What the maker of a model says about it."""
+    """What the maker of a model says about it. Every conversion carries these fields over."""
 
     settings: Settings
     tokenizer: TokenizerInfo
@@ -68,6 +68,14 @@ class Manifest(FolderManifest, Description):
     ngram_rows: int
     encodings: dict[str, Encoding]
     index: IndexInfo
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_old_pooling(cls, fields: Any) -> Any:
+        """Release 0.2.0 recorded no pooling, and took the mean."""
+        if isinstance(fields, dict) and isinstance(settings := fields.get("settings"), dict):
+            return fields | {"settings": {"pooling": "mean"} | settings}
+        return fields
 
     def fault(self) -> str | None:
         if INDEX_FILE not in self.files:

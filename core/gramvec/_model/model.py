@@ -115,7 +115,7 @@ class Model:
 
     @property
     def pooling(self) -> Pooling:
-        """How `embed` pools by default: `weighted` for a taught model, and otherwise `mean`."""
+        """How `embed` pools by default: `centered`, or `weighted` if the model was taught."""
         return self._resolver.pooling
 
     def info(self) -> dict[str, Any]:
@@ -140,7 +140,7 @@ class Model:
         """
         manifest = self._folder.manifest
         skipped = set() if tables else {f"{name}.npy" for name in manifest.encodings}
-        self._folder.verify(*manifest.files.keys() - skipped)
+        self._folder.verify(*self._folder.arrays.maps.keys() - skipped)
 
     def count(self, word: str) -> int:
         """Tell how often a word occurred in the corpus; 0 if it is unknown or was not recorded.
@@ -225,8 +225,9 @@ class Model:
 
         Args:
             texts: The texts, which the model's tokeniser splits.
-            pooling: `mean` counts all words alike, `sif` weighs frequent words down, and `weighted`
-                weighs each by its vector's length. By default the model's own `pooling`.
+            pooling: By default the model's own. `mean` counts all words alike, `sif` weighs
+                frequent words down, `centered` also subtracts what all words share, and `weighted`
+                weighs each word by its vector's length.
             repair: Take an unknown word for a close spelling, if there is a likely one.
 
         Example:
@@ -268,7 +269,7 @@ class Model:
         return self._corrector.correct(text, min_confidence)
 
     def similarity(self, a: str, b: str, repair: bool = False) -> float:
-        """Return the cosine of two words; 0 if either is `empty`.
+        """Return the cosine of two words or texts; 0 if either is `empty`.
 
         Args:
             a: A word.
@@ -278,7 +279,12 @@ class Model:
         Example:
             model.similarity("king", "queen")
         """
-        first, second = unit(self.vectors([a, b], repair))
+        lookups = self.lookups([a, b], repair)
+        vectors = np.array([lookup.vector for lookup in lookups])
+        if any(lookup.tokens for lookup in lookups) and self.pooling == "centered":
+            # A text's vector is centred and a word's is not, so the word is pooled too.
+            vectors = self._resolver.pool_keys([each.spelling or each.key for each in lookups])
+        first, second = unit(vectors)
         return float(np.clip(first @ second, -1, 1))
 
     def combine(

@@ -4,17 +4,23 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gramvec._base.arrays import Floats, frozen, spans
+from gramvec._base.arrays import Floats, frozen, spans, unit
 from gramvec._base.results import Embeddings, Pooling
 from gramvec._base.threads import map_on_threads
 from gramvec._model.folder import ModelFolder
 from gramvec._native.jit import bind
 from gramvec._tables.composing import Tables
 from gramvec._tables.pooling import Weighting, pool_texts
+from gramvec._tables.rows import Rows, blocks
+from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.splitting import END_OF_TEXT
 
 # The `a` of smooth inverse frequency (Arora, Liang and Ma, 2017).
 SIF_SMOOTHING = 1e-3
+# Chosen from 1, 3, 10 and 30 × 1e-4 on STS-B dev, and better than 1e-3 on JSTS too.
+_CENTERED_SMOOTHING = 3e-4
+# Enough for a language's ordinary words. The rest of a large vocabulary is mostly names and noise.
+_WORDS_IN_CENTRE = 50_000
 # A part takes several times as long as it does to wake a thread.
 _TEXTS_IN_A_PART = 500
 
@@ -22,10 +28,33 @@ SegmentAll = Callable[[list[str]], list[bytes]]
 
 
 def weighting_of(folder: ModelFolder, pooling: Pooling) -> Weighting:
+    """How a kind of pooling weighs a model's words. docs/python.md has the formulas."""
+    vocabulary, arrays = folder.vocabulary, folder.arrays
     if pooling == "sif":
-        smoothing = np.float32(SIF_SMOOTHING)
-        return Weighting(frozen(smoothing / (smoothing + folder.vocabulary.frequencies)))
-    return Weighting(keep_lengths=pooling == "weighted")
+        return Weighting(_sif_weights(vocabulary, SIF_SMOOTHING))
+    if pooling != "centered":
+        return Weighting(keep_lengths=pooling == "weighted")
+    if "centre" in arrays:
+        centre = arrays.get("centre", np.float32, folder.tables.vectors.dim)
+    else:
+        centre = frozen(word_centre(folder.tables.vectors))
+    # In a small vocabulary every word is frequent, so a word of mean frequency keeps 3/4.
+    smoothing = max(_CENTERED_SMOOTHING, 3 / len(vocabulary))
+    return Weighting(_sif_weights(vocabulary, smoothing), centre=centre)
+
+
+def word_centre(vectors: Rows) -> Floats:
+    """Find what words have in common: the mean of the frequent ones' unit vectors."""
+    total, count = np.zeros(vectors.dim), 0
+    for _, block in blocks(vectors, min(len(vectors.codes), _WORDS_IN_CENTRE)):
+        total += unit(block).sum(axis=0)
+        count += int(np.count_nonzero(block.any(axis=1)))
+    # As if there were one more word, at zero. Otherwise a lone word would be its own centre.
+    return (total / (count + 1)).astype(np.float32)
+
+
+def _sif_weights(vocabulary: Vocabulary, smoothing: float) -> Floats:
+    return frozen(np.float32(smoothing) / (np.float32(smoothing) + vocabulary.frequencies))
 
 
 class Pooler:

@@ -16,7 +16,7 @@ from gramvec._model.describing import compose_with_shares
 from gramvec._model.folder import ModelFolder
 from gramvec._model.pooling import Pooler, weighting_of
 from gramvec._tables.strings import Strings, pack_words
-from gramvec._text.queries import QueryTokenizer
+from gramvec._text.queries import AsWrittenQueryTokenizer, QueryTokenizer
 from gramvec._text.splitting import split_tokens
 from gramvec._text.tokenizers import query_tokenizer, tokenizer_of_model
 
@@ -54,6 +54,9 @@ class Resolver:
         self._kernels = kernels = BoundKernels(folder.tables)
         self.tokenizer = query_tokenizer(tokenizer, kernels.is_known)
         self._normalizes = tokenizer.normalizer != "none"
+        # An imported vocabulary has most queries as they are written, so those are tried first.
+        self._as_written = isinstance(self.tokenizer, AsWrittenQueryTokenizer)
+        self._folds_first = self._normalizes and not self._as_written
         self._reads_texts = isinstance(self.tokenizer, QueryTokenizer)
         self._poolers = poolers = cache(
             lambda name: Pooler(folder.tables, weighting_of(folder, name))
@@ -75,7 +78,8 @@ class Resolver:
 
         `resolve` for the vector alone. As a closure it saves a fifth of a known word's time.
         """
-        key_of = self.tokenizer.key if self._normalizes else None
+        key_of = self.tokenizer.key if self._folds_first else None
+        other_key_of = self.tokenizer.key if self._as_written else None
         compose = self._compose
         copy, empty, encode, dim = self._kernels.copy_known, np.empty, str.encode, self._dim
 
@@ -85,7 +89,10 @@ class Resolver:
             except (AttributeError, TypeError, UnicodeError) as error:
                 raise _not_text("word", error) from None
             vector: Floats = empty(dim, _FLOAT32)
-            if copy(key, vector) == ABSENT:
+            if copy(key, vector) != ABSENT:
+                return vector
+            is_changed = other_key_of and key != (key := encode(other_key_of(word)))
+            if not is_changed or copy(key, vector) == ABSENT:
                 compose(key, vector)
             return vector
 
@@ -104,11 +111,18 @@ class Resolver:
         return key, word_id, coverage, vector
 
     def resolve_all(self, words: Iterable[str]) -> Batch:
-        keys, packed = self._keys(words, "words")
+        keys, packed = self._keys(words, "words", self._folds_first)
         count = len(packed.offsets) - 1  # Another thread could change the caller's list.
         ids, coverages = np.empty(count, np.int32), np.ones(count)
         vectors = np.empty((count, self._dim), _FLOAT32)
-        if self._kernels.copy_known_keys(packed, ids, vectors):
+        unknown = self._kernels.copy_known_keys(packed, ids, vectors)
+        if unknown and self._as_written:
+            written, keys = keys, keys[:count]
+            for row in np.flatnonzero(ids == ABSENT).tolist():
+                keys[row] = self.tokenizer.key(keys[row])
+            if keys != written:
+                self._kernels.copy_known_keys(packed := pack_words(keys), ids, vectors)
+        if unknown:
             self._kernels.compose_unknown_keys(packed, ids, vectors, coverages)
             if self._reads_texts and (spaces := np.flatnonzero(packed.text == _SPACE)).size:
                 for row in np.unique(packed.offsets.searchsorted(spaces, "right") - 1):
@@ -117,7 +131,7 @@ class Resolver:
         return Batch(keys, ids, vectors, coverages)
 
     def known_ids(self, words: Iterable[str], param: str) -> Ids:
-        ids = self._vocabulary.find(self._keys(words, param)[1])
+        ids = self._vocabulary.find(self._keys(words, param, self._normalizes)[1])
         return np.unique(ids[ids != ABSENT])
 
     def tokens_of(self, key: str, word_id: int) -> list[str] | None:
@@ -186,6 +200,10 @@ class Resolver:
         except (AttributeError, TypeError, UnicodeError) as error:
             raise not_strings(texts, "texts") or error from None
 
+    def pool_keys(self, keys: list[str]) -> Floats:
+        """Pool the keys of words or texts, which are not to be cut again."""
+        return self._poolers(self.pooling).embed(keys, lambda some: list(map(str.encode, some)))[0]
+
     def tokenize(self, text: str) -> list[str]:
         """Split a text into the keys that `embed` pools."""
         try:
@@ -193,10 +211,10 @@ class Resolver:
         except (AttributeError, TypeError, UnicodeError) as error:
             raise _not_text("text", error) from None
 
-    def _keys(self, words: Iterable[str], param: str) -> tuple[list[str], Strings]:
+    def _keys(self, words: Iterable[str], param: str, fold: bool) -> tuple[list[str], Strings]:
         keys = words = string_list(words, param)
         try:
-            if self._normalizes:
+            if fold:
                 keys = list(map(self.tokenizer.key, keys))
             return keys, pack_words(keys)
         except (AttributeError, TypeError, UnicodeError) as error:

@@ -24,6 +24,7 @@ from gramvec._model.manifest import (
     fingerprint,
 )
 from gramvec._model.neighbors import word_table
+from gramvec._model.pooling import word_centre
 from gramvec._spelling.spelling_index import build_spelling_index
 from gramvec._store.atomic import explain_write_errors, flush, scratch_beside
 from gramvec._store.draft import FolderDraft
@@ -83,6 +84,8 @@ class ModelDraft(FolderDraft):
         arrays = self.arrays()
         vocabulary = read_vocabulary(arrays)
         tables = read_tables(arrays, vocabulary, description.settings)
+        if description.settings.pooling == "centered" and "centre" not in arrays:
+            self.write_array("centre", word_centre(tables.vectors))
         with explain_write_errors(self.target), _flushing(self.folder):
             index = build_index(
                 word_table(tables),

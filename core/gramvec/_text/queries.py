@@ -1,5 +1,6 @@
 """Tokenising queries with the vocabulary at hand, for the tokenisers that tell words from texts."""
 
+import functools
 from collections.abc import Callable
 from typing import Protocol
 
@@ -57,12 +58,16 @@ class AsWrittenQueryTokenizer(QueryTokenizer):
     def __init__(self, tokenizer: Splitter, is_known: Callable[[str], bool]) -> None:
         super().__init__(tokenizer, is_known)
 
-        # Not a method, since a cycle through the memo would keep the model's files mapped.
-        def segment_chunk(chunk: bytes) -> bytes:
-            spellings = tokenizer.spellings(chunk.decode())
-            return " ".join([word if is_known(word) else key for word, key in spellings]).encode()
+        # The memo must not hold `self`, since that cycle would keep the model's files mapped.
+        read = functools.partial(self._read_chunk, tokenizer, is_known)
+        self._memo = ChunkMemo(lambda chunks: [read(chunk.decode()).encode() for chunk in chunks])
 
-        self._memo = ChunkMemo(lambda chunks: list(map(segment_chunk, chunks)))
+    @staticmethod
+    def _read_chunk(tokenizer: Splitter, is_known: Callable[[str], bool], chunk: str) -> str:
+        """The keys of a run of text between spaces."""
+        return " ".join(
+            [word if is_known(word) else key for word, key in tokenizer.spellings(chunk)]
+        )
 
     def segment(self, text: str) -> bytes:
         return b" ".join(self._memo.segment(str.encode(text).split()))

@@ -14,6 +14,7 @@ from gramvec._text.queries import AsWrittenQueryTokenizer, QueryTokenizer, Words
 from gramvec._text.splitting import split_tokens
 
 _AS_WRITTEN = "as-written-then-"
+_THEN_WORDS = _AS_WRITTEN + "words"
 
 
 class Tokenizer(Protocol):
@@ -43,7 +44,7 @@ class WhitespaceTokenizer:
     normalizer = "none"
 
     def versions(self) -> dict[str, str]:
-        return {}
+        return _words_tokenizer().versions() if self.normalizer == _THEN_WORDS else {}
 
     def key(self, word: str) -> str:
         return word
@@ -143,13 +144,14 @@ def get_tokenizer(name: str, as_written: bool = False) -> Tokenizer:
     """Make a tokeniser.
 
     With `as_written`, a model that records it looks a token up as written, and then folded.
-    `whitespace` folds nothing, so it stays as it is.
+    `whitespace` then cuts and folds an unknown token of a query as `words` does.
     """
     if name not in _TOKENIZERS:
         raise InputError(f"unknown tokenizer {name!r}: choose one of {', '.join(_TOKENIZERS)}")
     tokenizer = _TOKENIZERS[name]()
-    if as_written and name != "whitespace":
-        tokenizer.normalizer = _AS_WRITTEN + tokenizer.normalizer
+    if as_written:
+        is_whitespace = name == "whitespace"
+        tokenizer.normalizer = _THEN_WORDS if is_whitespace else _AS_WRITTEN + tokenizer.normalizer
     return tokenizer
 
 
@@ -157,6 +159,10 @@ def query_tokenizer(
     tokenizer: Tokenizer, is_known: Callable[[str], bool]
 ) -> Tokenizer | QueryTokenizer:
     """Choose what reads a model's queries. Only a `QueryTokenizer` takes some of them as texts."""
+    if tokenizer.normalizer == _THEN_WORDS:
+        from gramvec._text.imported import ImportedQueryTokenizer
+
+        return ImportedQueryTokenizer(_words_tokenizer(), is_known)
     if tokenizer.normalizer.startswith(_AS_WRITTEN):
         return AsWrittenQueryTokenizer(tokenizer, is_known)
     if tokenizer.normalizer == KNOWN_PARTS:

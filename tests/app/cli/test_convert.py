@@ -14,12 +14,11 @@ def test_import_reads_a_pipe_and_says_what_the_file_lacked(tmp_path):
     content = gzip.compress(b"one 1 2\ncaf\xe9 3 4\none 5 6\n")
     done = run_gramvec("import", "-", "-o", tmp_path / "model", input=content, text=False)
     assert done.returncode == 0, done.stderr
-    summary, *notes, suggestion = done.stdout.decode().splitlines()
+    summary, *notes = done.stdout.decode().splitlines()
     assert summary.startswith("Imported 2 words of 2 dimensions from GloVe text")
     assert "unknown words will be `empty`" in notes[0]
     assert [note[-4:] for note in notes[1:]] == [": 1.", ": 1."]
     assert "--encoding" in notes[1]
-    assert "--tokenizer words" in suggestion
     assert gramvec.load(tmp_path / "model").words[1] == r"caf\xe9"
 
 
@@ -46,9 +45,10 @@ def test_a_mistake_gets_one_line_and_status_2(tmp_path, capsys):
         assert cause in err
 
 
-def test_japanese_vectors_get_their_own_suggestion(tmp_path, capsys):
+def test_japanese_vectors_take_a_tokeniser_of_normal_forms(tmp_path, capsys):
     (file := tmp_path / "ja.txt").write_bytes("林檎 1 0\n食べる 0 1\n".encode("cp932"))
     arguments = ("import", file, "-o", tmp_path / "ja", "--encoding", "cp932", "--force")
-    assert "--tokenizer sudachi-normalized" in run(capsys, *arguments)[1]
-    assert "--tokenizer" not in run(capsys, *arguments, "--tokenizer", "sudachi-normalized")[1]
-    assert gramvec.load(tmp_path / "ja").embed(["りんごを食べた。"]).tolist() == [[0.5, 0.5]]
+    run(capsys, *arguments, "--tokenizer", "sudachi-normalized")
+    assert gramvec.load(tmp_path / "ja").embed(["りんごを食べた。"], "mean").tolist() == [
+        [0.5, 0.5]
+    ]

@@ -3,6 +3,8 @@ import pytest
 
 import gramvec
 import gramvec_trainer
+from gramvec._model.folder import ModelFolder
+from gramvec._model.writer import draft_model
 from tests.helpers import syllable_words, write_random_model
 
 
@@ -77,3 +79,17 @@ def test_damage_is_not_passed_on_under_new_checksums(tmp_path):
     table.write_bytes(table.read_bytes()[:-4] + bytes(4))
     with pytest.raises(gramvec.ModelError, match="checksum"):
         gramvec.align(path, path, tmp_path / "aligned")
+
+
+def test_extra_rows_are_rotated_and_carried_through_every_conversion(tmp_path):
+    source = ModelFolder(write_random_model(tmp_path / "plain", syllable_words(40)))
+    with draft_model(tmp_path / "new") as draft:
+        draft.copy_files(source)
+        draft.write_array("teacher_map", source.tables.vectors.floats[:3])
+        draft.publish(source.manifest.description())
+    old = write_random_model(tmp_path / "old", syllable_words(40), seed=1)
+    gramvec.align(tmp_path / "new", old, tmp_path / "aligned")
+    gramvec.compress(tmp_path / "aligned", tmp_path / "small", "int8")
+    gramvec.upgrade(tmp_path / "small", tmp_path / "last")
+    expected = gramvec.load(tmp_path / "aligned").vectors(syllable_words(3))
+    np.testing.assert_allclose(np.load(tmp_path / "last" / "teacher_map.npy"), expected, atol=1e-6)

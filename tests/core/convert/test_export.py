@@ -47,7 +47,8 @@ def test_fasttext_and_gensim_return_a_trained_models_vectors(options, tmp_path):
     real = assert_peers_agree(model, tmp_path / "out.bin", [*model.words, *unknown])
     assert real.get_nearest_neighbors("sushi", 1)[0][1] == model.neighbors("sushi", 1)[0].word
     text = "sushi violin"
-    np.testing.assert_allclose(real.get_sentence_vector(text), model.embed([text])[0], atol=1e-5)
+    [pooled] = model.embed([text], "mean")
+    np.testing.assert_allclose(real.get_sentence_vector(text), pooled, atol=1e-5)
 
     _, again = import_bytes((tmp_path / "out.bin").read_bytes(), tmp_path)
     assert dict(again.contexts("sushi")) == pytest.approx(dict(model.contexts("sushi")), rel=1e-3)

@@ -39,7 +39,7 @@ def test_unknown_words_get_vectors_and_known_ones_keep_theirs(inflected, tmp_pat
     cosine = (gramvec.unit(model.vectors(unknown)) * true).sum(axis=1).mean()
     assert cosine > 0.85
     assert report.held_out_cosine == pytest.approx(cosine, abs=0.1)
-    assert (report.has_ngrams, model.pooling) == (True, "mean")
+    assert (report.has_ngrams, model.pooling) == (True, "centered")
 
 
 def test_the_cosine_is_low_if_spelling_says_nothing(tmp_path):

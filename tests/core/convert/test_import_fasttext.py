@@ -31,6 +31,7 @@ def small_blocks(monkeypatch):
 
 
 def import_beside_fasttext(path, folder, **options):
+    options = {"tokenizer": "whitespace", **options}
     return *import_bytes(Path(path).read_bytes(), folder, **options), fasttext.load_model(str(path))
 
 
@@ -48,7 +49,9 @@ def test_a_real_model_keeps_its_vectors_counts_and_settings(real_bin, tmp_path):
     assert_same_vectors(model, peer, words + UNKNOWN_WORDS)
     np.testing.assert_array_equal(context_rows(model), peer.get_output_matrix())
     text = "sushi goverment\t日本語学 a\u00a0b"
-    np.testing.assert_allclose(model.embed([text])[0], peer.get_sentence_vector(text), atol=1e-5)
+    np.testing.assert_allclose(
+        model.embed([text], "mean")[0], peer.get_sentence_vector(text), atol=1e-5
+    )
     assert report == gramvec.ImportReport("fasttext", len(words), 10, True, True, 0, 0)
     info = model.info()
     recorded = {"model": "skipgram", "loss": "ns", "window": 5, "negatives": 5, "sample": 1e-4}

@@ -45,7 +45,7 @@ def test_training_words_have_fasttexts_vectors(model, peer, dropped):
     assert_same_vectors(model, peer, TRAINING_WORDS)
     assert {model.lookup(word).status for word in dropped} == {"composed"}
     expected = unit(np.array([peer_vector(peer, word) for word in dropped])).mean(axis=0)
-    np.testing.assert_allclose(model.embed([" ".join(dropped)])[0], expected, atol=1e-5)
+    np.testing.assert_allclose(model.embed([" ".join(dropped)], "mean")[0], expected, atol=1e-5)
 
 
 def test_an_ngram_is_seen_if_it_kept_its_row(model, peer, dropped):

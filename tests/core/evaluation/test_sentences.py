@@ -34,7 +34,7 @@ def test_the_score_is_that_of_the_embeddings(model, tmp_path, name, pooling):
     cosines = gramvec.unit(model.embed(first, pooling)) * gramvec.unit(model.embed(second, pooling))
     expected = pytest.approx(100 * spearmanr(cosines.sum(axis=1), scores).statistic)
     result = gramvec.evaluate_sentences(model, file, pooling=pooling)
-    assert result == gramvec.SentenceResult(expected, 5, 1, pooling or "mean")
+    assert result == gramvec.SentenceResult(expected, 5, 1, pooling or "centered")
 
 
 def test_spaces_do_not_separate_texts(model, tmp_path):

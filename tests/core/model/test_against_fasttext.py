@@ -24,7 +24,7 @@ def pair(request, tmp_path_factory):
     settings = {"dim": 21, "epoch": 1, "bucket": BUCKETS, "thread": 11, "verbose": 0}
     real = fasttext.train_unsupervised(str(folder / "corpus"), minn=minn, maxn=maxn, **settings)
     real.save_model(str(folder / "model.bin"))
-    gramvec.import_model(folder / "model.bin", folder / "model")
+    gramvec.import_model(folder / "model.bin", folder / "model", tokenizer="whitespace")
     return gramvec.load(folder / "model"), real, Subwords(minn, maxn, BUCKETS)
 
 
@@ -54,7 +54,7 @@ def test_text_vectors(pair):
     model, real, _ = pair
     texts = [*topic_lines(5), FOREIGN, " ".join(UNKNOWN), "sushi </s>\tpiano  ", ""]
     expected = [real.get_sentence_vector(text) for text in texts]
-    np.testing.assert_allclose(model.embed(texts), expected, atol=1e-5)
+    np.testing.assert_allclose(model.embed(texts, "mean"), expected, atol=1e-5)
 
 
 def test_neighbors_and_analogies(pair):

@@ -31,7 +31,7 @@ def test_tokenize_gives_the_keys_that_embed_pools(model):
     text = "Sushi, and\tCAFÉS!\nviolins"
     keys = model.tokenize(text)
     assert keys == ["sushi", "and", "cafés", "violins"]
-    vectors, tokens = model.embeddings([text, "sushi"])
+    vectors, tokens = model.embeddings([text, "sushi"], "mean")
     units = gramvec.unit(model.vectors(keys))
     np.testing.assert_allclose(vectors[0], units[units.any(axis=1)].mean(axis=0), atol=1e-6)
     assert tokens == 5

@@ -66,12 +66,12 @@ def test_compose_explains_a_vector(models, word):
     assert total == pytest.approx(float(composed.vector.any()), abs=1e-3)
 
 
-@pytest.mark.parametrize("pooling", ["mean", "sif"])
+@pytest.mark.parametrize("pooling", ["mean", "sif", "centered"])
 @given(texts=st.lists(st.lists(KEYS, max_size=5).map(" \n".join), max_size=3))
 def test_embed_equals_the_reference(models, pooling, texts):
     model, plain = models
     tokens = [text.replace("\0", " ").split() for text in texts]
-    expected = np.reshape([plain.embed(each, pooling == "sif") for each in tokens], (-1, model.dim))
+    expected = np.reshape([plain.embed(each, pooling) for each in tokens], (-1, model.dim))
     np.testing.assert_allclose(model.embed(texts, pooling), expected, atol=1e-5)
 
 

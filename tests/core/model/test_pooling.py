@@ -34,11 +34,6 @@ def test_it_is_the_mean_of_the_vectors_at_their_own_lengths(weighted):
     np.testing.assert_allclose(weighted.embed([TEXT], "mean")[0], plain.embed(tokens), atol=1e-6)
 
 
-def test_other_models_keep_the_mean(model):
-    assert model.pooling == "mean"
-    np.testing.assert_array_equal(model.embed([TEXT]), model.embed([TEXT], "mean"))
-
-
 def test_a_query_of_several_words_is_pooled_in_the_same_way(weighted):
     tokens = weighted.tokenize(TEXT)
     np.testing.assert_array_equal(weighted.vector(TEXT), weighted.embed([TEXT])[0])

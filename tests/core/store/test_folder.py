@@ -53,7 +53,7 @@ def test_a_missing_cut_or_changed_file_is_named(path):
 @pytest.mark.parametrize(
     ("change", "problem"),
     [
-        (lambda fields: fields.update(format_version=3, files=None), "version 3.*upgrade"),
+        (lambda fields: fields.update(format_version=99, files=None), "version 99.*upgrade"),
         (lambda fields: fields.pop("format_version"), "format_version"),
         (lambda fields: fields.pop("index"), "index"),
         (lambda fields: fields["settings"].update(dim=0), "settings.dim"),

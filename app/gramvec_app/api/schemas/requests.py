@@ -68,10 +68,11 @@ Encoding = Annotated[
     Literal["float", "base64"], Field(description="`base64` is of little-endian float32.")
 ]
 Pooling = Annotated[
-    Literal["mean", "sif", "weighted"] | None,
+    Literal["centered", "mean", "sif", "weighted"] | None,
     Field(
-        description="For texts. `sif` weighs frequent words down, and `weighted` weighs each by "
-        "its vector's length. The default is `weighted` for a taught model, and otherwise `mean`."
+        description="For texts. `sif` weighs frequent words down, `centered` also subtracts what "
+        "all words share, and `weighted` weighs each by its vector's length. The default is the "
+        "model's own."
     ),
 ]
 
