@@ -10,6 +10,7 @@ import numpy as np
 from gramvec import InputError
 from gramvec._toolkit.arrays import Floats
 from gramvec._toolkit.teachers import import_from_extra
+from gramvec._toolkit.text import syllabic_share
 from gramvec._toolkit.words import Vocabulary
 
 ENGLISH_TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -56,7 +57,9 @@ def recognize_language(vocabulary: Vocabulary) -> str | None:
     codes = sorted({*wordfreq("the default `teacher`").available_languages(), "sr"} - {"sh"})
     gains = {code: np.log(listed_frequencies(code, words) / np.float32(_RARE)) for code in codes}
     best = max(codes, key=lambda code: gains[code] @ weights)
-    return best if weights[gains[best] > 0].sum() > _LEAST_LISTED_SHARE * weights.sum() else None
+    is_listed = weights[gains[best] > 0].sum() > _LEAST_LISTED_SHARE * weights.sum()
+    # Korean and traditional Chinese have few of their tokens in a list, but their scripts tell.
+    return best if is_listed or syllabic_share(words, weights) > 0.5 else None
 
 
 def listed_frequencies(code: str, words: Sequence[str]) -> Floats:
