@@ -1,26 +1,21 @@
-"""Taught models beside the untaught one, model2vec and the teacher: scores, speed and cost.
+"""Taught models beside the untaught one, model2vec and the teacher.
 
     python -m benchmarks.teaching MODEL CORPUS --work FOLDER --pairs FILE... --sentences FILE
 
-It needs the `teach-torch` and `bench` extras. The teacher's answers and the time that they took
-stay in the work folder, so a second run is quick.
+It needs the `teach-torch` and `bench` extras. The teacher's answers stay in the work folder,
+so a second run is quick.
 """
 
 import argparse
 import functools
-import json
 import random
 import re
 import statistics
 import string
-import time
-import timeit
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 
@@ -29,7 +24,6 @@ import gramvec_trainer
 from benchmarks.report import environment, table
 from gramvec._evaluation.datasets import PAIRS, SENTENCES, Item, read_items
 from gramvec._evaluation.scoring import spearman
-from gramvec._teacher.transformer import Transformer
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer._teaching.languages import ENGLISH_TEACHER
 
@@ -37,23 +31,33 @@ Encode = Callable[[list[str]], Any]
 
 _PEER_DIM = 256
 _MISSPELT_SHARE = 0.1
-_SECTIONS = ("scores", "peers", "speed", "cost")
+_SECTIONS = ("general", "scores", "peers")
 
 
 class Comparison:
     def __init__(self, options: argparse.Namespace) -> None:
-        self._options, self._costs = options, []
+        self._options = options
         self._sets = {path.stem: read_items(path, PAIRS, "utf-8") for path in options.pairs}
         self._sentences = read_items(options.sentences, SENTENCES, "utf-8")
+
+    def general(self) -> str:
+        """A model from the language alone, compact and in full precision."""
+        full = self._teach("general-float32", None, language=self._options.language, float32=True)
+        return self._table({"The language alone": self._general, "The same, `--float32`": full})
 
     def scores(self) -> str:
         """What teaching does for a model at its own dimension, as `gramvec evaluate` scores it."""
         options = self._options
         models = {path.name: gramvec.load(path) for path in (*options.also, options.model)}
-        models[f"{options.model.name}, taught"] = self._taught
+        models[f"{options.model.name}, taught"] = self._teach(
+            "taught", options.model, corpus=options.corpus
+        )
+        return self._table(models)
+
+    def _table(self, models: dict[str, gramvec.Model]) -> str:
         rows = {name: self._evaluate(model) for name, model in models.items()}
         figures = ([name, *(f"{x:.1f}" for x in row.values())] for name, row in rows.items())
-        return table(["Model", *rows[options.model.name]], figures)
+        return table(["Model", *next(iter(rows.values()))], figures)
 
     def peers(self) -> str:
         """Scores at model2vec's dimension, as written and with a tenth of the words misspelt."""
@@ -78,47 +82,9 @@ class Comparison:
         ]
         return table([f"{_PEER_DIM} dimensions; as written / misspelt", *sets], rows)
 
-    def speed(self) -> str:
-        """Embed all the sentences in one call, and the first hundred one at a time."""
-        texts = [text for item in self._sentences for text in item.words]
-        encoders = {
-            "gramvec": (self._general.embed, 30),
-            "model2vec": (self._model2vec.encode, 30),
-            "the teacher": (self._teacher.encode, 1),
-        }
-        times = {
-            name: [
-                _microseconds(encode, calls, turns)
-                for calls in ([texts], [[x] for x in texts[:100]])
-            ]
-            for name, (encode, turns) in encoders.items()
-        }
-        rows = [
-            [
-                name,
-                *(
-                    f"{each:,.1f} ({each / ours:,.1f}×)"
-                    for each, ours in zip(row, times["gramvec"], strict=True)
-                ),
-            ]
-            for name, row in times.items()
-        ]
-        return table(["µs a text", f"{len(texts):,} texts a call", "One a call"], rows)
-
-    def cost(self) -> str:
-        """The teacher's time and ours in the sections above, without the time to load it."""
-        header = ["Run", "Words", "Spans", "Teacher, s", "gramvec, s", "Added", "MB"]
-        return table(header, self._costs)
-
-    @functools.cached_property
-    def _taught(self) -> gramvec.Model:
-        return self._teach("taught", self._options.model, corpus=self._options.corpus)
-
     @functools.cached_property
     def _general(self) -> gramvec.Model:
-        # Answers from the other runs would hide some of the teacher's time.
-        cache = self._options.work / "general-answers"
-        return self._teach("general", None, language=self._options.language, cache=cache)
+        return self._teach("general", None, language=self._options.language)
 
     @functools.cached_property
     def _teacher(self) -> Any:
@@ -140,18 +106,7 @@ class Comparison:
         settings = {"teacher": self._options.teacher, "cache": work / "answers", **settings}
         if model and _splits_at_spaces(gramvec.load(model)):
             settings["tokenizer"] = "words"
-        started = time.perf_counter()
-        with _timing("__init__") as loading, _timing("encode") as encoding:
-            taught = gramvec_trainer.teach(model, work / name, force=True, **settings)
-        ours = time.perf_counter() - started - sum(loading + encoding)
-        if not (record := settings["cache"] / "seconds.json").exists():
-            record.write_text(json.dumps(sum(encoding)))
-        theirs, info = json.loads(record.read_text()), taught.info()
-        sizes = f"{info['words']:,}", f"{info['history'][-1]['spans']:,}"
-        megabytes = sum(file["bytes"] for file in info["files"].values()) / 1e6
-        times = f"{theirs:.0f}", f"{ours:.0f}", f"{ours / theirs:.0%}"
-        self._costs.append([f"{name}, {taught.dim} dimensions", *sizes, *times, f"{megabytes:.0f}"])
-        return taught
+        return gramvec_trainer.teach(model, work / name, force=True, **settings)
 
     def _evaluate(self, model: gramvec.Model) -> dict[str, float]:
         options = self._options
@@ -168,38 +123,17 @@ class Comparison:
                 [*(" ".join(split(x)) for x in item.words), item.score] for item in self._sentences
             )
             sentences.write_text("".join("{}\t{}\t{}\n".format(*row) for row in rows), "utf-8")
-        for label, pooling in ((options.sentences.stem, None), ("with `sif`", "sif")):
-            found[label] = gramvec.evaluate_sentences(model, sentences, pooling=pooling).spearman
+        found[options.sentences.stem] = gramvec.evaluate_sentences(model, sentences).spearman
         if options.misspellings:
             found["Repair, %"] = gramvec.evaluate_misspellings(
                 model, options.misspellings, True
             ).first
+        found["MB"] = sum(file["bytes"] for file in model.info()["files"].values()) / 1e6
         return found
 
 
 def _splits_at_spaces(model: gramvec.Model) -> bool:
     return model.info()["tokenizer"]["name"] == "whitespace"
-
-
-@contextmanager
-def _timing(method: str) -> Iterator[list[float]]:
-    """Collect the seconds that each call of one of the teacher's methods takes."""
-    original, seconds = getattr(Transformer, method), []
-
-    def timed(*arguments: Any) -> Any:
-        started = time.perf_counter()
-        result = original(*arguments)
-        seconds.append(time.perf_counter() - started)
-        return result
-
-    with mock.patch.object(Transformer, method, timed):
-        yield seconds
-
-
-def _microseconds(encode: Encode, calls: list[list[str]], turns: int) -> float:
-    encode(calls[0][:100])
-    seconds = min(timeit.repeat(lambda: list(map(encode, calls)), number=1, repeat=turns))
-    return 1e6 * seconds / sum(map(len, calls))
 
 
 def _score(encode: Encode, items: list[Item]) -> float:

@@ -50,6 +50,9 @@ def teach(
     max_spans: Annotated[
         int, typer.Option(metavar="N", help="The most short texts that the teacher encodes.")
     ] = 60_000,
+    float32: Annotated[
+        bool, typer.Option("--float32", help="Keep full precision, at eight times the size.")
+    ] = False,
     field: options.Field = None,
     encoding: options.Encoding = "utf-8",
     encoding_errors: options.EncodingErrors = "strict",
@@ -64,9 +67,4 @@ def teach(
     taught = console.run_job(
         gramvec_trainer.teach, locals(), corpus=corpus and console.corpus_paths(corpus)
     )
-    if tokenizer is None and taught.info()["tokenizer"]["name"] == "whitespace":
-        console.print_note(
-            "note: texts are split only at spaces, and keep their capitals and punctuation; for "
-            "text as people write it, teach with --tokenizer words"
-        )
     console.print_result(as_json, taught.info(), summarize(taught))

@@ -40,6 +40,14 @@ def test_the_model_learns_what_the_teacher_knows(untrained, taught):
     )
 
 
+def test_the_tables_are_compact_unless_float32_is_asked_for(untrained, taught, tmp_path):
+    full = teach(untrained, tmp_path / "m", teacher=topic_teacher, corpus=LINES, float32=True)
+    sizes = [(each.path / "vectors.npy").stat().st_size - 128 for each in (taught, full)]
+    assert sizes == [80 * 16, 4 * 80 * 16]
+    compact, exact = (gramvec.unit(each.embed([*LINES, "violinist"])) for each in (taught, full))
+    assert (compact * exact).sum(axis=1).min() > 0.98
+
+
 def test_it_keeps_what_the_model_knew_and_the_teacher_does_not(model, tmp_path):
     def knows_no_topics(texts):
         return topic_teacher([text.replace(" ", "_ ") + "_" for text in texts])
@@ -172,13 +180,18 @@ def test_no_input_is_replaced(untrained, tmp_path):
         teach(untrained, tmp_path / "m", teacher=topic_teacher, cache=tmp_path / "m" / "cache")
 
 
-@pytest.mark.parametrize("first", ["paris", "Paris"])
-def test_a_model_of_prepared_tokens_can_be_given_a_tokeniser(tmp_path, first):
+@pytest.mark.parametrize(
+    ("first", "tokenizer"), [("paris", "words"), ("Paris", "words"), ("Paris", None)]
+)
+def test_a_model_of_prepared_tokens_learns_to_read_ordinary_text(tmp_path, first, tokenizer):
     plain = write_random_model(
         tmp_path / "plain", [first, "sushi", "piano"], tokenizer="whitespace"
     )
-    model = teach(plain, tmp_path / "m", teacher=topic_teacher, tokenizer="words")
+    model = teach(
+        plain, tmp_path / "m", teacher=topic_teacher, tokenizer=tokenizer, corpus=["In a café."]
+    )
     assert model.tokenize("Sushi, in Paris!") == ["sushi", "in", first]
+    assert set(model.words) == {first, "sushi", "piano", "in", "a", "café"}
 
 
 @pytest.mark.parametrize("language", ["en", None])

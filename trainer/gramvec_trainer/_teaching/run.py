@@ -9,7 +9,7 @@ import numpy as np
 
 from gramvec import InputError, Progress, ProgressEvent
 from gramvec._toolkit.arrays import ABSENT
-from gramvec._toolkit.fitting import MOST_BUCKETS, Spool, fit_ngrams, usual_subwords
+from gramvec._toolkit.fitting import MOST_BUCKETS, Spool, compact, fit_ngrams, usual_subwords
 from gramvec._toolkit.models import (
     Description,
     ModelDraft,
@@ -75,8 +75,11 @@ class Run:
         """Choose the words and the spans to ask the teacher about."""
         sources = [self._model.vocabulary] if self._model else []
         sampler = SpanSampler(max_spans)
+        splitter = self._tokenizer
+        if splitter.name == "whitespace" and splitter.normalizer != "none":
+            splitter = get_tokenizer("words")  # Otherwise `Paris.` would become a new word.
         if corpus is not None:
-            config = dataclasses.replace(reading, tokenizer=self._tokenizer.name)  # type: ignore[arg-type]
+            config = dataclasses.replace(reading, tokenizer=splitter.name)  # type: ignore[arg-type]
             with explain_write_errors(self._draft.target):
                 sources.append(
                     corpus_words(
@@ -84,7 +87,7 @@ class Run:
                     )
                 )
         if language:
-            sources.append(common_words(language, language_words, self._tokenizer))
+            sources.append(common_words(language, language_words, splitter))
         if language in NEEDS_KNOWN_PARTS and self._tokenizer.normalizer == "folded":
             self._tokenizer.normalizer = KNOWN_PARTS
         self._sources, self.vocabulary = sources, merge_vocabularies(sources)
@@ -118,10 +121,12 @@ class Run:
             self._draft.write_table("vectors", self._dim, vectors)
             self._draft.write_array(TEACHER_MAP, teacher_map)
 
-    def publish(self, teacher: LoadedTeacher) -> None:
+    def publish(self, teacher: LoadedTeacher, float32: bool) -> None:
         """Fit the n-grams, index the model and move it into place."""
         subwords = self._choose_subwords()
         fit_ngrams(self._draft, subwords, self._dim, self._progress)
+        if not float32:
+            compact(self._draft, self._dim, self._progress)
         named = {"teacher": teacher.name, "revision": teacher.revision, "kind": teacher.kind}
         named |= {"folder": teacher.folder} if teacher.folder else {}
         earlier = self._model.manifest if self._model else None
@@ -187,6 +192,9 @@ def _choose_tokenizer(model: ModelFolder | None, name: str | None) -> Tokenizer:
     if model is None:
         return get_tokenizer(name or FullConfig.tokenizer)
     own = model.manifest.tokenizer
+    if name is None and own.name == "whitespace":
+        # A taught model is for text as people write it, with capitals and punctuation.
+        return get_tokenizer(own.name, as_written=True)
     if name is None or name == own.name:
         return tokenizer_of_model(own.name, own.normalizer, own.versions)
     # As after an import, words such as `Paris` must stay within reach.

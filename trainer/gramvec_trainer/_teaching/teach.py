@@ -31,6 +31,7 @@ def teach(
     tokenizer: TokenizerName | None = None,
     language_words: int = 50_000,
     max_spans: int = 60_000,
+    float32: bool = False,
     field: str | Sequence[str] | None = None,
     encoding: str = "utf-8",
     encoding_errors: EncodingErrors = "strict",
@@ -53,6 +54,7 @@ def teach(
         tokenizer: What splits texts. By default that of `model`, or else "words".
         language_words: How many words `language` adds.
         max_spans: The most short texts that the teacher encodes, besides the words.
+        float32: Keep full precision. By default the tables are compact, an eighth of the size.
         field: The field of each record of `corpus` that holds its text, or several.
         encoding: The encoding of text files.
         encoding_errors: "replace" reads past bytes that do not fit the encoding.
@@ -92,7 +94,7 @@ def teach(
         loaded = load_teacher(teacher)
         with open_answers(loaded, kept, keep=cache is not None) as answers:
             run.learn(answers, dim and int(dim))
-            run.publish(loaded)
+            run.publish(loaded, float32)
     return gramvec.load(output)
 
 
