@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -44,6 +45,22 @@ def map_on_threads(
         if not share.cancel():
             share.result()
     return [results[number] for number, _ in numbered]
+
+
+def do_behind(work: Callable[[_Part], object], parts: Iterable[_Part], threads: int) -> None:
+    """Do `work` for each part in turn. With a second thread, the next part is made meanwhile."""
+    running: Future[object] | None = None
+    with ThreadPoolExecutor(1, "gramvec") as helper:
+        for part in parts:
+            if running is not None:
+                running.result()
+            # A pool takes no work once the main thread has ended.
+            if threads > 1 and threading.main_thread().is_alive():
+                running = helper.submit(work, part)
+            else:
+                work(part)
+    if running is not None:
+        running.result()
 
 
 @functools.cache

@@ -18,6 +18,7 @@ from gramvec._collection.manifest import (
     MODEL_PREFIX,
     CollectionManifest,
     MeaningInfo,
+    is_collection,
 )
 from gramvec._collection.records.checking import RecordChecker
 from gramvec._collection.records.ids import IdChecker
@@ -103,7 +104,7 @@ def build_collection(
             target,
             Plan(Snapshot(blank, [], model_folder)),
             checker.check(record_batches(*classify(records), reading), progress),
-            functools.partial(_check_texts, checker, reading),
+            functools.partial(_check_texts, checker, reading, is_collection(target)),
             threads or available_cpus(),
             progress,
         )
@@ -143,14 +144,16 @@ def _checked_target(output: Path, force: bool) -> Path:
     return target
 
 
-def _check_texts(checker: RecordChecker, reading: ReadOptions, textless: Longs) -> None:
+def _check_texts(
+    checker: RecordChecker, reading: ReadOptions, replaces: bool, textless: Longs
+) -> None:
     """Refuse records that lack a searched field or any text, and warn if only some do."""
     if not checker.size:
-        if not reading.fields:
-            raise InputError(
-                "the input holds no records; name `fields` to start an empty collection"
-            )
-        return
+        if reading.fields and not replaces:
+            return
+        # An export that failed must not empty a collection.
+        remedy = "to start an empty collection, name its `fields` and a new folder"
+        raise InputError(f"the input holds no records; {remedy}")
     for field in reading.fields:
         if field not in checker.columns:
             raise no_such_field(f"no record has the field {field!r}", checker.columns, "fields")

@@ -17,10 +17,10 @@ from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._base.results import WriteReport
 from gramvec._collection.folder import CollectionFolder
 from gramvec._collection.manifest import FORMAT_VERSION, CollectionManifest, holds_records
-from gramvec._collection.records.checking import Batch, RecordChecker
+from gramvec._collection.records.checking import RecordChecker
 from gramvec._collection.records.filters import Filter
 from gramvec._collection.records.ids import IdChecker
-from gramvec._collection.records.values import record_texts
+from gramvec._collection.records.values import Batch, record_texts
 from gramvec._collection.segment import Segment
 from gramvec._collection.segment_writing import Plan, write_segment
 from gramvec._collection.snapshot import Snapshot

@@ -1,7 +1,8 @@
 """Writing a segment. A build, an upsert, a deletion and a merge each write one."""
 
 import contextlib
-from collections.abc import Callable, Iterable
+import gc
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,18 +11,19 @@ import numpy as np
 from gramvec._ann.index_info import INDEX_FILE
 from gramvec._base.arrays import ABSENT, Longs, spans
 from gramvec._base.progress import Progress
+from gramvec._base.threads import do_behind
+from gramvec._collection.lexical.counting import BLOCK_ROWS
 from gramvec._collection.lexical.ngrams import fold_records
-from gramvec._collection.lexical.postings import PostingsWriter
+from gramvec._collection.lexical.postings import BLOCK_BYTES, PostingsWriter
 from gramvec._collection.manifest import (
     FORMAT_VERSION,
     CollectionManifest,
     SegmentInfo,
     holds_records,
 )
-from gramvec._collection.records.checking import Batch
 from gramvec._collection.records.filters import FilterWriter
 from gramvec._collection.records.stored import appending_strings
-from gramvec._collection.records.values import record_texts
+from gramvec._collection.records.values import Batch, record_texts
 from gramvec._collection.segment import Segment
 from gramvec._collection.snapshot import Snapshot
 from gramvec._collection.words import WordWriter
@@ -33,6 +35,10 @@ from gramvec._store.draft import Draft, list_files
 from gramvec._tables.strings import pack
 
 _NO_ROWS = np.empty(0, np.int64)
+# More objects than a few batches of records are made of.
+_GC_THRESHOLD = 50_000
+# After each call of a kernel, a second thread may wait 5 ms for the interpreter's lock.
+_TEXTS_COUNTED_AT_ONCE = 1 << 14
 
 
 class Plan(NamedTuple):
@@ -104,17 +110,27 @@ def _write_records(
 ) -> tuple[SegmentInfo, Longs]:
     """Write the records, their words and their indexes. Also return those without text."""
     manifest, words, largest = plan.previous.manifest, WordWriter(), 0
-    with contextlib.ExitStack() as files:
+    with _collecting_seldom(), contextlib.ExitStack() as files:
         append_records = files.enter_context(appending_strings(draft, "record"))
-        filters, postings = FilterWriter(draft, files), PostingsWriter(draft, files, threads)
-        for rows, lines in batches:
-            append_records(pack(lines))
-            filters.add(rows)
-            words.add(record_texts(rows, manifest.fields))
-            postings.add(fold_records(rows, manifest.fields, manifest.weights))
-            largest = max(largest, *map(len, lines))
-        filters.end_block()
-        postings.end_block()
+        filters, postings = FilterWriter(draft, files), PostingsWriter(draft, files)
+
+        def stored() -> Iterator[tuple[list[str], list[bytes]]]:
+            nonlocal largest
+            for batch in batches:
+                append_records(lines := pack(batch.lines))
+                largest = max(largest, int(np.diff(lines.offsets).max()))
+                filters.add(batch)
+                rows, fields = batch.rows, manifest.fields
+                yield record_texts(rows, fields), fold_records(rows, fields, manifest.weights)
+            filters.end_block()
+
+        def index(block: tuple[list[str], list[bytes]]) -> None:
+            texts, folded = block
+            postings.add(folded)
+            for start, stop in spans(len(texts), _TEXTS_COUNTED_AT_ONCE):
+                words.add(texts[start:stop])
+
+        do_behind(index, _in_blocks(stored()), threads)
     words.write(draft)
     if plan.numbers is not None:
         draft.write_array("record_numbers", plan.numbers)
@@ -134,3 +150,33 @@ def _write_records(
         largest_record=largest,
     )
     return info, np.flatnonzero(lengths == 0)
+
+
+def _in_blocks(
+    batches: Iterable[tuple[list[str], list[bytes]]],
+) -> Iterator[tuple[list[str], list[bytes]]]:
+    """Join batches of texts, as written and as folded, for as long as they fit in a block."""
+    texts: list[str] = []
+    folded: list[bytes] = []
+    size = 0
+    for more_texts, more_folded in batches:
+        more = sum(map(len, more_folded))
+        if texts and (len(texts) + len(more_texts) > BLOCK_ROWS or size + more > BLOCK_BYTES):
+            yield texts, folded
+            texts, folded, size = [], [], 0
+        texts += more_texts
+        folded += more_folded
+        size += more
+    if texts:
+        yield texts, folded
+
+
+@contextlib.contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Keep Python's garbage collector from running for every batch, an eighth of a build's time."""
+    usual = gc.get_threshold()[0]
+    with contextlib.ExitStack() as undo:
+        if 0 < usual < _GC_THRESHOLD:
+            gc.set_threshold(_GC_THRESHOLD)
+            undo.callback(gc.set_threshold, usual)
+        yield

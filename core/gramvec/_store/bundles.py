@@ -5,20 +5,20 @@ import tarfile
 from collections.abc import Callable
 from pathlib import Path
 
-from gramvec._store.arrays import Arrays
-
-_COPIED_AT_ONCE = 1 << 20
+from gramvec._store.arrays import Arrays, map_file
 
 
 def write_bundle(folder: Path, path: Path) -> None:
     """Turn `folder` into an archive. Equal files give an equal archive."""
-    with tarfile.TarFile(path, "w", format=tarfile.GNU_FORMAT, copybufsize=_COPIED_AT_ONCE) as tar:
+    # `tarfile` would copy each file twice.
+    with path.open("wb") as archive:
         for file in sorted(folder.iterdir()):
-            member = tarfile.TarInfo(file.name)
-            member.size = file.stat().st_size
-            with file.open("rb") as contents:
-                tar.addfile(member, contents)
+            member, contents = tarfile.TarInfo(file.name), map_file(file)
+            member.size = len(contents)
+            padding = bytes(-member.size % tarfile.BLOCKSIZE)
+            archive.writelines([member.tobuf(tarfile.GNU_FORMAT), contents, padding])
             file.unlink()
+        archive.write(bytes(2 * tarfile.BLOCKSIZE))
     folder.rmdir()
 
 

@@ -97,7 +97,7 @@ def test_records_without_text_are_kept_and_reported(build, tmp_path):
         ("sku,name\na,x\n", {"fields": None}, "is a table.* one of: 'sku', 'name'"),
         ('{"sku": 1, "name": "x"}', {}, "no record has the field 'title'.*'sku', 'name'"),
         ("sku,title\na,\nb, \n", {}, "no record has any text in 'title'"),
-        ("", {"fields": None}, "holds no records"),
+        ("sku,title\n", {}, "holds no records"),
         ("sku,title\na,x\n", {"meaning": 0.5}, "needs a `model`"),
         ("sku,title\na,x\n", {"meaning": 2}, "from 0 to 1"),
         ("sku,title\na,x\n", {"threads": 0}, "at least 1"),

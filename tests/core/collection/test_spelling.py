@@ -26,7 +26,7 @@ def test_scores_are_those_of_the_plain_formula(build):
 
 
 def test_the_lists_propose_every_record_that_shares_an_ngram(build, monkeypatch):
-    monkeypatch.setattr(postings, "_MOST_BLOCK_BYTES", 3000)
+    monkeypatch.setattr(postings, "BLOCK_BYTES", 3000)
     collection = build([*word_salad(700), "long " * 1000], threads=3)
     for query in [*word_salad(5, seed=1), "long"]:
         assert collection.search(query, k=701) == collection.search(query, k=701, exact=True)
@@ -49,7 +49,7 @@ def test_filters_find_the_best_in_every_segment(large, shops):
 
 
 def test_threads_do_not_change_what_is_built(build, monkeypatch):
-    monkeypatch.setattr(postings, "_MOST_BLOCK_BYTES", 1000)
+    monkeypatch.setattr(postings, "BLOCK_BYTES", 1000)
     assert len({build(word_salad(300), threads=count).fingerprint for count in (1, 4)}) == 1
 
 

@@ -6,7 +6,6 @@ record's number takes two bytes, and a query's running sums stay in the processo
 
 import contextlib
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,6 @@ from numpy.typing import NDArray
 
 from gramvec._base.arrays import Bytes, Floats, Ids, Longs
 from gramvec._collection.lexical.counting import (
-    BLOCK_ROWS,
     Block,
     NgramCounter,
     Postings,
@@ -27,7 +25,7 @@ from gramvec._store.draft import Draft
 from gramvec._tables.strings import pack
 
 # Listing the n-grams of this much text takes about 100 MB.
-_MOST_BLOCK_BYTES = 1 << 23
+BLOCK_BYTES = 1 << 23
 
 
 class InvertedIndex(NamedTuple):
@@ -58,45 +56,34 @@ class _WrittenBlock(NamedTuple):
 
 
 class PostingsWriter:
-    """Takes folded texts until `files` closes. Then `finish` writes what depends on all of them.
+    """Takes blocks of folded texts until `files` closes. Then `finish` writes the rest."""
 
-    With more than one thread, a block is listed while the caller reads the next.
-    """
-
-    def __init__(self, draft: Draft, files: contextlib.ExitStack, threads: int) -> None:
+    def __init__(self, draft: Draft, files: contextlib.ExitStack) -> None:
         self._draft, self.counter = draft, NgramCounter()
         self._append_texts = files.enter_context(appending_strings(draft, "spelling"))
         self._append_starts = files.enter_context(draft.appending("list_starts", np.int64))
         self._append_postings = files.enter_context(draft.appending("postings", np.uint16))
         self._append_repeats = files.enter_context(draft.appending("repeats", np.int32, 3))
         self._append_starts([0])
-        self._pool = files.enter_context(ThreadPoolExecutor(1, "index")) if threads > 1 else None
-        self._running: Future[None] | None = None
         self._blocks: list[_WrittenBlock] = []
-        self._waiting: list[bytes] = []
-        self._waiting_bytes = self._postings = 0
+        self._postings = 0
 
     def add(self, texts: list[bytes]) -> None:
-        size = sum(map(len, texts))
-        if size > _MOST_BLOCK_BYTES and (half := len(texts) // 2):
+        """Write at most `BLOCK_ROWS` texts, as one block unless they are very long."""
+        if (half := len(texts) // 2) and sum(map(len, texts)) > BLOCK_BYTES:
             self.add(texts[:half])
             self.add(texts[half:])
             return
-        is_full = len(self._waiting) + len(texts) > BLOCK_ROWS
-        if is_full or self._waiting_bytes + size > _MOST_BLOCK_BYTES:
-            self.end_block(self._pool)
-        self._waiting += texts
-        self._waiting_bytes += size
-
-    def end_block(self, pool: ThreadPoolExecutor | None = None) -> None:
-        """Write the texts that are waiting. The last call comes before `files` closes."""
-        texts, self._waiting, self._waiting_bytes = self._waiting, [], 0
-        if self._running is not None:
-            self._running.result()
-        if pool is not None and texts:
-            self._running = pool.submit(self._write_block, texts)
-        elif texts:
-            self._write_block(texts)
+        self._append_texts(packed := pack(texts))
+        block = self.counter.add(packed)
+        self._append_starts(self._postings + block.starts[1:])
+        self._append_postings(block.postings)
+        self._append_repeats(block.repeats)
+        self._postings += len(block.postings)
+        has_list = np.zeros(len(self.counter.keys), np.bool_)
+        has_list[block.ngrams] = True
+        bits = np.packbits(has_list, bitorder="little")
+        self._blocks.append(_WrittenBlock(bits, len(block.repeats), block.lengths))
 
     def finish(self, earlier: Callable[[Keys], Ids], others: int) -> Ids:
         """Write the dictionary and the norms, and return the number of n-grams in each text.
@@ -128,18 +115,6 @@ class PostingsWriter:
                 append_scales(np.where(lengths, norms * np.sqrt(lengths), np.inf) ** -0.5)
                 lists, repeats = lists + len(ngrams), repeats[repeated:]
         return np.concatenate([np.empty(0, np.int32), *(block.lengths for block in self._blocks)])
-
-    def _write_block(self, texts: list[bytes]) -> None:
-        self._append_texts(packed := pack(texts))
-        block = self.counter.add(packed)
-        self._append_starts(self._postings + block.starts[1:])
-        self._append_postings(block.postings)
-        self._append_repeats(block.repeats)
-        self._postings += len(block.postings)
-        has_list = np.zeros(len(self.counter.keys), np.bool_)
-        has_list[block.ngrams] = True
-        bits = np.packbits(has_list, bitorder="little")
-        self._blocks.append(_WrittenBlock(bits, len(block.repeats), block.lengths))
 
 
 def _directory(has_list: Bytes, words: int, first_list: int) -> NDArray[np.uint64]:

@@ -2,8 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
-from typing import Any, NamedTuple
+from operator import attrgetter
 
 import orjson
 
@@ -11,24 +10,13 @@ from gramvec._base.arrays import Longs
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._collection.records.ids import IdChecker
-from gramvec._collection.records.values import Row
+from gramvec._collection.records.values import Batch
 from gramvec._io.tables.record import Record, warn
 from gramvec._io.tables.values import json_safe
 
 # The manifest lists them all, and keys made from data would have no end.
 _MOST_COLUMNS = 10_000
 _PLAIN_TYPES = {str, int, bool, type(None)}
-
-
-class Batch(NamedTuple):
-    """At most `ROWS_AT_ONCE` records, as JSON-safe dicts and as JSON."""
-
-    rows: list[Row]
-    lines: list[bytes]
-
-    @classmethod
-    def of(cls, lines: list[bytes]) -> "Batch":
-        return cls(list(map(orjson.loads, lines)), lines)
 
 
 class RecordChecker:
@@ -45,7 +33,7 @@ class RecordChecker:
     def check(self, batches: Iterable[list[Record]], progress: Progress) -> Iterator[Batch]:
         for records in batches:
             batch = _as_json(records)
-            self.columns.update(dict.fromkeys(chain.from_iterable(batch.rows)))
+            self.columns.update(dict.fromkeys(batch.layout))
             if len(self.columns) > _MOST_COLUMNS:
                 raise InputError(
                     f"by {records[-1].place} the records have over {_MOST_COLUMNS:,} different "
@@ -66,19 +54,18 @@ class RecordChecker:
 
 
 def _as_json(records: Sequence[Record]) -> Batch:
-    rows: list[Any] = [record.fields for record in records]
     # Most batches are JSON-safe as they are. The others raise TypeError here, or fail the tests.
     with contextlib.suppress(TypeError):
-        types = set(map(type, chain.from_iterable(map(dict.values, rows))))
-        if types <= _PLAIN_TYPES:
-            return Batch(rows, list(map(orjson.dumps, rows)))
-        if types <= {float, *_PLAIN_TYPES}:
-            return Batch.of(list(map(orjson.dumps, rows)))  # NaN comes back as None.
-    batch = Batch([], [])
+        batch = Batch(list(map(attrgetter("fields"), records)))
+        if batch.types <= _PLAIN_TYPES:
+            batch.lines = list(map(orjson.dumps, batch.rows))
+            return batch
+        if batch.types <= {float, *_PLAIN_TYPES}:
+            return Batch.of(list(map(orjson.dumps, batch.rows)))  # NaN comes back as None.
+    lines = []
     for record in records:
         try:
-            batch.rows.append(json_safe(record.fields))
-            batch.lines.append(orjson.dumps(batch.rows[-1]))
+            lines.append(orjson.dumps(json_safe(record.fields)))
         except (RecursionError, orjson.JSONEncodeError):
             raise InputError(f"{record.place} is too deeply nested to store; flatten it") from None
-    return batch
+    return Batch.of(lines)

@@ -6,14 +6,14 @@ field and the value, and then 16 bits for the record's place in the block.
 
 import contextlib
 from collections.abc import Iterator, Mapping
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gramvec._base.arrays import Bytes, Longs, spans
-from gramvec._collection.records.values import Row, value_text
+from gramvec._collection.records.values import Batch, value_text
 from gramvec._io.tables.record import ROWS_AT_ONCE
 from gramvec._native.jit import inline, kernel
 from gramvec._store.arrays import Arrays
@@ -45,17 +45,18 @@ def spellings_of(value: object) -> list[str]:
     return [] if isinstance(value, dict) else [value_text(value)]
 
 
-def _hash_cells(fields: list[str], texts: list[str]) -> Keys:
+def _hash_cells(layout: list[str], cells: Longs, texts: list[str]) -> Keys:
+    """Hash each text with the field of its cell. The cells' fields are `layout`, over and over."""
     keys = np.empty(len(texts), np.uint64)
-    _hash_pairs(pack_words(fields), pack_words(texts), keys)
+    _hash_pairs(pack_words(layout), cells, pack_words(texts), keys)
     return keys
 
 
 @kernel
-def _hash_pairs(fields: Strings, texts: Strings, keys: Keys) -> None:
-    for cell in range(len(keys)):
-        field, text = hash_word(string_at(fields, cell)), hash_word(string_at(texts, cell))
-        keys[cell] = (mix(field) ^ text) & ~_PLACE
+def _hash_pairs(layout: Strings, cells: Longs, texts: Strings, keys: Keys) -> None:
+    for index in range(len(keys)):
+        field = hash_word(string_at(layout, cells[index] % (len(layout.offsets) - 1)))
+        keys[index] = (mix(field) ^ hash_word(string_at(texts, index))) & ~_PLACE
 
 
 class FilterWriter:
@@ -68,21 +69,16 @@ class FilterWriter:
         self._rows = self._rows_written = self._keys_written = 0
         self._append_blocks([[0, 0]])
 
-    def add(self, rows: list[Row]) -> None:
-        """Add at most `ROWS_AT_ONCE` records."""
-        fields = list(chain.from_iterable(rows))
-        values = list(chain.from_iterable(map(dict.values, rows)))
-        first, widths = self._rows, list(map(len, rows))
-        places = np.repeat(np.arange(first, first + len(rows), dtype=np.uint64), widths)
-        try:
-            texts = list(map(str.strip, values))
-        except TypeError:  # Not all are text.
-            spelt = list(map(spellings_of, values))
-            counts = list(map(len, spelt))
+    def add(self, batch: Batch) -> None:
+        rows = np.arange(self._rows, self._rows + len(batch.rows), dtype=np.uint64)
+        places = np.repeat(rows, np.fromiter(map(len, batch.rows), np.int64))
+        if batch.types <= {str}:
+            texts, cells = list(map(str.strip, batch.values)), np.arange(len(places))
+        else:
+            spelt = list(map(spellings_of, batch.values))
             texts = list(chain.from_iterable(spelt))
-            fields = list(chain.from_iterable(map(repeat, fields, counts)))
-            places = np.repeat(places, counts)
-        self._waiting.append(_hash_cells(fields, texts) | places)
+            cells = np.repeat(np.arange(len(places)), np.fromiter(map(len, spelt), np.int64))
+        self._waiting.append(_hash_cells(batch.layout, cells, texts) | places[cells])
         self._rows += len(rows)
         is_full = sum(map(len, self._waiting)) > _MOST_BLOCK_KEYS
         if is_full or self._rows + ROWS_AT_ONCE > _BLOCK_ROWS:
@@ -135,7 +131,7 @@ class ValueIndex:
 
 
 def cell_keys(field: str, texts: set[str]) -> Keys:
-    return np.sort(_hash_cells([field] * len(texts), list(texts)))
+    return np.sort(_hash_cells([field], np.arange(len(texts)), list(texts)))
 
 
 @kernel

@@ -91,13 +91,11 @@ class IdChecker:
         self.field = None
 
     def _note_places(self, records: Sequence[Record]) -> None:
-        row = len(self._numbers)
-        for _, run in itertools.groupby(records, attrgetter("source")):
-            first, *rest = run
-            if not self._sources or first.source != self._sources[-1].source:
-                self._source_starts.append(row)
-                self._sources.append(first._replace(fields={}))
-            row += 1 + len(rest)
+        if not self._sources or records[-1].source != self._sources[-1].source:
+            for row, record in enumerate(records, len(self._numbers)):
+                if not self._sources or record.source != self._sources[-1].source:
+                    self._source_starts.append(row)
+                    self._sources.append(record._replace(fields={}))
         self._numbers.fromlist(list(map(attrgetter("number"), records)))
 
     def place(self, row: int) -> str:

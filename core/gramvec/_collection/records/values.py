@@ -1,9 +1,32 @@
 """The values in records, as the text that is searched or compared."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
+import orjson
+
 Row = dict[str, Any]
+
+
+class Batch:
+    """At most `ROWS_AT_ONCE` records, with their cells end to end.
+
+    Attributes:
+        lines: Each record as JSON.
+        layout: The field of each cell; or only the first record's, if all have the same.
+    """
+
+    def __init__(self, rows: list[Row], lines: Sequence[bytes] = ()) -> None:
+        self.rows, self.lines = rows, lines
+        self.values = list(chain.from_iterable(map(dict.values, rows)))
+        self.types = set(map(type, self.values))
+        fields, first = list(chain.from_iterable(rows)), list(rows[0])
+        self.layout = first if fields == first * len(rows) else fields
+
+    @classmethod
+    def of(cls, lines: Sequence[bytes]) -> "Batch":
+        return cls(list(map(orjson.loads, lines)), lines)
 
 
 def value_text(value: object) -> str:
