@@ -30,6 +30,7 @@ from gramvec._io.sources import Input, classify, is_own_folder
 from gramvec._io.tables.record import ReadOptions, no_such_field
 from gramvec._io.textfiles import FilePath
 from gramvec._io.texts import record_batches, searched_fields
+from gramvec._model.folder import held_files
 from gramvec._model.model import Model, verified_folder
 from gramvec._store.atomic import scratch_beside
 from gramvec._store.changing import stopping_changes
@@ -98,7 +99,8 @@ def build_collection(
     with scratch_beside(target) as scratch, stopping_changes(target):
         draft = FolderDraft(scratch, target, COLLECTION, force)
         if model_folder is not None:
-            draft.copy_files(model_folder, prefix=MODEL_PREFIX)
+            unneeded = model_folder.maps.keys() - held_files(model_folder.manifest)
+            draft.copy_files(model_folder, unneeded, MODEL_PREFIX)
         manifest = write_segment(
             draft.folder,
             target,

@@ -33,6 +33,12 @@ def test_models_and_collections_are_told_apart(products, model_path, tmp_path):
         gramvec.load_collection(model_path)
 
 
+def test_a_collection_holds_only_what_it_needs_of_its_model(topics, model):
+    held = {file.name.removeprefix("model.") for file in topics.path.glob("model.*")}
+    assert model.info()["files"].keys() - held == {"index.faiss", "context_vectors.npy"}
+    assert topics.model.neighbors("sushi") == model.neighbors("sushi", exact=True)
+
+
 def test_an_open_collection_outlives_its_folder_and_a_pickle_does_not(build):
     old = build(["lamp"])
     pickled = pickle.dumps(old)
