@@ -14,6 +14,7 @@ Readings = tuple[float, float]
 
 UNREADABLE = math.nan, math.nan
 
+_EPOCH = datetime.datetime(1970, 1, 1)
 _ORNAMENTS = regex.compile(r"[\p{Sc}%円元]")
 _NUMBERS = [
     regex.compile(
@@ -41,7 +42,11 @@ def read_number(value: object) -> Readings:
 
 def read_date(value: object) -> Readings:
     """Read a date, with or without a time, as seconds since 1970. Without a zone it is UTC."""
-    if not isinstance(value, str) or not (found := _DATE.fullmatch(_plain(value).strip())):
+    if not isinstance(value, str):
+        return UNREADABLE
+    if value[4:5] == "-" and not math.isnan(seconds := _iso_seconds(value)):
+        return seconds, seconds
+    if not (found := _DATE.fullmatch(_plain(value).strip())):
         return UNREADABLE
     first, separator, second, third, time = found.groups()
     if len(first) == 4:
@@ -71,8 +76,12 @@ def _seconds(year: str, month: str, day: str, time: str | None) -> float:
         return math.nan
     hour, rest, half = int(clock[1]), clock[2], clock[3]
     hour = hour % 12 + 12 * (half in "pP") if half else hour
+    return _iso_seconds(f"{year}-{month:0>2}-{day:0>2}T{hour:02}{rest}")
+
+
+def _iso_seconds(text: str) -> float:
     try:
-        moment = datetime.datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{hour:02}{rest}")
+        moment = datetime.datetime.fromisoformat(text)
     except ValueError:
         return math.nan
-    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
+    return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
