@@ -2,12 +2,13 @@
 
     python -m benchmarks.fit_correction MODEL CORPUS [MODEL CORPUS]...
 
-Each model must have been trained on its corpus. Phrases of the corpus get synthetic errors, and
-its words that were too rare for the vocabulary stand for real unknown words. The weights are those
-under which the phrases as written are likeliest.
+Each model must have been trained on its corpus. A fifth of the corpus is taken out of the
+vocabulary's counts, and its phrases get synthetic errors. The weights are those under which the
+phrases as written are likeliest.
 """
 
 import argparse
+import collections
 import itertools
 import random
 from collections.abc import Iterator
@@ -20,16 +21,26 @@ from scipy.sparse import csr_matrix
 
 import gramvec
 from benchmarks.typist import SHORTEST_MISSPELT, Typist, phrases
+from gramvec._base.arrays import frozen
+from gramvec._spelling.context import VectorJudge
+from gramvec._spelling.corrector import Corrector
+from gramvec._spelling.lexicon import Lexicon
 from gramvec._spelling.readings import Reading
+from gramvec._spelling.spelling_index import SpellingIndex, build_spelling_index
 from gramvec._spelling.typed_words import typed_words
 from gramvec._spelling.weights import FITTED, FIXED, WEIGHTS
+from gramvec._tables.rows import make_rows
+from gramvec._tables.vocabulary import Vocabulary
 
 # The share of words with each error. About one query of three words in seven then has one.
 TYPO_RATE, SPLIT_RATE, JOIN_RATE = 0.04, 0.005, 0.005
+# A lone word, and a query of any length from held-out text, has as many errors as so many words.
+_WORDS_OF_A_QUERY = 3
 # People misspell long and rare words more often.
 _RARITY_EXPONENT = 0.25
 _MOST_READINGS = 30
 _RIDGE = 0.01
+_STRETCHES = 50
 
 
 class Paths(NamedTuple):
@@ -41,7 +52,7 @@ class Paths(NamedTuple):
 
 
 def spoiled(
-    model: gramvec.Model, queries: list[list[str]]
+    model: gramvec.Model, queries: list[list[str]], is_unseen: bool
 ) -> Iterator[list[tuple[str, list[str]]]]:
     """Put errors into queries. Each typed word comes with the words that it stands for."""
     chance, typist = random.Random(0), Typist(model.words[:5000], seed=0)
@@ -54,14 +65,15 @@ def spoiled(
     scale = TYPO_RATE / np.mean([proneness(word) for query in queries for word in query])
     for query in queries:
         typed: list[tuple[str, list[str]]] = []
+        boost = _WORDS_OF_A_QUERY / len(query) if is_unseen or len(query) == 1 else 1
         for word in query:
-            if chance.random() < scale * proneness(word):
+            if chance.random() < boost * scale * proneness(word):
                 typed.append((typist.misspell(word), [word]))
-            elif len(word) > 3 and chance.random() < 2 * SPLIT_RATE:
+            elif len(word) > 3 and chance.random() < boost * 2 * SPLIT_RATE:
                 typed += zip(typist.split(word), ([word], []), strict=True)
             else:
                 typed.append((word, [word]))
-            if len(typed) > 1 and chance.random() < 1.4 * JOIN_RATE:
+            if len(typed) > 1 and chance.random() < boost * 1.4 * JOIN_RATE:
                 (first, firsts), (second, seconds) = typed[-2:]
                 typed[-2:] = [(first + second, firsts + seconds)]
         yield typed
@@ -75,12 +87,31 @@ def _ways(stretch: list[Reading], start: int) -> Iterator[list[Reading]]:
             yield from ([reading, *rest] for rest in _ways(stretch, reading.stop))
 
 
+def hold_out(model: gramvec.Model, lines: list[str]) -> tuple[Corrector, list[str]]:
+    """Make a corrector that counted no word of every fifth stretch of a corpus, and return those.
+
+    A stretch is as long as a few books, so that it has names and spellings of its own.
+    """
+    held = [line for row, line in enumerate(lines) if row * _STRETCHES // len(lines) % 5 == 2]
+    less = collections.Counter(word for line in held for word in line.split())
+    counts = np.array([model.count(word) - less[word] for word in model.words])
+    least = model.info()["settings"]["min_count"]
+    ids = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= least)]
+    words = [model.words[each] for each in ids]
+    vocabulary = Vocabulary.build([word.encode() for word in words], counts[ids])
+    index = SpellingIndex(*map(frozen, build_spelling_index(vocabulary.strings)))
+    judge = VectorJudge(make_rows(model.dim, model.vectors(words)))
+    return Corrector(Lexicon(vocabulary, index, str.lower), judge), held
+
+
 def examples(model: gramvec.Model, corpus: Path, count: int) -> Iterator[list[tuple[list, bool]]]:
     """For each doubtful stretch, the ways through it and whether each is right."""
-    lines = corpus.read_text(encoding="utf-8").splitlines()
+    corrector, lines = model._corrector, corpus.read_text(encoding="utf-8").splitlines()
+    if is_unseen := corrector.lexicon.real_words.language != "en":
+        corrector, lines = hold_out(model, lines)
     random.Random(0).shuffle(lines)
     queries = list(itertools.islice(phrases(lines, range(1, 7), seed=0), count))
-    for pairs in spoiled(model, queries):
+    for pairs in spoiled(model, queries, is_unseen):
         words = typed_words(text := " ".join(word for word, _ in pairs))
         if [word.key for word in words] != text.split():
             continue
@@ -88,7 +119,7 @@ def examples(model: gramvec.Model, corpus: Path, count: int) -> Iterator[list[tu
         def output(reading: Reading, keys: list[str] = text.split()) -> list[str]:  # noqa: B008
             return [word.text for word in reading.words] or [keys[reading.start]]
 
-        for stretch in model._corrector.doubtful_stretches(text, words):
+        for stretch in corrector.doubtful_stretches(text, words):
             start, stop = stretch[0].start, stretch[-1].stop
             if stop - start > 1 and len(stretch) > _MOST_READINGS:
                 continue

@@ -10,7 +10,8 @@ from gramvec._io.arguments import not_strings
 from gramvec._spelling.context import ContextJudge, Surroundings
 from gramvec._spelling.lattice import probabilities, stretches
 from gramvec._spelling.lexicon import Lexicon
-from gramvec._spelling.readings import Reader, Reading, Words
+from gramvec._spelling.reader import Reader
+from gramvec._spelling.readings import Reading, Words
 from gramvec._spelling.typed_words import TypedWord, in_case_of, typed_words
 
 LONGEST_TEXT = 10_000
@@ -87,7 +88,10 @@ def _changes(stretch: list[Reading]) -> list[tuple[tuple[int, int, str], float]]
     for reading, probability in zip(stretch, probabilities(stretch), strict=True):
         if reading.is_change and probability > _NEGLIGIBLE:
             # Words that differ only in case are one change.
-            key = reading.start, reading.stop, " ".join([w.text for w in reading.words]).lower()
+            words = [word.text for word in reading.words]
+            # Katakana words follow each other without spaces.
+            meant = ("" if "katakana" in reading.evidence else " ").join(words).lower()
+            key = reading.start, reading.stop, meant
             found[key] = found.get(key, 0.0) + probability
     return sorted(found.items(), key=itemgetter(1), reverse=True)
 

@@ -15,10 +15,12 @@ from gramvec._native.intrinsics import as_array
 from gramvec._native.jit import bind, brief_kernel, tiny_kernel
 from gramvec._native.utf8 import decode
 from gramvec._spelling.new_words.likelihoods import NewWords
+from gramvec._spelling.real_words import RealWords
 from gramvec._spelling.spelling_index import (
     COMMON_WORDS,
     LONGEST_WORD,
     SpellingIndex,
+    bisect_left,
     find_close_words,
     read_spelling_index,
 )
@@ -54,6 +56,8 @@ class Word(NamedTuple):
 class Lexicon:
     """A vocabulary and its spelling index. `key_of` gives a word's key, as its tokeniser does."""
 
+    words_to_learn_from = COMMON_WORDS  # It bounds the time and memory that `new_words` takes.
+
     def __init__(
         self, vocabulary: Vocabulary, index: SpellingIndex, key_of: Callable[[str], str]
     ) -> None:
@@ -72,7 +76,11 @@ class Lexicon:
 
     @cached_property
     def new_words(self) -> NewWords:
-        return NewWords(self.vocabulary)
+        return NewWords(self.vocabulary[: self.words_to_learn_from])
+
+    @cached_property
+    def real_words(self) -> RealWords:
+        return RealWords(self.vocabulary)
 
     def find(self, text: str) -> Word | None:
         """Find a word as it is written."""
@@ -131,8 +139,7 @@ def _rank_spellings(
     close, ranked = np.empty(_MOST_CLOSE_WORDS, np.int32), []
     for edits in range(1, most_edits + 1):
         least_cost = FIRST_EDIT_COST + (edits - 1) * FURTHER_EDIT_COST
-        too_rare = np.searchsorted(log_frequencies[::-1], floor + least_cost)
-        among = len(log_frequencies) - int(too_rare)
+        among = len(log_frequencies) - bisect_left(log_frequencies[::-1], floor + least_cost)
         among = among if edits == 1 else min(among, COMMON_WORDS)
         for word in close[: find_close_words(index, table, typed, edits, among, meant, close)]:
             if log_frequencies[word] - least_cost >= floor:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import Ids, Longs
+from gramvec._base.arrays import Array, Ids, Longs
 from gramvec._native.intrinsics import count_bits
 from gramvec._native.jit import inline, kernel
 from gramvec._native.utf8 import decode
@@ -121,13 +121,23 @@ def edit_distance(typed: Characters, word: Characters) -> int:
 
 
 @inline
+def bisect_left(values: Array, value: float) -> int:
+    """`np.searchsorted`, which in a kernel would import SciPy and take 16 MB."""
+    low, high = 0, len(values)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if values[middle] < value else (low, middle)
+    return low
+
+
+@inline
 def _entries(index: SpellingIndex, group: int, among: int) -> tuple[int, int]:
     """Where a group keeps the words whose ids are below `among`."""
-    place = np.searchsorted(index.groups, group)
+    place = bisect_left(index.groups, group)
     if place == len(index.groups) or index.groups[place] != group:
         return 0, 0
     start = index.starts[place]
-    return start, start + np.searchsorted(index.words[start : index.starts[place + 1]], among)
+    return start, start + bisect_left(index.words[start : index.starts[place + 1]], among)
 
 
 @kernel

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.core.collection.samples import word_salad
+from tests.core.spelling.vocabularies import COUNTS, write_model
 
 
 @pytest.mark.parametrize(
@@ -27,16 +28,34 @@ def test_only_searched_fields_count_and_codes_are_never_offered(build):
 
 def test_the_records_that_the_other_words_find_choose_between_spellings(build):
     collection = build(["leather saddle horse"] * 9 + ["garden window house"] * 9 + word_salad(600))
-    assert collection.correct("hose, leather saddle").text == "horse, leather saddle"
-    assert collection.correct("hose, garden window").text == "house, garden window"
+    assert collection.correct("hotse, leather saddle").text == "horse, leather saddle"
+    assert collection.correct("hotse, garden window").text == "house, garden window"
 
 
-def test_a_word_of_the_collections_model_is_known_to_be_real(build, model_path):
-    titles = ["violins for sale"] * 3 + ["violina"] * 30 + word_salad(600)
-    assert build(titles).correct("violin").changes
-    with_model = build(titles, model=model_path)
-    assert not with_model.correct("violin").changes
-    assert not with_model.correct("goverment").changes
+ENGLISH = ["hard disk drive", "claw hammer", "wireless mouse", "ipad cover", "note book", "milk"]
+GERMAN = ["schwarze Hose", "großer Tisch", "kleine Lampe", "weißes Hemd", "warme Jacke"]
+
+
+@pytest.mark.parametrize(
+    ("titles", "typed", "meant"),
+    [
+        (ENGLISH, "desk, dusk, house, claw hammers, ipads, notebook, hard desk drive", None),
+        (ENGLISH, "dsik, mosue, mlik, hamer, wire less", "disk, mouse, milk, hammer, wireless"),
+        (GERMAN, "Fisch, Hase, Rampe, warme Jacken", None),
+        (GERMAN, "Tsich, Lmape", "Tisch, Lampe"),
+    ],
+)
+def test_real_words_stay_and_typos_of_the_same_words_do_not(build, titles, typed, meant):
+    assert build(titles * 20).correct(typed).text == (meant or typed)
+
+
+def test_a_word_of_the_collections_model_is_real_unless_it_is_far_the_rarer(build, tmp_path):
+    counts = COUNTS | {"zalando": 300, "zolando": 100, "goverment": 5}
+    model = write_model(tmp_path / "model", counts)
+    titles = ["zalando government"] * 30 + word_salad(100)
+    assert build(titles).correct("zolando").text == "zalando"
+    found = build(titles, model=model).correct("zolando, goverment, londn")
+    assert found.text == "zolando, government, londn"
 
 
 @pytest.mark.parametrize("titles", [["4711", "kx-6700b"], ["京都", "东京"], ["😀"]])

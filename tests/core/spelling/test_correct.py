@@ -1,11 +1,13 @@
+import itertools
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import wordfreq
 from hypothesis import given, strategies as st
 
 import gramvec
-from tests.core.spelling.vocabularies import COUNTS, counted, write_model
+from tests.core.spelling.vocabularies import COUNTS, STEMS, counted, write_model
 
 
 @pytest.mark.parametrize(
@@ -20,6 +22,9 @@ from tests.core.spelling.vocabularies import COUNTS, counted, write_model
         ("cafe", "café"),
         ("правитльство", "правительство"),
         ("ヨーロパの地図", "ヨーロッパの地図"),
+        ("ワイヤレズマウスの価格", "ワイヤレスマウスの価格"),
+        ("ワイヤレスマウズ", "ワイヤレスマウス"),
+        ("ヨーロッパコンピュターゲーム", "ヨーロッパコンピューターゲーム"),
         ("東京のgoverment。", "東京のgovernment。"),
         ("ｇｏｖｅｒｍｅｎｔ", "government"),
         # Case and punctuation
@@ -47,6 +52,7 @@ def test_errors_are_corrected(english, typed, meant):
         *("goverment.com me@londn https://x/londn get_windw --londn #londn /londn", "<londn>"),
         *("doesn't", "toils", "src/goverment/londn"),
         *("金角寺に行きたい", "东京是日本的首都", "ภาษาไทยง่าย", "コンピューターゲーム"),
+        *("ワイヤレスキーボード", "saddle hose rider", "bowls", "footballs"),
         "g" * 10_000,
     ],
     ids=lambda text: ascii(text[:30]),
@@ -71,17 +77,46 @@ def test_spans_count_the_characters_of_the_text_as_given(english):
 
 def test_the_other_words_choose_between_spellings(english):
     assert english.correct("saddle hoese rider", min_confidence=0).text == "saddle horse rider"
-    assert english.correct("garden hose window", min_confidence=0).text == "garden house window"
-    assert english.correct("saddle hose rider", min_confidence=0).text == "saddle horse rider"
-    (alone,) = english.correct("hose", min_confidence=0).changes
-    assert alone.confidence <= 0.5 < english.correct("saddle hose rider").changes[0].confidence
+    assert english.correct("garden hotse window", min_confidence=0).text == "garden house window"
+    assert english.correct("saddle hotse rider", min_confidence=0).text == "saddle horse rider"
+    (alone,) = english.correct("hotse", min_confidence=0).changes
+    assert alone.confidence < english.correct("saddle hotse rider").changes[0].confidence
 
 
 def test_a_common_ending_on_a_known_word_speaks_for_a_real_word(english, tmp_path):
-    without_stem = {word: count for word, count in COUNTS.items() if word != "toil"}
-    other = gramvec.load(write_model(tmp_path / "model", without_stem))
-    assert other.correct("toils").changes
-    assert not english.correct("toils").changes
+    def changes(name, stems):
+        counts = COUNTS | counted(f"{stems} zugomas", 200)
+        return gramvec.load(write_model(tmp_path / name, counts)).correct("zugomls").changes
+
+    assert changes("without", "")
+    assert not changes("with", "zugoml")
+
+
+def test_the_misspellings_that_web_text_has_are_mended_and_its_rare_words_stay(tmp_path):
+    shares = itertools.islice(wordfreq.get_frequency_dict("en").items(), 50_000)
+    counts = {word: round(1e9 * share) for word, share in shares}
+    # A transformer reads some misspellings as it does their words, but not `wierd`.
+    topics = ["definately definitely", "seperate separate", "untill until", "manger manager"]
+    model = gramvec.load(write_model(tmp_path / "model", counts, topics=topics))
+    typed = "definately seperate untill wierd recieve thier begining"
+    meant = "definitely separate until weird receive their beginning"
+    assert [model.correct(word).text for word in typed.split()] == meant.split()
+    assert model.correct("wait untill noon").text == "wait until noon"
+    real = "manger diner bellow singed wok thereto colour méxico flickr vimeo untie toils"
+    assert [word for word in real.split() if model.correct(word).changes] == []
+
+
+def test_a_change_within_german_text_is_less_sure_than_one_within_english(tmp_path):
+    def sureness(name, common):
+        counts = counted(common, 40_000) | counted("museum", 300) | counted(" ".join(STEMS), 5)
+        model = gramvec.load(write_model(tmp_path / name, counts))
+        texts = "museum, mosem", "mosem"
+        within, alone = (model.correct(t, min_confidence=0).changes[0].confidence for t in texts)
+        return within / (1 - within) * (1 - alone) / alone
+
+    german = sureness("de", "nicht sich auch aber noch einer hatte wieder durch schon")
+    english = sureness("en", "that with from have this were which would their there")
+    assert german < english / 2
 
 
 def test_a_misspelling_that_is_a_rare_known_word_is_corrected(tmp_path):

@@ -14,15 +14,11 @@ from gramvec._spelling.context import Surroundings, VectorJudge
 from gramvec._spelling.lattice import probabilities, stretches
 from gramvec._spelling.new_words import letters
 from gramvec._spelling.new_words.likelihoods import NewWords
-from gramvec._spelling.readings import Reader, Reading
+from gramvec._spelling.readings import Reading
+from gramvec._spelling.splits import splits
 from gramvec._spelling.typo_costs import character_costs, typo_cost
-from gramvec._tables.vocabulary import Vocabulary
 from tests.core.spelling.test_repair import characters, edit_distance
 from tests.core.spelling.vocabularies import STEMS
-
-
-def new_words(words):
-    return NewWords(Vocabulary.build([word.encode() for word in words], np.ones(len(words))))
 
 
 def kneser_ney(words, word):
@@ -49,7 +45,7 @@ def kneser_ney(words, word):
 
 def test_the_character_model_is_kneser_ney():
     words = [*STEMS, "été"]
-    model = new_words(words)
+    model = NewWords(words)
     for word in [*STEMS[:3], STEMS[0] + STEMS[1], "étéba", "q", "語xx"]:
         assert model.likelihoods(word)[0] == pytest.approx(kneser_ney(words, word))
 
@@ -57,7 +53,7 @@ def test_the_character_model_is_kneser_ney():
 def test_an_ending_is_as_likely_as_the_share_of_words_that_take_it():
     stems = [stem + "t" for stem in STEMS if len(stem) == 8]
     words = [stem + "ed" for stem in stems] + [stem + "ing" for stem in stems[:20]]
-    model = new_words(words)
+    model = NewWords(words)
     expected = (20 - 1) / (len(stems) + 2) / len(words)
     assert math.exp(model.likelihoods(stems[-1] + "ing")[1]) == pytest.approx(expected)
     assert model.likelihoods(stems[-1] + "ung")[1] == -math.inf
@@ -67,7 +63,7 @@ def test_an_ending_is_as_likely_as_the_share_of_words_that_take_it():
 def test_a_compound_is_as_likely_as_its_parts_are_used():
     stems = [stem for stem in STEMS if len(stem) == 8]
     words = stems + ["xy" + stem for stem in stems[:30]]
-    model = new_words(words)
+    model = NewWords(words)
     expected = (30 - 1) * (30 / len(words)) / 30 / len(words)
     assert math.exp(model.likelihoods("xy" + stems[-1])[2]) == pytest.approx(expected)
     assert model.likelihoods("yx" + stems[-1])[2] == -math.inf
@@ -105,7 +101,7 @@ def test_each_last_word_gets_the_best_start(english, typed):
     def score(way):
         return sum(word.log_frequency - ranking.SPACE_COST for word in way)
 
-    found = Reader(english._lexicon, None).splits(typed, -200.0)
+    found = splits(english._lexicon.find, typed, -200.0)
     assert found == [max(ways[last], key=score) for last in sorted(ways)]
 
 

@@ -22,7 +22,7 @@ COUNTS = {
     **counted(" ".join(TOPICS), 3000),
     **counted("government network football foot ball does café straße homme", 1000),
     **counted("ipad iphone ddr charger facet boil boils toil tools правительство", 200),
-    **counted("ヨーロッパ コンピューター ゲーム 東京 金閣寺 route66", 500),
+    **counted("ワイヤレス マウス ヨーロッパ コンピューター ゲーム 東京 金閣寺 route66", 500),
     **{stem + ending: 5 for stem in STEMS for ending in ("l", "ls")},
 }
 

@@ -14,16 +14,15 @@ from gramvec._native.jit import bind, brief_kernel
 from gramvec._native.utf8 import decode
 from gramvec._spelling.new_words import letters, morphology
 from gramvec._spelling.new_words.tallies import Tallies, empty_tallies
-from gramvec._spelling.spelling_index import COMMON_WORDS, LONGEST_WORD
+from gramvec._spelling.spelling_index import LONGEST_WORD
 from gramvec._spelling.typed_words import is_word
-from gramvec._tables.vocabulary import Vocabulary
 
 
 class NewWords:
-    """Learns from the most frequent words, which bounds its time and memory."""
+    """Learns what words are like from `examples`."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        known = {word.lower() for word in vocabulary[:COMMON_WORDS] if len(word) <= LONGEST_WORD}
+    def __init__(self, examples: list[str]) -> None:
+        known = {word.lower() for word in examples if len(word) <= LONGEST_WORD}
         self._words = words = sorted(filter(is_word, known))
         text = "\n".join(["", *words, ""]) if words else "\n"
         characters = np.frombuffer(text.encode("utf-32-le"), np.int32)
