@@ -25,6 +25,7 @@ import gramvec
 from benchmarks.report import environment, table
 from benchmarks.typist import SHORTEST_MISSPELT, Typist, phrases
 from gramvec._base.results import MIN_CONFIDENCE
+from gramvec._collection.live_words import LiveLexicon
 from gramvec._evaluation.datasets import MISSPELLINGS, read_items
 
 KINDS = ("No error", "A typo", "Two typos", "A space put in", "A space left out")
@@ -203,7 +204,8 @@ def main() -> None:
     parser.add_argument("--speed", action="store_true", help="measure speed, and nothing else")
     options = parser.parse_args()
     folder, lines = _load(options.folder), options.text.read_text("utf-8").splitlines()
-    vocabulary = folder._corrector.lexicon.vocabulary
+    is_model = isinstance(folder, gramvec.Model)
+    vocabulary = folder.words if is_model else LiveLexicon(folder._version.snapshot).vocabulary
     counts = dict(zip(vocabulary, vocabulary.counts.tolist(), strict=True))
     typist = Typist(vocabulary[:5000], seed=1)
     cases = queries(lines, typist, KINDS, _QUERIES)

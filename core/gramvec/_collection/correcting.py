@@ -6,12 +6,12 @@ from collections import Counter
 import numpy as np
 
 from gramvec._collection.lexical.index import LexicalIndex
+from gramvec._collection.live_words import LiveLexicon
 from gramvec._collection.snapshot import Snapshot
 from gramvec._collection.words import TOKENIZER, split_words
 from gramvec._model.model import Model
 from gramvec._spelling.context import Surroundings
 from gramvec._spelling.corrector import Corrector
-from gramvec._spelling.lexicon import read_lexicon
 from gramvec._spelling.readings import Reading
 from gramvec._text.tokenizers import get_tokenizer
 
@@ -21,8 +21,8 @@ _CHARACTERS_OF_A_RECORD = 1000
 
 def collection_corrector(snapshot: Snapshot, model: Model | None) -> Corrector:
     """Make a corrector of a collection's words. Those of its model are known to be real."""
-    lexicon = read_lexicon(snapshot.segments[0].arrays, get_tokenizer(TOKENIZER).key)
-    return Corrector(lexicon, RecordJudge(snapshot), None if model is None else model._lexicon)
+    wider = None if model is None else model._lexicon
+    return Corrector(LiveLexicon(snapshot), RecordJudge(snapshot), wider)
 
 
 class RecordJudge:

@@ -23,11 +23,13 @@ _SHORTEST_TELLING = 4
 # commonest than this; one that lacks inflected forms has fewer of all; and an ending that fewer
 # words take may be chance.
 _SAME_LANGUAGE, _COMPLETE, _USUAL_ENDING = 0.7, 0.7, 0.2
+# Names and codes are in any dictionary now and then, so a later one must lead by more than this.
+_CHANCE = 0.15
 _LONGEST_ENDING = 2
 
 
 class RealWords:
-    """The dictionary that has most of a vocabulary's common words. It is empty if none has any."""
+    """The dictionary that has most of a vocabulary's common words. Other scripts have none."""
 
     def __init__(self, vocabulary: Sequence[str]) -> None:
         words = [
@@ -41,9 +43,9 @@ class RealWords:
         script = max(_LANGUAGES, key=lambda name: len(scripts[name]))
         self._common = scripts[script]
         self._hashes: Sequence[int] = ()
-        best, self.language = 0.0, ""
+        best, self.language = -1.0, ""
         for language in _LANGUAGES[script].split() if self._common else ():
-            if (share := _share(_dictionary(language), self._common)) > best:
+            if (share := _share(_dictionary(language), self._common)) > best + _CHANCE:
                 best, self.language, self._hashes = share, language, _dictionary(language)
             if best >= _SAME_LANGUAGE:
                 break

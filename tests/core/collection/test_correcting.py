@@ -1,5 +1,6 @@
 import pytest
 
+import gramvec
 from tests.core.collection.samples import word_salad
 from tests.core.spelling.vocabularies import COUNTS, write_model
 
@@ -61,3 +62,22 @@ def test_a_word_of_the_collections_model_is_real_unless_it_is_far_the_rarer(buil
 @pytest.mark.parametrize("titles", [["4711", "kx-6700b"], ["京都", "东京"], ["😀"]])
 def test_a_collection_without_words_changes_nothing(build, titles):
     assert not build(titles).correct("goverment 4712 京部", min_confidence=0).changes
+
+
+def test_words_come_and_go_with_their_records(build, many_segments):
+    def records(titles, first=0):
+        return [{"id": first + place, "title": title} for place, title in enumerate(titles)]
+
+    collection = build([], id="id")
+    assert not collection.correct("keybaord").changes
+    collection.upsert(records(["keyboard", "zalando keyboard", *word_salad(600)]))
+    collection.upsert(records(["trampoline", "keyboard"], 1000))
+    typed = "trampolnie, keybaord, zolando"
+    assert collection.correct(typed).text == "trampoline, keyboard, zalando"
+    collection.upsert(records(["zolando"], 1))
+    collection.delete([0, 1000])
+    assert collection.correct(typed).text == "trampolnie, keyboard, zolando"
+    collection.delete([1001])
+    for each in (collection, gramvec.load_collection(collection.path)):
+        assert each.correct(typed).text == typed
+        assert each.correct("zalando").text == "zolando"

@@ -93,22 +93,23 @@ def test_a_common_ending_on_a_known_word_speaks_for_a_real_word(english, tmp_pat
 
 
 def test_the_misspellings_that_web_text_has_are_mended_and_its_rare_words_stay(tmp_path):
-    shares = itertools.islice(wordfreq.get_frequency_dict("en").items(), 50_000)
-    counts = {word: round(1e9 * share) for word, share in shares}
-    # A transformer reads some misspellings as it does their words, but not `wierd`.
-    topics = ["definately definitely", "seperate separate", "untill until", "manger manager"]
-    model = gramvec.load(write_model(tmp_path / "model", counts, topics=topics))
     typed = "definately seperate untill wierd recieve thier begining"
     meant = "definitely separate until weird receive their beginning"
+    real = "manger diner bellow singed wok thereto colour méxico flickr vimeo untie toils"
+    shares = wordfreq.get_frequency_dict("en")
+    words = [*itertools.islice(shares, 4000), *f"{typed} {meant} {real}".split()]
+    # A transformer reads some misspellings as it does their words, but not `wierd`.
+    topics = ["definately definitely", "seperate separate", "untill until", "manger manager"]
+    counts = {word: round(1e9 * shares[word]) for word in words}
+    model = gramvec.load(write_model(tmp_path / "model", counts, topics=topics))
     assert [model.correct(word).text for word in typed.split()] == meant.split()
     assert model.correct("wait untill noon").text == "wait until noon"
-    real = "manger diner bellow singed wok thereto colour méxico flickr vimeo untie toils"
     assert [word for word in real.split() if model.correct(word).changes] == []
 
 
 def test_a_change_within_german_text_is_less_sure_than_one_within_english(tmp_path):
     def sureness(name, common):
-        counts = counted(common, 40_000) | counted("museum", 300) | counted(" ".join(STEMS), 5)
+        counts = counted(common, 40_000) | counted("museum", 300) | counted(" ".join(STEMS[:20]), 5)
         model = gramvec.load(write_model(tmp_path / name, counts))
         texts = "museum, mosem", "mosem"
         within, alone = (model.correct(t, min_confidence=0).changes[0].confidence for t in texts)
