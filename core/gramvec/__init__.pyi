@@ -26,6 +26,7 @@ from ._base.results import (
 from ._collection.building import build_collection as build_collection
 from ._collection.collection import Collection as Collection, load_collection as load_collection
 from ._collection.manifest import is_collection as is_collection
+from ._collection.matching.duplicates import DedupeReport as DedupeReport, dedupe as dedupe
 from ._collection.matching.joining import MatchReport as MatchReport
 from ._collection.records.filters import Filter as Filter
 from ._convert.alignment import (
@@ -53,6 +54,11 @@ from ._evaluation.scoring import (
     evaluate_misspellings as evaluate_misspellings,
     evaluate_pairs as evaluate_pairs,
     evaluate_sentences as evaluate_sentences,
+)
+from ._evaluation.searches import (
+    CollectionResult as CollectionResult,
+    Threshold as Threshold,
+    evaluate_collection as evaluate_collection,
 )
 from ._io.choices import EncodingErrors as EncodingErrors
 from ._io.sources import Lines as Lines

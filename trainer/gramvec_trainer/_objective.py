@@ -59,6 +59,7 @@ def evaluate_objective(
     encoding: str = "utf-8",
     encoding_errors: EncodingErrors = "strict",
     field: str | Sequence[str] | None = None,
+    sheet: str | None = None,
     max_words: int | None = None,
     progress: Progress | None = None,
 ) -> ObjectiveResult:
@@ -70,6 +71,7 @@ def evaluate_objective(
         encoding: The corpus's encoding.
         encoding_errors: "replace" reads past bytes that do not fit the encoding.
         field: The field of each record that holds its text, or several.
+        sheet: The sheet to read, if several of a workbook have these fields.
         max_words: Past this many distinct words (by default as many as take some seconds), a fixed
             sample of them is scored, each against all of its contexts.
         progress: Called with `gramvec.ProgressEvent`s.
@@ -86,7 +88,11 @@ def evaluate_objective(
         raise InputError(f"max_words must be at least 1, not {max_words}")
     tokenizer = cast(TokenizerName, model._folder.manifest.tokenizer.name)
     config = TrainConfig(
-        tokenizer=tokenizer, encoding=encoding, encoding_errors=encoding_errors, field=field
+        tokenizer=tokenizer,
+        encoding=encoding,
+        encoding_errors=encoding_errors,
+        field=field,
+        sheet=sheet,
     )
     weights = offset_weights(settings.context_weight, settings.window or FullConfig.window)
 

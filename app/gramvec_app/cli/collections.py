@@ -15,13 +15,6 @@ _CHARACTERS_SHOWN = 80
 CollectionArgument = Annotated[
     Path, typer.Argument(metavar="COLLECTION", help="A folder made by `gramvec index`.")
 ]
-RecordsArgument = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="RECORDS",
-        help="Tables, JSON or plain lines, in files, folders or archives; - is standard input.",
-    ),
-]
 IdsArgument = Annotated[list[str], typer.Argument(metavar="ID", help="The ids of the records.")]
 HitsOption = Annotated[int, typer.Option("-k", metavar="N", help="How many hits to list.")]
 FilterOption = Annotated[
@@ -40,13 +33,10 @@ MeaningOption = Annotated[
         help="The weight of meaning beside spelling, from 0 to 1.  [default: chosen for you]",
     ),
 ]
-ThreadsOption = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="Threads.  [default: the CPU quota]")
-]
 
 
 def index(
-    records: RecordsArgument,
+    records: options.Records,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="COLLECTION", help="The folder to write.")
     ],
@@ -71,9 +61,13 @@ def index(
         typer.Option("--model", metavar="MODEL", help="Also match on meaning, with this model."),
     ] = None,
     meaning: MeaningOption = None,
+    documents: Annotated[
+        bool, typer.Option("--documents", help="Cut Markdown and text files into passages.")
+    ] = False,
+    sheet: options.Sheet = None,
     encoding: options.Encoding = "utf-8",
     encoding_errors: options.EncodingErrors = "strict",
-    threads: ThreadsOption = None,
+    threads: options.Threads = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
@@ -86,10 +80,11 @@ def index(
 
 def upsert(
     path: CollectionArgument,
-    records: RecordsArgument,
+    records: options.Records,
+    sheet: options.Sheet = None,
     encoding: options.Encoding = "utf-8",
     encoding_errors: options.EncodingErrors = "strict",
-    threads: ThreadsOption = None,
+    threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
     """Add records to a collection, or replace those with the same ids."""
@@ -147,22 +142,26 @@ def similar(
 
 def match(
     path: CollectionArgument,
-    records: RecordsArgument,
-    output: Annotated[
-        Path,
-        typer.Option("--output", "-o", metavar="FILE", help="A .csv, .tsv, .jsonl or .parquet."),
-    ],
+    records: options.Records,
+    output: options.Table,
     fields: Annotated[
         list[str] | None,
         typer.Option("--field", metavar="NAME", help="A field to search for (repeatable)."),
     ] = None,
     k: Annotated[int, typer.Option("-k", metavar="N", help="Matches for each row.")] = 1,
     filter: FilterOption = None,
-    min_score: MinScoreOption = 0.0,
+    min_score: Annotated[
+        float | None,
+        typer.Option(metavar="SCORE", min=0, max=1, help="The least for a match.  [default: 0.3]"),
+    ] = None,
     meaning: MeaningOption = None,
+    one_to_one: Annotated[
+        bool, typer.Option("--one-to-one", help="Use each record at most once.")
+    ] = False,
+    sheet: options.Sheet = None,
     encoding: options.Encoding = "utf-8",
     encoding_errors: options.EncodingErrors = "strict",
-    threads: ThreadsOption = None,
+    threads: options.Threads = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:

@@ -21,6 +21,7 @@ def embed(
         typer.Option("--output", "-o", metavar="FILE", help="Write a .npy or .parquet file."),
     ] = None,
     field: options.Field = None,
+    sheet: options.Sheet = None,
     pooling: options.Pooling = None,
     repair: options.Repair = False,
     encoding: options.Encoding = "utf-8",
@@ -32,6 +33,7 @@ def embed(
     model, done = console.open_model(path), 0
     reading: dict[str, Any] = {
         "field": field,
+        "sheet": sheet,
         "encoding": encoding,
         "encoding_errors": encoding_errors,
     }

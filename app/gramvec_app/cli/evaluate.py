@@ -1,6 +1,8 @@
 """`gramvec evaluate`."""
 
 import dataclasses
+import functools
+import itertools
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +15,13 @@ import gramvec_trainer
 from gramvec_app.cli import console, options
 
 if TYPE_CHECKING:
-    from gramvec import AnalogyResult, MisspellingResult, PairResult, SentenceResult
+    from gramvec import (
+        AnalogyResult,
+        CollectionResult,
+        MisspellingResult,
+        PairResult,
+        SentenceResult,
+    )
     from gramvec_trainer import ObjectiveResult
 
 
@@ -22,7 +30,7 @@ def _files(help_text: str) -> Any:
 
 
 def evaluate(
-    path: options.Model,
+    path: options.Folder,
     pairs: Annotated[list[Path] | None, _files("Lines of `word word score`")] = None,
     sentences: Annotated[list[Path] | None, _files("Lines of two texts and a score")] = None,
     analogies: Annotated[list[Path] | None, _files("Lines of `a b c d`")] = None,
@@ -32,6 +40,15 @@ def evaluate(
     objective: Annotated[
         list[str] | None,
         typer.Option(metavar="CORPUS", help="Text to measure the objective on (repeatable)."),
+    ] = None,
+    gold: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="For a collection: a table of `query` and the right `id`."
+        ),
+    ] = None,
+    id_: Annotated[
+        str | None, typer.Option("--id", metavar="NAME", help="The field of --gold with the ids.")
     ] = None,
     repair: Annotated[
         bool, typer.Option("--repair", help="Repair the unknown words of --pairs.")
@@ -43,14 +60,21 @@ def evaluate(
     encoding: options.Encoding = "utf-8",
     encoding_errors: options.EncodingErrors = "strict",
     field: options.Field = None,
+    sheet: options.Sheet = None,
     as_json: options.Json = False,
 ) -> None:
-    """Score a model on word pairs, sentences, analogies, misspellings or a corpus."""
-    if not (pairs or sentences or analogies or misspellings or objective):
+    """Score a model on pairs, sentences, analogies, misspellings or a corpus, or a collection."""
+    reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet}
+    is_for_model = bool(pairs or sentences or analogies or misspellings or objective)
+    if is_for_model == bool(gold):
         raise gramvec.InputError(
-            "nothing to evaluate; pass --pairs, --sentences, --analogies, --misspellings or "
-            "--objective"
+            f"{'too much' if gold else 'nothing'} to evaluate; pass --pairs, --sentences, "
+            "--analogies, --misspellings or --objective for a model, or --gold for a collection"
         )
+    if gold:
+        job = functools.partial(gramvec.evaluate_collection, console.open_collection(path), gold)
+        _print_collection(console.run_job(job, reading, fields=field, id=id_), as_json)
+        return
     model = console.open_model(path)
     kinds = ("pairs", "sentences", "analogies", "misspellings")
     report: dict[str, Any] = {kind: [] for kind in kinds} | {"objective": None}
@@ -64,32 +88,45 @@ def evaluate(
             show(result)
 
     for file in pairs or ():
-        scored = gramvec.evaluate_pairs(model, file, repair, encoding=encoding)
+        scored = gramvec.evaluate_pairs(model, file, repair, **reading)
         record("pairs", file, scored, _print_pairs, repair=repair)
     for file in sentences or ():
-        compared = gramvec.evaluate_sentences(model, file, pooling=pooling, encoding=encoding)
+        compared = gramvec.evaluate_sentences(model, file, pooling=pooling, **reading)
         record("sentences", file, compared, _print_sentences)
     for file in analogies or ():
-        answered = gramvec.evaluate_analogies(model, file, top_words, encoding=encoding)
+        answered = gramvec.evaluate_analogies(model, file, top_words, **reading)
         record("analogies", file, answered, _print_analogies)
-    for file in misspellings or ():
-        for repaired in (False, True):
-            found = gramvec.evaluate_misspellings(model, file, repaired, encoding=encoding)
-            record("misspellings", file, found, _print_misspellings, repair=repaired)
+    for file, repaired in itertools.product(misspellings or (), (False, True)):
+        found = gramvec.evaluate_misspellings(model, file, repaired, **reading)
+        record("misspellings", file, found, _print_misspellings, repair=repaired)
     if objective:
         with console.show_progress() as progress:
             report["objective"] = gramvec_trainer.evaluate_objective(
                 model,
                 console.corpus_paths(objective),
-                encoding=encoding,
                 encoding_errors=encoding_errors,
                 field=field,
                 progress=progress,
+                **reading,
             )
     if as_json:
         console.print_json(report)
     elif objective:
         _print_objective(report["objective"])
+
+
+def _print_collection(result: "CollectionResult", as_json: bool) -> None:
+    if as_json:
+        console.print_json(result)
+        return
+    counts = f"the {result.answerable:,} of {result.queries:,} queries that have an answer"
+    console.print_lines([f"accuracy {_score(result.accuracy, '%')}, over {counts}"])
+    rows = [("--min-score", "matched", "precision", "recall", "F1", "")]
+    for each in result.thresholds:
+        precision, recall, f1 = (_score(x, "%") for x in (each.precision, each.recall, each.f1))
+        mark = "best" if each.min_score == result.best_min_score else ""
+        rows.append((f"{each.min_score:.2f}", f"{each.matched:,}", precision, recall, f1, mark))
+    console.print_table(rows, right=range(5))
 
 
 def _print_pairs(result: "PairResult") -> None:

@@ -37,3 +37,20 @@ Field = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help="Read records, with text in this field (repeatable)."),
 ]
+Sheet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The sheet to read in an Excel workbook.")
+]
+Records = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="RECORDS",
+        help="Tables, JSON or plain lines, in files, folders or archives; - is standard input.",
+    ),
+]
+Threads = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="Threads.  [default: the CPU quota]")
+]
+Table = Annotated[
+    Path,
+    typer.Option("--output", "-o", metavar="FILE", help="A .csv, .tsv, .xlsx, .jsonl or .parquet."),
+]

@@ -54,6 +54,7 @@ def teach(
         bool, typer.Option("--float32", help="Keep full precision, at eight times the size.")
     ] = False,
     field: options.Field = None,
+    sheet: options.Sheet = None,
     encoding: options.Encoding = "utf-8",
     encoding_errors: options.EncodingErrors = "strict",
     cache: Annotated[

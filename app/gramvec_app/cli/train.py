@@ -74,6 +74,7 @@ def train(
     encoding: options.Encoding = _DEFAULT.encoding,
     encoding_errors: options.EncodingErrors = _DEFAULT.encoding_errors,
     field: options.Field = _DEFAULT.field,
+    sheet: options.Sheet = _DEFAULT.sheet,
     threads: Annotated[
         int | None, _number("Threads to train on.  [default: the CPU quota]")
     ] = _DEFAULT.threads,

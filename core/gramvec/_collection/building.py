@@ -5,6 +5,7 @@ import functools
 import math
 import numbers
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gramvec._base.arrays import Longs
@@ -48,6 +49,8 @@ def build_collection(
     id: str | None = None,
     model: Model | FilePath | None = None,
     meaning: float | None = None,
+    documents: bool = False,
+    sheet: str | None = None,
     encoding: str = "utf-8",
     encoding_errors: EncodingErrors = "strict",
     force: bool = False,
@@ -57,7 +60,7 @@ def build_collection(
     """Make records searchable. The folder appears whole or not at all.
 
     Args:
-        records: CSV, TSV, JSON or Parquet files, folders, archives, a data frame, or dicts.
+        records: CSV, Excel, JSON or Parquet files, folders, archives, a data frame, or dicts.
             With none, such as `[]`, the collection starts empty.
         output: The collection's folder.
         fields: The field to search, or several, or a dict of them with their weights. All others
@@ -67,6 +70,8 @@ def build_collection(
             complete and distinct, and otherwise the row's number, counted from 0.
         model: A model or its folder, to search by meaning too. The collection keeps a copy.
         meaning: The weight of meaning against spelling, from 0 to 1, for searches that set none.
+        documents: Cut Markdown and text files into passages, with `path`, `heading` and `text`.
+        sheet: The sheet to read, if several of a workbook have the fields.
         encoding: The encoding of text files.
         encoding_errors: "replace" reads past bytes that do not fit the encoding.
         force: Replace the collection if it exists.
@@ -79,7 +84,16 @@ def build_collection(
     _check_settings(id, model, meaning, threads)
     weights = _checked_weights(fields)
     names = field_names(list(fields) if isinstance(fields, Mapping) else fields)
-    reading = ReadOptions(names, encoding, encoding_errors, whole_records=True)
+    reading = ReadOptions(names, encoding, encoding_errors, sheet, id, whole_records=True)
+    paths, items = classify(records)
+    batches, root = record_batches(paths, items, reading), None
+    if documents:
+        from gramvec._collection.documents import FIELDS, Documents
+
+        if id not in (None, _USUAL_ID):
+            raise InputError("passages have ids of their own; leave `id` out")
+        files, reading = Documents(paths, reading), replace(reading, fields=names or FIELDS)
+        batches, root = files.batches(), files.root
     searched, progress = searched_fields(reading), progress or silent
     target = _checked_target(Path(output), force)
     model_folder = None if model is None else verified_folder(model)
@@ -92,6 +106,7 @@ def build_collection(
         fields=searched,
         weights=[weights.get(field, 1.0) for field in searched],
         id=id,
+        documents=root,
         model=model_folder.manifest if model_folder else None,
         meaning=MeaningInfo(weight=meaning, chosen_weight=0) if model_folder else None,
     )
@@ -105,7 +120,7 @@ def build_collection(
             draft.folder,
             target,
             Plan(Snapshot(blank, [], model_folder)),
-            checker.check(record_batches(*classify(records), reading), progress),
+            checker.check(batches, progress),
             functools.partial(_check_texts, checker, reading, is_collection(target)),
             threads or available_cpus(),
             progress,

@@ -17,6 +17,7 @@ from gramvec._collection.changing import Change
 from gramvec._collection.correcting import collection_corrector
 from gramvec._collection.folder import CollectionFolder
 from gramvec._collection.hints import filter_hints
+from gramvec._collection.manifest import CollectionManifest
 from gramvec._collection.records.filters import Filter
 from gramvec._collection.records.ids import given_id
 from gramvec._collection.searching import RecordFinder
@@ -201,6 +202,7 @@ class Collection:
         self,
         records: Input,
         *,
+        sheet: str | None = None,
         encoding: str = "utf-8",
         encoding_errors: EncodingErrors = "strict",
         threads: int | None = None,
@@ -212,6 +214,7 @@ class Collection:
 
         Args:
             records: A dict, or anything that `build_collection` reads. The rest are as for that.
+                In a collection of documents, a file's passages replace all that it had.
 
         Example:
             products.upsert([{"sku": "sku-1", "title": "Sony TV", "price": 399}])
@@ -223,16 +226,23 @@ class Collection:
                 "ones it replaces; build it again with an `id`"
             )
         needed = field_names([manifest.id, *manifest.fields])
-        reading = ReadOptions(needed, encoding, encoding_errors, whole_records=True)
-        batches = record_batches(
-            *classify([records] if isinstance(records, dict) else records), reading
+        reading = ReadOptions(
+            needed, encoding, encoding_errors, sheet, whole_records=True, has_fixed_fields=True
         )
-        return self._apply(Change(manifest, batches, progress or silent), threads)
+        paths, items = classify([records] if isinstance(records, dict) else records)
+        batches, where = record_batches(paths, items, reading), None
+        if manifest.documents and paths:
+            from gramvec._collection.documents import Documents
+
+            documents = Documents(paths, reading, manifest.documents)
+            batches, where = documents.batches(), _passages_of(documents.files, manifest)
+        return self._apply(Change(manifest, batches, progress or silent, where=where), threads)
 
     def delete(self, ids: Iterable[str | int] | str | int) -> WriteReport:
         """Delete the records with these ids, all or none. An id that no record has is passed over.
 
-        They are gone from the disk's collection when this returns, and from this object.
+        They are gone from the disk's collection when this returns, and from this object. In a
+        collection of documents, a `path` stands for all its passages.
 
         Example:
             products.delete(["sku-1", "sku-2"]).deleted
@@ -240,7 +250,8 @@ class Collection:
         several = ids if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
         deleting = [given_id(id, "ids") for id in several]
         manifest = self._version.folder.latest().manifest
-        return self._apply(Change(manifest, [], silent, deleting), None)
+        where = _passages_of(deleting, manifest)
+        return self._apply(Change(manifest, [], silent, deleting, where), None)
 
     def select(self, filter: Filter | None) -> Filter | None:
         """Work out a filter once. Pass the result as the `filter` of any number of searches.
@@ -366,8 +377,10 @@ class Collection:
         fields: str | Sequence[str] | None = None,
         k: int = 1,
         filter: Filter | None = None,
-        min_score: float = 0.0,
+        min_score: float | None = None,
         meaning: float | None = None,
+        one_to_one: bool = False,
+        sheet: str | None = None,
         encoding: str = "utf-8",
         encoding_errors: EncodingErrors = "strict",
         force: bool = False,
@@ -378,39 +391,67 @@ class Collection:
 
         Args:
             records: The table, in any form that `build_collection` reads.
-            output: A .csv, .tsv, .jsonl or .parquet file. It has a row for each hit, or one for a
-                row without any: the table's columns, then `match_rank`, `match_id`, `match_score`
-                and the record's fields, each with `match_` before its name.
+            output: A .csv, .tsv, .xlsx, .jsonl or .parquet file. It has a row for each hit, or one
+                for a row without any: the table's columns, then `match_rank`, `match_id`,
+                `match_score` and the record's fields, each with `match_` before its name.
             fields: The field to search for, or several. Without one, the input is plain lines.
+            min_score: Leave out hits with a lower score. By default a row's first must score 0.3.
+            one_to_one: Use each record at most once, for the row that it suits best.
             force: Replace the file if it exists. The rest are as for `search_many` and
                 `build_collection`.
 
         Example:
             products.match("orders.csv", "matched.csv", fields="item", min_score=0.5)
         """
-        from gramvec._collection.matching.joining import match_records
+        from gramvec._collection.matching.joining import MIN_SCORE, Matcher
 
         fixed = self.__copy__()  # Other threads may write through this one.
-        selected = fixed.select(filter)
+        selected, least = fixed.select(filter), MIN_SCORE if min_score is None else min_score
+        # By default only a row's first hit must be plausible, since `k` asks for the next best.
+        for_all = least if one_to_one or k == 1 else min_score or 0.0
 
-        def search(texts: list[str]) -> list[list[Hit]]:
-            return fixed.search_many(
-                texts, k, filter=selected, min_score=min_score, meaning=meaning, threads=threads
+        def search(texts: list[str], k: int) -> list[list[Hit]]:
+            found = fixed.search_many(
+                texts, k, filter=selected, min_score=for_all, meaning=meaning, threads=threads
             )
+            return [hits if hits and hits[0].score >= least else [] for hits in found]
 
-        search([])  # Refuses a wrong option before anything is read.
+        search([], k)  # Refuses a wrong option before anything is read.
+        if one_to_one and k != 1:
+            raise QueryError("with `one_to_one` a row has one match, so leave `k` out", "k")
         names = field_names(fields)
         reading = ReadOptions(
-            names, encoding, encoding_errors, whole_records=True, row_by_row=bool(names)
+            names, encoding, encoding_errors, sheet, whole_records=True, row_by_row=bool(names)
         )
-        manifest, path = fixed._version.manifest, Path(output)
-        return match_records(manifest, search, k, records, reading, path, force, progress or silent)
+        matcher = Matcher(fixed._version.manifest, search, fixed.get, progress or silent)
+        return matcher.write(records, reading, Path(output), force, k, one_to_one)
+
+    def duplicates(
+        self, min_score: float | None = None, *, threads: int | None = None
+    ) -> list[list[str]]:
+        """Find the groups of two or more records whose searched fields are alike, as their ids.
+
+        Args:
+            min_score: How alike a group's records must be, as for `dedupe`.
+            threads: How many threads compare; by default one for each CPU.
+
+        Example:
+            for first, *copies in products.duplicates(min_score=0.9):
+                print(first, copies)
+        """
+        from gramvec._collection.matching.duplicates import duplicate_ids
+
+        return duplicate_ids(self._version.snapshot, min_score, threads)
 
     def _apply(self, change: Change, threads: int | None) -> WriteReport:
         # Inside the block no other thread writes, so this object never goes back a version.
         with change.applied(self._version.folder, threads or available_cpus()) as (folder, report):
             self._version = _Version(folder, self._version)
         return report
+
+
+def _passages_of(paths: Iterable[str], manifest: CollectionManifest) -> Filter | None:
+    return {"path": list(paths)} if manifest.documents and "path" in manifest.columns else None
 
 
 class _HeldModel(Model):

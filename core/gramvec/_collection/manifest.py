@@ -56,6 +56,7 @@ class CollectionManifest(FolderManifest):
     weights: list[float]  # of the fields
     columns: list[str] = Field(default=[])
     id: str | None  # None if the ids are row numbers
+    documents: str | None = None  # the folder that the paths of passages start from
     without_text: int = 0
     largest_record: int = 0  # in bytes of JSON
     ngrams: int = 0  # in all records, repeats included

@@ -40,6 +40,7 @@ def embed_to_file(
     output: FilePath,
     *,
     field: str | Sequence[str] | None = None,
+    sheet: str | None = None,
     pooling: Pooling | None = None,
     repair: bool = False,
     encoding: str = "utf-8",
@@ -54,6 +55,7 @@ def embed_to_file(
         source: As for `read_texts`. A record without text gets a row of zeros.
         output: A .npy file, or a .parquet file with the columns `text` and `vector`.
         field: The field of each record that holds its text, or several.
+        sheet: The sheet to read, if several of a workbook have these fields.
         pooling: As for `Model.embed`.
         repair: As for `Model.embed`.
         encoding: The encoding of text files.
@@ -69,7 +71,7 @@ def embed_to_file(
         raise InputError(f"cannot tell what to write to {path}; end its name in .npy or .parquet")
     paths, items = classify(source)
     model = model if isinstance(model, Model) else load(model)
-    reading = ReadOptions(field_names(field), encoding, encoding_errors, row_by_row=True)
+    reading = ReadOptions(field_names(field), encoding, encoding_errors, sheet, row_by_row=True)
     rows = empty = 0
     with staged_outputs([path], paths, force) as [staged]:
         with open_writer(staged, model.dim) as write:

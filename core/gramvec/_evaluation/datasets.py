@@ -7,10 +7,12 @@ import statistics
 from typing import NamedTuple
 
 from gramvec._base.errors import InputError
+from gramvec._io.archives import read_members
 from gramvec._io.tables import csv_records
+from gramvec._io.tables.excel import only_sheet, read_sheets
 from gramvec._io.tables.header import Row
-from gramvec._io.tables.record import warn
-from gramvec._io.textfiles import FilePath, decode, display_name, open_binary, read_chunks
+from gramvec._io.tables.record import ReadOptions, caseless, warn
+from gramvec._io.textfiles import FilePath, decode, display_name, read_chunks
 
 _SEPARATORS = ("\t", "->", ";", ",", "|", " ")
 _MOST_TITLE_LINES = 5
@@ -55,9 +57,11 @@ MISSPELLINGS = Layout(
 )
 
 
-def read_items(path: FilePath, layout: Layout, encoding: str) -> list[Item]:
+def read_items(
+    path: FilePath, layout: Layout, encoding: str, sheet: str | None = None
+) -> list[Item]:
     """Read a set's items. Only a title and a header may stand above them."""
-    separator, rows = _read_rows(path, layout, encoding)
+    separator, rows = _read_rows(path, layout, ReadOptions(encoding=encoding, sheet=sheet))
     items: list[Item] = []
     titles: list[Row] = []
     header: Row | None = None
@@ -91,10 +95,15 @@ def read_items(path: FilePath, layout: Layout, encoding: str) -> list[Item]:
     return items
 
 
-def _read_rows(path: FilePath, layout: Layout, encoding: str) -> tuple[str, list[Row]]:
+def _read_rows(path: FilePath, layout: Layout, options: ReadOptions) -> tuple[str, list[Row]]:
     """Return the file's one separator, and the rows that are neither empty nor comments."""
-    with open_binary(path) as stream:
-        text = "".join(decode(read_chunks(stream), display_name(path), encoding))
+    text = ""
+    for member in read_members(path):
+        if member.is_workbook:
+            sheets = dict(read_sheets(member, options))
+            cells = sheets[only_sheet(list(sheets), member.name)]
+            return "\t", [_trimmed(x) for x in cells if x.filled and not _is_comment(x.cells[0])]
+        text += "".join(decode(read_chunks(member.stream), member.name, options.encoding)) + "\n"
     lines = ["" if _is_comment(line) else line for line in text.split("\n")]
     filled = [line for line in lines if line.strip('",;| \t')] or [""]
     for separator in layout.separators:
@@ -162,7 +171,7 @@ def _parse(cells: list[str], layout: Layout, section: str) -> Item | None:
 
 def _number(cell: str) -> float | None:
     try:
-        number = float(cell.replace(",", "."))
+        number = float(caseless(cell).replace(",", "."))
     except ValueError:
         return None
     return number if math.isfinite(number) else None

@@ -87,7 +87,12 @@ class MisspellingResult:
 
 
 def evaluate_pairs(
-    model: Model, path: FilePath, repair: bool = False, *, encoding: str = "utf-8"
+    model: Model,
+    path: FilePath,
+    repair: bool = False,
+    *,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> PairResult:
     """Correlate a model's cosines with people's scores for pairs of words.
 
@@ -96,11 +101,12 @@ def evaluate_pairs(
         path: A file of `word word score` lines.
         repair: Let an unknown word draw on a close spelling.
         encoding: The file's encoding.
+        sheet: The sheet to read, if the file is a workbook of several.
 
     Example:
         gramvec.evaluate_pairs(model, "ws353.tsv").spearman
     """
-    items = read_items(path, PAIRS, encoding)
+    items = read_items(path, PAIRS, encoding, sheet)
     words = _spelled_as_in(model, items)
     known = _ids(model, words).reshape(-1, 2) != ABSENT
     correlation = _correlation(model.vectors(words, repair), items)
@@ -108,7 +114,12 @@ def evaluate_pairs(
 
 
 def evaluate_sentences(
-    model: Model, path: FilePath, *, pooling: Pooling | None = None, encoding: str = "utf-8"
+    model: Model,
+    path: FilePath,
+    *,
+    pooling: Pooling | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> SentenceResult:
     """Correlate a model's cosines with people's scores for pairs of sentences.
 
@@ -117,11 +128,12 @@ def evaluate_sentences(
         path: A file of lines with two texts and a score, with tabs or commas between them.
         pooling: As for `Model.embed`.
         encoding: The file's encoding.
+        sheet: The sheet to read, if the file is a workbook of several.
 
     Example:
         gramvec.evaluate_sentences(model, "stsb.tsv").spearman
     """
-    items = read_items(path, SENTENCES, encoding)
+    items = read_items(path, SENTENCES, encoding, sheet)
     vectors = model.embed([text for item in items for text in item.words], pooling)
     empty = np.count_nonzero(~vectors.any(axis=1).reshape(-1, 2).all(axis=1))
     correlation = _correlation(vectors, items)
@@ -129,7 +141,12 @@ def evaluate_sentences(
 
 
 def evaluate_analogies(
-    model: Model, path: FilePath, top_words: int = 30_000, *, encoding: str = "utf-8"
+    model: Model,
+    path: FilePath,
+    top_words: int = 30_000,
+    *,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> AnalogyResult:
     """Count the analogy questions that a model answers correctly.
 
@@ -138,6 +155,7 @@ def evaluate_analogies(
         path: A file of `a b c d` lines: a is to b as c is to d.
         top_words: Ask and answer among this many of the most frequent words.
         encoding: The file's encoding.
+        sheet: The sheet to read, if the file is a workbook of several.
 
     Example:
         gramvec.evaluate_analogies(model, "analogies.txt").semantic.accuracy
@@ -145,7 +163,7 @@ def evaluate_analogies(
     if top_words < 1:
         raise InputError(f"top_words must be at least 1, not {top_words}")
     top_words = min(top_words, len(model.words))
-    items = read_items(path, ANALOGIES, encoding)
+    items = read_items(path, ANALOGIES, encoding, sheet)
     ids = _ids(model, _spelled_as_in(model, items)).reshape(-1, 4)
     asked = ((ids != ABSENT) & (ids < top_words)).all(axis=1)
     inputs, answers = ids[asked, :3], ids[asked, 3]
@@ -169,7 +187,12 @@ def evaluate_analogies(
 
 
 def evaluate_misspellings(
-    model: Model, path: FilePath, repair: bool = False, *, encoding: str = "utf-8"
+    model: Model,
+    path: FilePath,
+    repair: bool = False,
+    *,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> MisspellingResult:
     """Find each correction's place among the exact neighbours of its misspelling.
 
@@ -178,11 +201,12 @@ def evaluate_misspellings(
         path: A file of `wrong right` lines.
         repair: Let an unknown word draw on a close spelling.
         encoding: The file's encoding.
+        sheet: The sheet to read, if the file is a workbook of several.
 
     Example:
         gramvec.evaluate_misspellings(model, "typos.tsv", repair=True).first
     """
-    items = read_items(path, MISSPELLINGS, encoding)
+    items = read_items(path, MISSPELLINGS, encoding, sheet)
     words = _spelled_as_in(model, items)
     wrong, right = _ids(model, words).reshape(-1, 2).T
     usable = np.flatnonzero((wrong == ABSENT) & (right != ABSENT))

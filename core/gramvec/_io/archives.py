@@ -19,6 +19,9 @@ _DEEPEST_NESTING = 3
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _TAR_SIGNATURES = (b"ustar\0", b"ustar  \0")
 _ZIP_ENCRYPTED = 0x1
+# Excel 97-2003 saves in this container, and so does any Excel under a password.
+_OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin"}
 _OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 
 
@@ -30,12 +33,14 @@ class Member(NamedTuple):
         path: Its own name, to read an ending from.
         stream: Its unpacked bytes, readable until the next member is asked for.
         stored: The same bytes as a file that can seek, if they are stored so.
+        is_workbook: It is a spreadsheet, which is read from `stored`.
     """
 
     name: str
     path: str
     stream: BinaryIO
     stored: IO[bytes] | None = None
+    is_workbook: bool = False
 
 
 def read_members(path: FilePath) -> Generator[Member, None, None]:
@@ -60,8 +65,12 @@ def members_of(stored: IO[bytes], name: str) -> Generator[Member, None, None]:
 
 
 def is_archive(head: bytes) -> bool:
-    """Tell whether these first unpacked bytes are those of a ZIP or tar archive."""
-    return head.startswith(_ZIP_SIGNATURES) or head.startswith(_TAR_SIGNATURES, 257)
+    """Tell whether these first unpacked bytes are those of an archive or a workbook."""
+    return head.startswith((*_ZIP_SIGNATURES, _OLD_OFFICE_SIGNATURE)) or _is_tar(head)
+
+
+def _is_tar(head: bytes) -> bool:
+    return head.startswith(_TAR_SIGNATURES, 257)
 
 
 @contextlib.contextmanager
@@ -83,12 +92,42 @@ def _expand(member: Member, depth: int) -> Iterator[Member]:
     if not is_archive(head):
         yield member
         return
-    if depth == _DEEPEST_NESTING:
-        raise InputError(f"{member.name} lies {depth} archives deep; unpack the outer ones first")
-    for path, stored in (_zip_files if head.startswith(_ZIP_SIGNATURES) else _tar_files)(member):
-        name = f"{display_name(path)} in {member.name}"
-        with unpacked(stored, name) as stream:
-            yield from _expand(Member(name, path, stream), depth + 1)
+    with contextlib.ExitStack() as stack:
+        if _is_tar(head) and not head.startswith(_ZIP_SIGNATURES):
+            files = _tar_files(member)
+        else:
+            member = member._replace(stored=stack.enter_context(seekable(member)))
+            if head.startswith(_OLD_OFFICE_SIGNATURE) or _is_workbook(member):
+                yield member._replace(is_workbook=True)
+                return
+            files = _zip_files(member)
+        if depth == _DEEPEST_NESTING:
+            raise InputError(
+                f"{member.name} lies {depth} archives deep; unpack the outer ones first"
+            )
+        for path, stored in files:
+            name = f"{display_name(path)} in {member.name}"
+            with unpacked(stored, name) as stream:
+                yield from _expand(Member(name, path, stream), depth + 1)
+
+
+@contextlib.contextmanager
+def open_zip(member: Member) -> Iterator[zipfile.ZipFile]:
+    with (
+        seekable(member) as stored,
+        explain_damage(member.name),
+        zipfile.ZipFile(stored) as archive,
+    ):
+        yield archive
+
+
+def _is_workbook(member: Member) -> bool:
+    with open_zip(member) as archive:
+        names = set(archive.namelist())
+        is_ods = "mimetype" in names and b".spreadsheet" in archive.open("mimetype").read(64)
+    if not (is_workbook := is_ods or bool(_WORKBOOK_MEMBERS & names)) and _OFFICE_MEMBERS & names:
+        raise InputError(f"{member.name} is an office document; save it as plain text")
+    return is_workbook
 
 
 def _is_visible(path: str) -> bool:
@@ -97,13 +136,7 @@ def _is_visible(path: str) -> bool:
 
 
 def _zip_files(member: Member) -> Iterator[tuple[str, IO[bytes]]]:
-    with (
-        seekable(member) as stored,
-        explain_damage(member.name),
-        zipfile.ZipFile(stored) as archive,
-    ):
-        if _OFFICE_MEMBERS.intersection(archive.namelist()):
-            raise InputError(f"{member.name} is an office document; save it as CSV or plain text")
+    with open_zip(member) as archive:
         for entry in sorted(archive.infolist(), key=lambda entry: entry.filename.split("/")):
             is_link = stat.S_ISLNK(entry.external_attr >> 16)
             if entry.is_dir() or is_link or not _is_visible(entry.filename):

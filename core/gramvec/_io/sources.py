@@ -15,6 +15,7 @@ from gramvec._io.textfiles import STANDARD_INPUT, FilePath, display_name, unread
 Input = FilePath | Iterable[Any]
 
 _ITEMS_INSPECTED = 100
+_HIDDEN = (".", "~$")  # Excel keeps the second beside a workbook that is open.
 _TEACHER_CACHE = ".teacher.sqlite"
 _OWN_FILES = (
     {"manifest.json", "word_slots.npy"},
@@ -121,5 +122,5 @@ def _files_at(path: FilePath, above: tuple[Path, ...]) -> Iterator[File]:
             )
     elif folder not in above:  # A link may lead back up.
         for name in names:
-            if name[0] != "." and _TEACHER_CACHE not in name:
+            if not name.startswith(_HIDDEN) and _TEACHER_CACHE not in name:
                 yield from _files_at(Path(path, name), (*above, folder))

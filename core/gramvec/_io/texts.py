@@ -39,6 +39,7 @@ def read_texts(
     source: Input,
     *,
     field: str | Sequence[str] | None = None,
+    sheet: str | None = None,
     encoding: str = "utf-8",
     encoding_errors: EncodingErrors = "strict",
 ) -> Iterator[list[str]]:
@@ -50,6 +51,7 @@ def read_texts(
     Args:
         source: Files, folders, archives, "-" for standard input, a data frame, or an iterable.
         field: The field of each record that holds its text, or several.
+        sheet: The sheet to read, if several of a workbook have these fields.
         encoding: The encoding of text files.
         encoding_errors: "replace" reads past bytes that do not fit the encoding.
 
@@ -57,7 +59,7 @@ def read_texts(
         for texts in gramvec.read_texts("products.csv", field="title"):
             vectors = model.embed(texts)
     """
-    reading = ReadOptions(field_names(field), encoding, encoding_errors, row_by_row=True)
+    reading = ReadOptions(field_names(field), encoding, encoding_errors, sheet, row_by_row=True)
     return text_batches(*classify(source), reading)
 
 
@@ -155,6 +157,8 @@ class TextReader:
         self._warn("gaps", self.fields.gaps())
 
     def _plain_text(self, member: Member) -> Iterator[str]:
+        if member.is_workbook:
+            member_records(member, self.reading)  # Refuses it, with a list of its fields.
         if is_parquet(head_of(member.stream)):
             columns = parquet_columns(member)
             raise no_such_field(f"{member.name} is Parquet", columns, self.reading.argument)

@@ -44,7 +44,8 @@ def test_every_row_is_written_beside_its_matches(products, tmp_path, ending):
     report = products.match(iter(ORDERS), path, fields="title", k=2)
     assert report == gramvec.MatchReport(rows=3, matched=2, bytes=path.stat().st_size)
     rows = read(path)
-    assert list(rows[0]) == ["title", "n", *(f"match_{name}" for name in ADDED)]
+    added = ADDED[:-1] if ending == "jsonl" else ADDED
+    assert list(rows[0]) == ["title", "n", *(f"match_{name}" for name in added)]
     names = "title", "match_rank", "match_id"
     assert [tuple(str(row[name] or "") for name in names) for row in rows] == [
         ("sony televison", "1", "T-1"),
@@ -70,12 +71,41 @@ def test_formulas_stay_text_and_numbers_stay_numbers(products, tmp_path):
     assert cells == [*(f"'{cell}" for cell in formulas), *plain, "-2.5"]
 
 
+@pytest.mark.parametrize("separator", ",;|\t")
+def test_a_table_comes_back_as_it_was_saved(products, tmp_path, separator):
+    (tmp_path / "in.csv").write_text("Title;Price\nsony;3\n".replace(";", separator))
+    products.match(tmp_path / "in.csv", tmp_path / "out.csv", fields="title")
+    header, row = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert header.split(separator)[:4] == ["Title", "Price", "match_rank", "match_id"]
+    assert row.split(separator)[:4] == ["sony", "3", "1", "T-1"]
+
+
+def test_no_separator_makes_a_formula_of_a_part_of_a_cell(products, tmp_path):
+    text = 'sony;=1+1;x\t@A1|"=2; -5;-3.5'
+    products.match([{"title": text, "note": text}], tmp_path / "out.csv", fields="title")
+    [row] = read(tmp_path / "out.csv")
+    assert (row["title"], row["note"]) == (text, "sony;'=1+1;x\t'@A1|'\"=2; -5;-3.5")
+    lines = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    for separator in ",;\t|":
+        cells = [cell for row in csv.reader(lines, delimiter=separator) for cell in row]
+        assert not [cell for cell in cells if cell.startswith(("=", "@"))]
+
+
+def test_only_the_fields_that_hits_have_are_written(tmp_path):
+    records = [{"title": word, f"about {word}": 1} for word in syllable_words(50)]
+    collection = gramvec.build_collection(records, tmp_path / "c", fields="title")
+    for name in ("out.csv", "out.jsonl"):
+        collection.match(records[7:8], tmp_path / name, fields="title")
+        [row] = read(tmp_path / name)
+        assert [x for x in row if x.startswith("match_about")] == [f"match_{[*records[7]][1]}"]
+
+
 def test_no_column_is_lost_to_another_of_its_name(products, tmp_path):
     (tmp_path / "in.csv").write_text(",title,note,note,match_id,\n7,sony,a,b,old,\n")
     products.match(tmp_path / "in.csv", tmp_path / "out.csv", fields="title")
     [row] = read(tmp_path / "out.csv")
     own = {"column_1": "7", "title": "sony", "note": "a", "note_2": "b", "match_id": "old"}
-    assert list(row) == [*own, *(f"match2_{name}" for name in ADDED)]
+    assert list(row) == [*own, *(f"match2_{name}" for name in ADDED[:-1])]
     assert row.items() >= {**own, "match2_id": "T-1"}.items()
 
     twice = pa.table([["sony"], [1], [2]], names=["title", "n", "n"])
@@ -131,13 +161,15 @@ def test_plain_lines_and_rows_without_text(products, tmp_path, end):
     [
         ("title\nsony\n", {"force": False}, "exists"),
         ("title\nsony\n", {"output": "in.csv"}, "is also the input"),
-        ("title\nsony\n", {"output": "out.xlsx"}, "end its name in .csv"),
+        ("title\nsony\n", {"output": "out.txt"}, "end its name in .csv"),
         ("title\nsony\n", {"k": 0}, "k must be"),
         ("title\nsony\n", {"filter": {"colour": "red"}}, "'colour'"),
         ("name,n\nsony,1\n", {}, "no field 'title'.*`fields`"),
         ("title,n\n", {}, "nothing to match"),
         ("title,n\n,1\n", {}, "any text in 'title'"),
         ('{"name": "sony"}\n', {}, "no record has the field 'title'.*'name'"),
+        ('{"title": "sony", "x": ' + "[" * 600 + "]" * 600 + "}", {}, "line 1 .* too deeply"),
+        ('{"title": ' + "[" * 600 + "]" * 600 + "}", {}, "line 1 .* too deeply"),
         ("title,n\n" + "sony,1\n" * 1100 + "a,b,c\n", {}, "line 1,102"),
     ],
     ids=lambda value: str(value)[:20],
@@ -155,3 +187,26 @@ def test_a_refusal_leaves_every_file_as_it_was(products, tmp_path, text, options
 def test_nothing_is_written_into_the_collection(products):
     with pytest.raises(InputError, match="inside a model, a collection"):
         products.match(ORDERS, products.path / "out.csv", fields="title")
+
+
+def matched_ids(collection, texts, tmp_path, **options):
+    collection.match(gramvec.Lines(texts), tmp_path / "out.jsonl", force=True, **options)
+    return [row["match_id"] for row in read(tmp_path / "out.jsonl")]
+
+
+def test_a_row_without_a_plausible_match_gets_none(products, tmp_path):
+    texts = ["sharp televison", "wooden cutting board with a sharp edge and a handle", "qwzx"]
+    assert matched_ids(products, texts, tmp_path) == ["T-2", None, None]
+    assert matched_ids(products, texts, tmp_path, min_score=0) == ["T-2", "T-2", None]
+
+
+def test_one_to_one_gives_each_record_to_the_row_that_suits_it_best(products, tmp_path):
+    texts = ["sony television", "Sony Bravia television", "television", "電気けとる"]
+    options = {"one_to_one": True, "min_score": 0.1}
+    assert matched_ids(products, texts, tmp_path, **options) == [None, "T-1", "T-2", "K-1"]
+    assert read(tmp_path / "out.jsonl")[2]["match_title"] == "Sharp Aquos television"
+    with pytest.raises(QueryError, match="leave `k` out"):
+        matched_ids(products, texts, tmp_path, k=2, **options)
+    copies = gramvec.build_collection(gramvec.Lines(["kettle"] * 40), tmp_path / "c")
+    *ids, last = matched_ids(copies, ["kettle"] * 41, tmp_path, **options)
+    assert (sorted(map(int, ids)), last) == (list(range(40)), None)

@@ -25,6 +25,7 @@ def read(tmp_path):
         "  tiger   cat 7.35 \nnull\u3000nan\t2\n",
         '"tiger";"cat";"7,35"\n"null";"nan";"2"\n',
         "tiger,cat,7.35\rnull,nan,2\r",
+        "tiger cat ７．３５\nnull nan ２\n",
         "tiger cat 7,35\nnull nan 2,0\n",
         "# by us, in 2002\ntiger cat 7.35\n  # tiger dog 3\nnull nan 2\n",
         "Word 1,Word 2,Human (mean)\ntiger,cat,7.35\nnull,nan,2\n",

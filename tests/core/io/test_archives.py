@@ -95,9 +95,9 @@ def test_a_damaged_archive_never_ends_quietly(read, data):
         read(data)
 
 
-def test_a_workbook_is_not_taken_for_an_archive_of_texts(read):
-    with pytest.raises(InputError, match="save it as CSV"):
-        read(zip_of({"[Content_Types].xml": b"<Types/>", "xl/workbook.xml": b"<workbook/>"}))
+def test_an_office_document_is_not_taken_for_an_archive_of_texts(read):
+    with pytest.raises(InputError, match="save it as plain text"):
+        read(zip_of({"[Content_Types].xml": b"<Types/>", "word/document.xml": b"<workbook/>"}))
 
 
 @pytest.mark.parametrize("pack", PACKERS.values(), ids=PACKERS)

@@ -11,7 +11,9 @@ from gramvec._io.tables.record import ReadOptions
 TEXTS = ["good tea, fast; cheap", 'a 12" pot\twith | lid', "two\nlines", "お茶", "text"]
 ROWS = [["id", "text", "note"], *([str(n), text, "a, b"] for n, text in enumerate(TEXTS))]
 
-pytestmark = pytest.mark.filterwarnings("ignore:empty rows", "ignore:there is no text")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:empty rows", "ignore:there is no text", "ignore:a pair of quotes"
+)
 
 
 def saved(rows=ROWS, **dialect):
@@ -38,6 +40,7 @@ FORMS = {
     "notes above": [["Exported by", "Ann"], ["Date", "2024-03-01"], *ROWS],
     "wide title": [["Report", "Stock", "2024-03-01"], *ROWS],
     "grouped header": [["Product", "Product", "Sales"], *ROWS],
+    "fenced": [["```csv"], *ROWS, ["```"]],
     "capitals": [["ID", "Text", "Note"], *ROWS[1:]],
     "empty rows": [[], ROWS[0], ["", "", ""], *ROWS[1:3], [], [" "], *ROWS[3:], [], ["", "", ""]],
     "padded header": [["id", " text ", "long\nname"], *ROWS[1:]],
@@ -94,6 +97,10 @@ def test_a_cell_may_be_a_long_document(read):
         ("text,id,text\na,1,b\n", "several columns named 'text'"),
         ("text\nid,text\n1,a\n", "line 1 or line 2 of .* could be its header"),
         ('id,text\n1,"a\nb"\n2,good, cheap\n', "line 4 of .* has 3 cells, and the header 2"),
+        ('text\n"Big pot\nPan\nScreen 32"\nFan\n', "one cell of lines 2 to 4 of"),
+        ('id\ttext\tn\n1\t"Pot\tx\n2\tPan\n3\tTV 32"\tz\n', "one cell of lines 2 to 4 of"),
+        ('id,text,n\n1,"Pot,2\n2,Pan,3\n3,The best",4\n', "one cell of lines 2 to 4 of"),
+        ('id;text\n1;"a\nb"\n2;"Pot\n3;TV 32"\n', "one cell of lines 4 to 5 of"),
         ('id,text\n1,a\n2,"cut of\n3,b\n', "line 3 of .* has a quote that is not closed"),
     ],
 )
@@ -117,10 +124,23 @@ def test_what_the_csv_module_writes_is_read_in_any_pieces(texts, separator, size
 
 
 def test_quotes_do_not_join_whole_rows_of_a_tsv_file(read):
-    with pytest.warns(UserWarning, match="quote on line 2 of .* would join 2 whole rows"):
+    with pytest.warns(UserWarning, match="quotes on lines 2 to 3 of .* are read as text"):
         assert read('id\ttext\n1\t"Big screen\n2\tTV 55"\n') == ['"Big screen', 'TV 55"']
 
 
 def test_a_value_may_be_the_name_of_a_field(read):
     assert read("kind,text\ntext,a\nimage,text\ntext,c\n") == ["a", "text", "c"]
     assert read("Text,text\na,b\n") == ["b"]
+
+
+@pytest.mark.parametrize(
+    "text", ["Dear Ann\nthanks, Bob", "Main Street\nSpringfield,12345", "a, b\n2, c", 'a\n2,b 5"']
+)
+def test_a_true_cell_of_several_lines_is_kept(read, text):
+    assert read(saved([["id", "text"], ["1", text], ["2", "last"]])) == [text, "last"]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_spaces_may_stand_around_quotes(read, separator):
+    text = 'id|text|n\n1| "Pot, steel" |3\n2|Pan|"4" \n'.replace("|", separator)
+    assert read(text) == ["Pot, steel", "Pan"]

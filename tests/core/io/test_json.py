@@ -5,6 +5,8 @@ from hypothesis import given, strategies as st
 
 from gramvec import InputError, read_texts
 from gramvec._io.tables.json_records import read_json_values
+from gramvec._io.tables.record import ReadOptions
+from gramvec._io.texts import record_batches
 
 RECORDS = [{"id": 1, "text": "京都の寺"}, {"text": "a ] b", "price": float("nan")}]
 LINES = "\n".join(map(json.dumps, RECORDS))
@@ -85,3 +87,33 @@ def test_an_array_is_not_held_whole():
     pieces = iter(["[", *['{"text": "a"},' * 100] * 100, "{}]"])
     assert any(read_json_values(pieces, "a"))
     assert len(list(pieces)) > 90
+
+
+@pytest.mark.parametrize("form", ["{}\n{}\n", "[{},{}]"])
+def test_long_integers_keep_their_digits(tmp_path, form):
+    records = [{"id": 10**26 + 1, "text": "a"}, {"id": -(2**63) - 1, "text": "b", "n": [10**30]}]
+    (tmp_path / "a").write_text(form.format(*map(json.dumps, records)))
+    for paths, items in (([tmp_path / "a"], ()), ([], map(json.dumps, records))):
+        [batch] = record_batches(paths, items, ReadOptions(("text",)))
+        assert [record.fields for record in batch] == records
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    ("whole", "shape"),
+    [
+        ({"text": "Stock", "items": [{"text": "a"}]}, "its records under 'items'"),
+        ({"id": {"0": 1}, "text": {"0": "a"}}, "a whole column"),
+        ({"id": ["x", "y"], "text": ["a", "b"]}, "a whole column"),
+        ({"columns": ["text"], "data": [["a"]]}, "its rows under 'data'"),
+    ],
+)
+def test_a_table_inside_one_object_is_not_one_record(read, whole, shape, indent):
+    with pytest.raises(InputError, match=f"one JSON object with {shape}"):
+        read(json.dumps(whole, indent=indent))
+
+
+def test_records_may_have_others_inside_them(read):
+    post = json.dumps({"text": "post", "comments": [{"text": "first"}]})
+    assert read(f"{post}\n{post}") == ["post", "post"]
+    assert read(post, name="one.jsonl") == ["post"]

@@ -1,3 +1,5 @@
+import datetime
+import decimal
 import gzip
 import subprocess
 import sys
@@ -6,10 +8,12 @@ import warnings
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from gramvec import InputError, Lines, read_texts
 from gramvec._io.tables.record import ReadOptions
+from gramvec._io.tables.values import json_safe
 from gramvec._io.texts import record_batches
 from tests.archives import zip_of
 
@@ -145,3 +149,42 @@ def test_a_table_without_a_header_is_still_read_as_lines(tmp_path, text):
     (tmp_path / "a.tsv").write_text(text)
     with pytest.warns(match="read as plain text"):
         assert texts(tmp_path / "a.tsv") == text.splitlines()
+
+
+def records(source):
+    paths, items = ([], source) if hasattr(source, "columns") else ([source], ())
+    batches = record_batches(paths, items, ReadOptions(("text",), whole_records=True))
+    return [json_safe(record.fields) for batch in batches for record in batch]
+
+
+@pytest.mark.parametrize("ids", [["x", "y"], range(5, 7)])
+def test_an_index_and_partitions_are_columns(tmp_path, ids):
+    frame = pd.DataFrame({"id": ids, "Text": ["a", "b"], "shop": ["a/1", "b 2"]})
+    expected = frame.rename(columns={"Text": "text"}).to_dict("records")
+    frame.to_parquet(tmp_path / "parts", partition_cols=["shop"])
+    frame.set_index("id").to_parquet(tmp_path / "indexed")
+    for source in (frame.set_index("id"), tmp_path / "indexed", tmp_path / "parts"):
+        assert records(source) == expected
+    assert texts(tmp_path / "parts", field=["shop", "text"]) == ["a/1\na", "b 2\nb"]
+
+
+def test_typed_values_are_as_they_were_written(tmp_path):
+    never = datetime.datetime(9999, 12, 31, 23, 59, 59, tzinfo=datetime.UTC)
+    prices = [decimal.Decimal(0), decimal.Decimal("100.50")]
+    columns = {
+        "text": ["a", "b"],
+        "price": pa.array([19.99, None], pa.float32()),
+        "wide": pa.array(prices, pa.decimal128(38, 18)),
+        "cents": pa.array(prices, pa.decimal128(8, 2)),
+        "sizes": pa.array([[0.1, 2.3], None], pa.list_(pa.float32())),
+        "until": pa.array([never, never.replace(year=2024)], pa.timestamp("us", "Europe/Berlin")),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "a")
+    expected = [
+        ["a", 19.99, "0", "0.00", [0.1, 2.3], "9999-12-31T23:59:59+00:00"],
+        ["b", None, "100.5", "100.50", None, "2025-01-01T00:59:59+01:00"],
+    ]
+    for source in (tmp_path / "a", pa.table(columns), pl.read_parquet(tmp_path / "a")):
+        assert [list(record.values()) for record in records(source)] == expected
+    frame = pq.read_table(tmp_path / "a", columns=["text", "price", "sizes"]).to_pandas()
+    assert records(frame)[0] == {"text": "a", "price": 19.99, "sizes": [0.1, 2.3]}

@@ -33,6 +33,7 @@ def teach(
     max_spans: int = 60_000,
     float32: bool = False,
     field: str | Sequence[str] | None = None,
+    sheet: str | None = None,
     encoding: str = "utf-8",
     encoding_errors: EncodingErrors = "strict",
     cache: FilePath | None = None,
@@ -56,6 +57,7 @@ def teach(
         max_spans: The most short texts that the teacher encodes, besides the words.
         float32: Keep full precision. By default the tables are compact, an eighth of the size.
         field: The field of each record of `corpus` that holds its text, or several.
+        sheet: The sheet to read, if several of a workbook have these fields.
         encoding: The encoding of text files.
         encoding_errors: "replace" reads past bytes that do not fit the encoding.
         cache: A folder that keeps the teacher's answers for later calls.
@@ -72,7 +74,9 @@ def teach(
     _check_numbers(language_words=(language_words, 2), max_spans=(max_spans, 0))
     if dim is not None:
         _check_numbers(dim=(dim, 1))
-    reading = TrainConfig(field=field, encoding=encoding, encoding_errors=encoding_errors)
+    reading = TrainConfig(
+        field=field, sheet=sheet, encoding=encoding, encoding_errors=encoding_errors
+    )
     code = None if language is None else language_code(language)
     _check_inputs_survive(Path(output), cache, model, teacher)
     target, progress = Path(output).resolve(), progress or silent

@@ -1,1 +1,1 @@
-"""Joining a second table to a collection, and writing the result."""
+"""Matching a table against a collection, and finding the duplicates among records."""

@@ -12,7 +12,7 @@ from gramvec._base.progress import Progress, ProgressEvent
 from gramvec._collection.records.ids import IdChecker
 from gramvec._collection.records.values import Batch
 from gramvec._io.tables.record import Record, warn
-from gramvec._io.tables.values import json_safe
+from gramvec._io.tables.values import json_safe, refusing_deep_nesting
 
 # The manifest lists them all, and keys made from data would have no end.
 _MOST_COLUMNS = 10_000
@@ -64,8 +64,6 @@ def _as_json(records: Sequence[Record]) -> Batch:
             return Batch.of(list(map(orjson.dumps, batch.rows)))  # NaN comes back as None.
     lines = []
     for record in records:
-        try:
+        with refusing_deep_nesting(record):
             lines.append(orjson.dumps(json_safe(record.fields)))
-        except (RecursionError, orjson.JSONEncodeError):
-            raise InputError(f"{record.place} is too deeply nested to store; flatten it") from None
     return Batch.of(lines)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from gramvec._base.arrays import spans
 from gramvec._base.errors import InputError
 from gramvec._io.tables.header import (
     HEAD_ROWS,
@@ -17,13 +18,15 @@ from gramvec._io.tables.header import (
     named_rows,
     no_header,
 )
-from gramvec._io.tables.record import LONGEST_RECORD, ReadOptions, Record
+from gramvec._io.tables.record import LONGEST_RECORD, ReadOptions, Record, tuples_of
 from gramvec._io.textfiles import line_batches
 
 # For a table of one column, whose cells may hold any of the others unquoted.
 _NO_SEPARATOR = "\0"
 _SEPARATORS = _NO_SEPARATOR + "\t,;|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^" ])"?[\s,;]*', re.IGNORECASE)
+_INCHES = re.compile(r"(?<![\d.])\d{1,3}(\.\d+)?$")
+_LINES_AT_ONCE = 128
 
 has_csv_name = re.compile(r"\.[ct]sv(\.(gz|bz2|xz|zst))?$", re.IGNORECASE).search
 
@@ -46,10 +49,12 @@ def read_csv(pieces: Iterable[str], name: str, options: ReadOptions) -> Iterator
         headers = {
             separator: header
             for separator, rows in _first_rows(lines).items()
-            if (header := find_header(rows, options, name))
+            if (header := find_header(rows, options, name, "line"))
         }
         if headers:
             separator = min(headers, key=lambda x: (headers[x].number, -len(headers[x].cells)))
+            if separator not in (_NO_SEPARATOR, "\t") or (separator == "\t" and ".csv" in name):
+                options.style.separator = separator
             above = headers[separator].number - 1
             layout = Layout(separator, len(headers[separator].cells), name, options.warn)
             rows = read_rows(itertools.chain([lines[above:]], batches), layout, above)
@@ -92,14 +97,15 @@ class _Lines:
         self.number = done + 1  # The line on which the present row starts.
         self.waiting: collections.deque[str] = collections.deque()
         self.taken: list[str] = []
-        self._batches = batches
+        # With fewer objects alive at once, Python's garbage collector hardly runs.
+        self._batches = (each[a:b] for each in batches for a, b in spans(len(each), _LINES_AT_ONCE))
 
     def __iter__(self) -> Iterator[str]:
-        while self.waiting or self._read_on():
+        while self.waiting or self.read_on():
             self.taken.append(line := self.waiting.popleft())
             yield line + "\n"
 
-    def _read_on(self) -> bool:
+    def read_on(self) -> bool:
         self.waiting.extend(next(self._batches, []))
         return bool(self.waiting)
 
@@ -112,33 +118,54 @@ def read_rows(batches: Iterator[list[str]], layout: Layout, done: int = 0) -> It
     """Cut batches of lines into batches of rows. `done` lines of the file come before them."""
     # The limit is the whole process's, and by default shorter than many a document.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
-    lines, rows = _Lines(batches, done), []
-    for cells in _cells(lines, layout):
-        rows.append(Row(lines.number, cells))
-        lines.number += len(lines.taken)
-        lines.taken.clear()
-        if not lines.waiting:
-            yield rows
-            rows = []
+    lines = _Lines(batches, done)
+    careful = _cells(lines, layout)
+    while lines.read_on():
+        rows = _plain_rows(lines, layout)
+        while lines.waiting:
+            cells = next(careful)
+            rows.append(Row(lines.number, cells))
+            lines.number += len(lines.taken)
+            lines.taken.clear()
+        yield rows
+
+
+def _plain_rows(lines: _Lines, layout: Layout) -> list[Row]:
+    """Take all the waiting lines if each is a whole row, as most are, and otherwise none."""
+    reader = csv.reader(
+        lines.waiting, delimiter=layout.separator, skipinitialspace=True, strict=True
+    )
+    try:
+        cells = list(reader)
+    except csv.Error:
+        return []
+    if len(cells) < len(lines.waiting) or min(map(len, cells)) < layout.width:
+        return []
+    rows = tuples_of(Row, enumerate(cells, lines.number))
+    lines.number += len(rows)
+    lines.waiting.clear()
+    return rows
 
 
 def _cells(lines: _Lines, layout: Layout) -> Iterator[list[str]]:
-    separator, width, name, warn = layout
+    separator, width, name, _ = layout
+    space_after_quote = re.compile(f'(?<=") +(?={re.escape(separator)}|$)')
+    has_joined = False
     while True:
         try:
             for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
-                is_suspect = separator == "\t" and (len(lines.taken) > 1 or len(cells) < width)
-                if is_suspect and all(line.count("\t") == width - 1 > 0 for line in lines.taken):
-                    if len(lines.taken) > 1:
-                        warn(
-                            f"the quote on line {lines.number:,} of {name} is read as text, "
-                            f"since it would join {len(lines.taken):,} whole rows into one"
-                        )
-                    break
+                if len(lines.taken) > 1 or (separator == "\t" and len(cells) < width):
+                    if _is_quote_text(cells, lines, layout, has_joined):
+                        break
+                    has_joined |= len(lines.taken) > 1
                 yield cells
             else:
                 return
         except csv.Error as error:
+            if (mended := space_after_quote.sub("", lines.taken[-1])) != lines.taken[-1]:
+                lines.taken[-1] = mended
+                lines.give_back(0)
+                continue
             if separator not in ("\t", _NO_SEPARATOR):
                 raise InputError(
                     f"line {lines.number:,} of {name} has a quote that is not closed where its "
@@ -147,3 +174,33 @@ def _cells(lines: _Lines, layout: Layout) -> Iterator[list[str]]:
         # Most programs other than spreadsheets write TSV without quoting: this quote is text.
         lines.give_back(1)
         yield lines.taken[0].split(separator)
+
+
+def _is_quote_text(cells: list[str], lines: _Lines, layout: Layout, has_joined: bool) -> bool:
+    """Judge a pair of quotes that joins cells or lines. Refuse one that seems to swallow rows.
+
+    `has_joined` says that the file has had a cell of several lines before.
+    """
+    separator, width, name, warn = layout
+    span = f"lines {lines.number:,} to {lines.number + len(lines.taken) - 1:,} of {name}"
+    rows = [line.split(separator) for line in separator.join(cells).split("\n")]
+    # A whole row has all the cells, and starts with a number if the first one does.
+    whole = sum(len(row) == width and row[0].isdigit() == cells[0].isdigit() for row in rows)
+    if separator == "\t" and whole == len(rows) and width > 1:
+        if len(rows) > 1:
+            warn(f"the quotes on {span} are read as text, since they would join whole rows")
+        return True
+    joined = next((cell for cell in cells if "\n" in cell), '"')
+    # A writer that doubles quotes leaves no stray ones.
+    if '"' in joined or 2 * whole <= len(rows):
+        return False
+    # Any one of these signs is common in a true cell of several lines.
+    signs = [not has_joined, _INCHES.search(joined), width > 1 and f"{separator} " not in joined]
+    if sum(map(bool, signs)) > 1:
+        raise InputError(
+            f"a pair of quotes makes one cell of {span}, which look like whole rows; write a quote "
+            'that is text as "" inside a quoted cell, or else save the table as .xlsx or JSON'
+        )
+    if width == 1 and not has_joined:
+        warn(f"a pair of quotes makes one cell of {span}; remove it if each line is a row")
+    return False

@@ -6,14 +6,24 @@ The header is the row that names the fields asked for, in any case.
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from gramvec._base.errors import InputError
-from gramvec._io.tables.record import ReadOptions, Record, caseless, column_names, no_such_field
+from gramvec._io.tables.record import (
+    ReadOptions,
+    Record,
+    caseless,
+    column_names,
+    no_such_field,
+    tuples_of,
+)
 
 HEAD_ROWS = 40
 
 _MOST_TITLE_ROWS = 10
+_END_OF_FENCE = ["```"]  # under a table that was copied from a chat or from Markdown
 _is_number = re.compile(r"[-+]?\d[\d.,]*").fullmatch
 
 
@@ -32,7 +42,7 @@ class Row(NamedTuple):
         return any(_is_number(cell.strip()) for cell in self.cells)
 
 
-def find_header(rows: Sequence[Row], options: ReadOptions, source: str) -> Row | None:
+def find_header(rows: Sequence[Row], options: ReadOptions, source: str, unit: str) -> Row | None:
     """The first row that names the fields. A table in which a later one might be it is refused."""
     header, header_places = None, []
     top = [at for at, row in enumerate(rows) if row.filled][: _MOST_TITLE_ROWS + 1]
@@ -49,8 +59,8 @@ def find_header(rows: Sequence[Row], options: ReadOptions, source: str) -> Row |
             stands_out = not is_under_a_row or any(other.has_number for other in below)
             if row.filled > header.filled or (stands_out and places != header_places):
                 raise InputError(
-                    f"line {header.number} or line {row.number} of {source} could be its header; "
-                    "delete what stands above the table, or ask for one more of its fields"
+                    f"{unit} {header.number} or {unit} {row.number} of {source} could be its "
+                    "header; delete what stands above the table, or ask for one more of its fields"
                 )
     return header
 
@@ -71,7 +81,9 @@ def likely_columns(rows: Sequence[Row]) -> list[str]:
 def no_header(columns: list[str], options: ReadOptions, source: str) -> InputError:
     present = set(map(caseless, columns))
     missing = [field for field in options.fields if caseless(field) not in present]
-    problem = f"{source} has no field {(missing or options.fields)[0]!r} in a header row"
+    problem = f"{source} is a table"
+    if options.fields:
+        problem = f"{source} has no field {(missing or options.fields)[0]!r} in a header row"
     return no_such_field(problem, columns, options.argument)
 
 
@@ -84,6 +96,12 @@ def named_rows(
     unnamed = list(itertools.compress(names, (not name for name in written)))
     gap, may_warn = 0, options.row_by_row
     for rows in batches:
+        numbers, table = zip(*rows, strict=True) if rows else ((), ())
+        is_full = set(map(len, table)) == {len(names)} and not (unnamed or (gap and may_warn))
+        if is_full and all(map(str.strip, map(itemgetter(0), table))):  # as most batches are
+            dicts = map(dict, map(zip, repeat(names), table))
+            yield tuples_of(Record, zip(dicts, repeat(unit), numbers, repeat(source)))
+            continue
         batch = []
         for number, cells in rows:
             # A table of one column writes an empty text as "", to tell it from an empty row.
@@ -95,6 +113,8 @@ def named_rows(
                     f"{unit} {number:,} of {source} has {len(cells)} cells, and the header "
                     f"{len(names)}; put quotes around a text that holds the separator"
                 )
+            if cells == _END_OF_FENCE and len(names) > 1:
+                continue
             fields = dict(zip(names, cells, strict=False))
             for column in unnamed:
                 if not fields.get(column, "").strip():

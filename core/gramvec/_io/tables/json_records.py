@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import orjson
@@ -12,6 +12,7 @@ from gramvec._io.tables.record import LONGEST_RECORD, Record
 from gramvec._io.textfiles import line_batches
 
 has_json_name = re.compile(r"\.(jsonl|ndjson|json)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE).search
+has_json_lines_name = re.compile(r"\.(jsonl|ndjson)(\.\w+)?$", re.IGNORECASE).search
 # A title above a table may well open with a bracket, as in "[Draft] Prices".
 starts_like_json = re.compile(r'\s*(\[\s*)?\{\s*("[^"\n]*"\s*:|\})|\s*\[\s*\]\s*$').match
 spans_lines = re.compile(r"\s*(\[|\{[ \t\r]*\n)").match
@@ -20,31 +21,39 @@ _skip_space = re.compile(r"[^ \t\n]|\Z").search
 _parse_at = json.JSONDecoder().raw_decode
 # A parser that stops further than this from the end did not stop for lack of text.
 _LONGEST_LITERAL = 16
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _TOO_LARGE = "a value is too long or too deeply nested"
 
 
 def read_json_lines(pieces: Iterable[str], name: str) -> Iterator[list[Record]]:
     done = 0
     for lines in line_batches(pieces):
+        is_plain = not _has_long_number("".join(lines))
         yield [
-            parse_record(line, "line", number, name)
+            parse_record(line, "line", number, name, is_plain)
             for number, line in enumerate(lines, done + 1)
             if line and not line.isspace()
         ]
         done += len(lines)
 
 
-def parse_record(text: str, unit: str, number: int, source: str) -> Record:
+def _has_long_number(text: str) -> bool:
+    """Tell whether a text has enough digits in a row to exceed 64 bits."""
+    return b"0" * 19 in text.encode(errors="ignore").translate(_DIGITS_TO_ZERO)
+
+
+def parse_record(text: str, unit: str, number: int, source: str, is_plain: bool = False) -> Record:
+    """Parse a record. orjson is faster, but rounds long integers, which `is_plain` text lacks."""
+    if is_plain or not _has_long_number(text):
+        try:
+            return as_record(orjson.loads(text), unit, number, source)
+        except orjson.JSONDecodeError:
+            pass  # Python's writer, unlike the standard, allows NaN and half of a surrogate pair.
     try:
-        value = orjson.loads(text)
-    except ValueError:
-        try:  # Python's writer, unlike the standard, allows NaN and half of a surrogate pair.
-            value = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            place = Record({}, unit, number, source).place
-            raise InputError(
-                f"{place} is not a JSON object ({_cause(error)}); correct it"
-            ) from None
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        place = Record({}, unit, number, source).place
+        raise InputError(f"{place} is not a JSON object ({_cause(error)}); correct it") from None
     return as_record(value, unit, number, source)
 
 
@@ -93,6 +102,36 @@ def read_json_values(pieces: Iterable[str], name: str) -> Iterator[list[Record]]
         done += len(values)
         if is_last:
             return
+
+
+def refusing_a_whole_table(
+    batches: Iterator[list[Record]], fields: Sequence[str]
+) -> Iterator[list[Record]]:
+    """Pass records on, unless the file is one object that has the rows inside it."""
+    batches = filter(None, batches)
+    first = next(batches, [])
+    if len(first) == 1 and (shape := _table_shape(first[0].fields, fields)):
+        if not (second := next(batches, [])):
+            raise InputError(
+                f"{first[0].source} is one JSON object with {shape}; save the records as an array "
+                "or as JSON Lines, as pandas does with orient='records'"
+            )
+        first += second
+    yield first
+    yield from batches
+
+
+def _table_shape(whole: Mapping[str, Any], fields: Sequence[str]) -> str | None:
+    for key, value in whole.items():
+        first = value[0] if isinstance(value, list) and value else None
+        if isinstance(first, list) and key == "data" and "columns" in whole:
+            return "its rows under 'data'"
+        if isinstance(first, dict) and not first.keys().isdisjoint(fields):
+            return f"its records under {key!r:.60}"
+    kinds = set(map(type, whole.values()))
+    if kinds == {dict} or (kinds == {list} and len(whole) > 1):
+        return "a whole column or record under each key"
+    return None
 
 
 def _cause(error: Exception) -> str:

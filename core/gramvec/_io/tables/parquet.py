@@ -1,7 +1,10 @@
 """Parquet files, through pyarrow, which is imported only when one is met."""
 
 import contextlib
+import functools
+import itertools
 import sys
+import urllib.parse
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,6 +16,7 @@ from gramvec._io.tables.frames import read_columns
 from gramvec._io.tables.record import ROWS_AT_ONCE, ReadOptions, Record, column_names
 
 _ROW_GROUP_BYTES = 1 << 25
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 # Spark and Dask describe a folder's other files in these, which hold no rows themselves.
 _SUMMARY_NAMES = ("_metadata", "_common_metadata")
 
@@ -44,23 +48,45 @@ def read_parquet(
     """Yield the rows. `part`, as (start, stop, whole), chooses that share of the row groups."""
     if PurePosixPath(member.path).name in _SUMMARY_NAMES:
         return
+    array = import_pyarrow(member.name).array
     with _opened(member) as file:
-        stored = file.schema_arrow.names
-        names = column_names(stored, reading, member.name)
-        wanted = None
+        implied = _implied_columns(file, member.path)
+        stored = [*file.schema_arrow.names, *implied]
+        wanted = dict(zip(column_names(stored, reading, member.name), stored, strict=True))
         if not reading.whole_records:
-            wanted, names = (
-                [stored[names.index(name)] for name in reading.fields],
-                [*reading.fields],
-            )
+            wanted = {name: wanted[name] for name in reading.fields}
+        inside = [column for column in wanted.values() if column not in implied]
         start, stop = (file.num_row_groups * end // part[2] for end in part[:2])
         done = sum(file.metadata.row_group(group).num_rows for group in range(start))
         # A group at a time, since pyarrow keeps what it has read until its reader ends.
         for group in range(start, stop):
-            for batch in file.iter_batches(ROWS_AT_ONCE, [group], wanted, use_threads=False):
-                columns = dict(zip(names, batch.columns, strict=True))
+            chosen = None if reading.whole_records else inside
+            for batch in file.iter_batches(ROWS_AT_ONCE, [group], chosen, use_threads=False):
+                rows, read = range(done, done + len(batch)), iter(batch.columns)
+                columns = {
+                    name: array([*map(implied[x], rows)]) if x in implied else next(read)
+                    for name, x in wanted.items()
+                }
                 yield from read_columns(columns, member.name, done + 1)
                 done += len(batch)
+
+
+def _implied_columns(file: Any, path: str) -> dict[str, Callable[[int], object]]:
+    """The columns that are not stored as such, each as a function of the row's number.
+
+    pandas only describes an index that is a range, and a partition's values name its folders.
+    """
+    implied: dict[str, Callable[[int], object]] = {}
+    for index in (file.schema_arrow.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict) and index["name"] is not None:
+            implied[str(index["name"])] = range(
+                index["start"], index["stop"], index["step"]
+            ).__getitem__
+    folders = itertools.takewhile(lambda name: "=" in name, PurePosixPath(path).parent.parts[::-1])
+    for folder in reversed(list(folders)):
+        name, value = map(urllib.parse.unquote, folder.split("=", 1))
+        implied[name] = functools.partial(lambda x, _: x, None if value == _NO_PARTITION else value)
+    return {name: each for name, each in implied.items() if name not in file.schema_arrow.names}
 
 
 @contextlib.contextmanager

@@ -11,6 +11,7 @@ from gramvec._io.archives import Member
 from gramvec._io.decompression import head_of
 from gramvec._io.tables import json_records
 from gramvec._io.tables.csv_records import csv_columns, has_csv_name, read_csv
+from gramvec._io.tables.excel import read_workbook
 from gramvec._io.tables.frames import is_frame, read_frame
 from gramvec._io.tables.header import HEAD_ROWS
 from gramvec._io.tables.parquet import is_parquet, read_parquet
@@ -28,6 +29,8 @@ _has_cells = re.compile(r"[^\t,;|]{0,40}([\t,;|](?! )[^\t,;|]{0,40})+").fullmatc
 
 def member_records(member: Member, options: ReadOptions) -> Iterator[list[Record]]:
     """Yield a file's records in batches, which do not wait for more than a pipe holds."""
+    if member.is_workbook:
+        return read_workbook(member, options)
     if is_parquet(head_of(member.stream)):
         return read_parquet(member, options)
     head, rest = "", member_text(member, options)
@@ -40,9 +43,11 @@ def member_records(member: Member, options: ReadOptions) -> Iterator[list[Record
         return iter(())
     if not is_json(head, member.path):
         return read_csv(pieces, member.name, options)
-    if json_records.spans_lines(head):
-        return json_records.read_json_values(pieces, member.name)
-    return json_records.read_json_lines(pieces, member.name)
+    is_lines = not json_records.spans_lines(head)
+    read = json_records.read_json_lines if is_lines else json_records.read_json_values
+    if json_records.has_json_lines_name(member.path) or head.lstrip()[0] == "[":
+        return read(pieces, member.name)
+    return json_records.refusing_a_whole_table(read(pieces, member.name), options.fields)
 
 
 def item_records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]:
@@ -50,11 +55,12 @@ def item_records(items: Iterable[Any], options: ReadOptions) -> Iterator[Record]
     if is_frame(items):
         yield from itertools.chain.from_iterable(read_frame(items, options))
         return
+    source = "the input" if options.whole_records else ITEMS
     for index, item in enumerate(items):
         if not isinstance(item, str):
-            yield json_records.as_record(item, "item", index, ITEMS)
+            yield json_records.as_record(item, "item", index, source)
         elif item.strip():
-            yield json_records.parse_record(item.removeprefix("\ufeff"), "item", index, ITEMS)
+            yield json_records.parse_record(item.removeprefix("\ufeff"), "item", index, source)
 
 
 def member_text(member: Member, options: ReadOptions) -> Iterator[str]:

@@ -1,11 +1,11 @@
 """What all readers share: a record, and the user's choices, and column names."""
 
+import dataclasses
 import itertools
 import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from gramvec._base.errors import InputError
 from gramvec._io.choices import EncodingErrors
@@ -15,6 +15,7 @@ ROWS_AT_ONCE = 1024
 LONGEST_RECORD = 1 << 26
 
 _MOST_NAMES_LISTED = 20
+_Tuple = TypeVar("_Tuple", bound=tuple[Any, ...])
 
 
 class Record(NamedTuple):
@@ -30,11 +31,29 @@ class Record(NamedTuple):
         return f"{self.unit} {self.number:,} of {self.source}"
 
 
+def tuples_of(kind: type[_Tuple], values: Iterable[Iterable[Any]]) -> list[_Tuple]:
+    """Make many named tuples. Calling their class runs Python code for each, and this does not."""
+    return list(map(tuple.__new__, itertools.repeat(kind), values))
+
+
 def warn(message: str) -> None:
     warnings.warn(message, stacklevel=2)
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass
+class TableStyle:
+    """What the readers noticed of a table, so that it can be written back as it was.
+
+    Attributes:
+        separator: That of a CSV file.
+        spellings: How the header spells each field that was asked for.
+    """
+
+    separator: str = ","
+    spellings: dict[str, str] = dataclasses.field(default_factory=dict)
+
+
+@dataclasses.dataclass(frozen=True)
 class ReadOptions:
     """How to read a source.
 
@@ -42,21 +61,31 @@ class ReadOptions:
         fields: The fields that a table must have. Its header is the row that names them.
         encoding: The encoding of text files.
         errors: What to do with bytes that do not fit it.
+        sheet: The sheet to read in a workbook.
+        id: A further field whose name may be in any case.
         whole_records: The caller keeps all of a record, and not only the text in `fields`.
+        has_fixed_fields: The user did not choose `fields`, and cannot choose others.
         row_by_row: The caller answers each record with a row, so none may go missing unnoticed.
         warn: Called with each warning.
+        style: Filled in as tables are read.
     """
 
     fields: tuple[str, ...] = ()
     encoding: str = "utf-8"
     errors: EncodingErrors = "strict"
+    sheet: str | None = None
+    id: str | None = None
     whole_records: bool = False
+    has_fixed_fields: bool = False
     row_by_row: bool = False
     warn: Callable[[str], None] = warn
+    style: TableStyle = dataclasses.field(default_factory=TableStyle)
 
     @property
     def argument(self) -> str:
         """The name of the public argument that `fields` came from, for messages."""
+        if self.has_fixed_fields:
+            return ""
         return "fields" if self.whole_records else "field"
 
 
@@ -71,7 +100,7 @@ def column_names(header: Sequence[str], options: ReadOptions, source: str) -> li
     A table must have each field once: as it is spelt, or else in any case.
     """
     names = distinct_names(header)
-    for field in options.fields:
+    for field in filter(None, [*options.fields, options.id]):
         places = [at for at, name in enumerate(header) if name == field]
         places = places or [
             at for at, name in enumerate(header) if caseless(name) == caseless(field)
@@ -79,8 +108,9 @@ def column_names(header: Sequence[str], options: ReadOptions, source: str) -> li
         if len(places) > 1:
             raise InputError(f"{source} has several columns named {field!r}; rename all but one")
         if places:
+            options.style.spellings.setdefault(field, header[places[0]])
             names[places[0]] = field
-        elif field not in names:
+        elif field in options.fields and field not in names:
             raise no_such_field(f"{source} has no field {field!r}", names, options.argument)
     return names
 
@@ -99,10 +129,10 @@ def distinct_names(columns: Sequence[str]) -> list[str]:
 
 
 def no_such_field(problem: str, present: Iterable[object], argument: str) -> InputError:
-    """An error that ends with the fields that there are, for the public `argument`."""
+    """An error that ends with the fields that there are, for the public `argument` if any."""
     names = listed(present)
     advice = f"give `{argument}` one of: {names}" if names else f"name a field with `{argument}`"
-    return InputError(f"{problem}; {advice}")
+    return InputError(f"{problem}; {advice if argument else 'it has ' + names}")
 
 
 def listed(names: Iterable[object]) -> str:

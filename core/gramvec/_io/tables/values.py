@@ -1,12 +1,18 @@
 """The values in records, as JSON holds them."""
 
 import base64
+import contextlib
 import datetime
+import decimal
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+import orjson
+
+from gramvec._base.errors import InputError
+from gramvec._io.tables.record import Record
 
 _JSON_INTEGERS = range(-(2**63), 2**64)
 
@@ -43,6 +49,9 @@ def json_safe(value: object) -> Any:
 
 
 def _from_numpy(value: np.generic | np.ndarray[Any, Any]) -> object:
+    if value.dtype in (np.float32, np.float16):
+        # The shortest digits that give this value, so that 19.99 is not 19.989999771118164.
+        return value.astype(str).astype(float).tolist()
     # `tolist` would turn times in nanoseconds into integers.
     return (value.astype("M8[us]") if value.dtype.kind == "M" else value).tolist()
 
@@ -50,6 +59,25 @@ def _from_numpy(value: np.generic | np.ndarray[Any, Any]) -> object:
 def _as_string(value: object) -> str:
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
+    if isinstance(value, decimal.Decimal):
+        return format(value, "f")
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
     return whole_characters(str(value))
+
+
+def cell_text(value: object) -> str:
+    """Write a missing value as nothing, text as it is, and anything else as JSON."""
+    value = json_safe(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else orjson.dumps(value).decode()
+
+
+@contextlib.contextmanager
+def refusing_deep_nesting(record: Record) -> Iterator[None]:
+    """Blame `record` if the block cannot turn its values into JSON."""
+    try:
+        yield
+    except (RecursionError, orjson.JSONEncodeError):
+        raise InputError(f"{record.place} is too deeply nested to store; flatten it") from None

@@ -1,9 +1,10 @@
-"""Writing a table as CSV, TSV, JSON Lines or Parquet, as the file's ending says."""
+"""Writing a table as CSV, TSV, Excel, JSON Lines or Parquet, as the file's ending says."""
 
 import contextlib
-import csv
 import datetime
 import decimal
+import itertools
+import math
 import os
 import pickle
 import re
@@ -17,109 +18,166 @@ import orjson
 
 from gramvec._base.errors import InputError
 from gramvec._io.outputs import staged_outputs
+from gramvec._io.tables import excel
 from gramvec._io.tables.parquet import import_pyarrow, writing_parquet
-from gramvec._io.tables.values import json_safe
+from gramvec._io.tables.record import Record, TableStyle
+from gramvec._io.tables.values import cell_text, json_safe, refusing_deep_nesting
 from gramvec._io.textfiles import FilePath
 
 _BATCH_BYTES = 1 << 23
 # Parquet has types for these, which JSON would turn into text.
-_KEPT = (str, bytes, decimal.Decimal, datetime.date, datetime.time, datetime.timedelta)
+_KEPT = (bytes, decimal.Decimal, datetime.date, datetime.time, datetime.timedelta)
 # Japanese spreadsheets also obey the wide signs.
 _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER_OR_DASH = re.compile(r"[-+][.,]?\d[\d.,]*([eE][-+]?\d+)?%?|-")
+# Where a spreadsheet that expects another separator would start a cell with a formula.
+_INNER_FORMULA = re.compile(r"""([,;|\t])(?="*(?: *[=＝]|[+\-@＋－＠](?![\d.]*(?:$|[,;|\s]))))""")
 
 
 class Table:
-    """A user's rows, with columns added. They wait in a file, as a header needs them all.
+    """A user's rows, with columns added. They wait on disk, as a header needs them all.
 
-    The added columns' names start with `prefix`, and with a number after it if they must.
+    Args:
+        files: Two empty files, for the user's values and the added ones.
+        prefix: Starts the added columns' names, with a number after it if they would clash.
+        added: The added columns that every row has, each with its type, or else `NoneType`.
     """
 
-    def __init__(self, file: IO[bytes], prefix: str, added: Mapping[str, type]) -> None:
-        self._file, self._prefix = file, prefix
-        self._own: dict[str, None] = {}
+    def __init__(
+        self, files: Sequence[IO[bytes]], style: TableStyle, prefix: str, added: Mapping[str, type]
+    ) -> None:
+        self.style, self.size, self.most_rows = style, 0, math.inf
+        self._files, self._prefix = files, prefix
+        self._own: dict[str, type] = {}
         self._added = dict(added)
+        self._always = dict.fromkeys(added)
 
-    def add(self, row: Mapping[str, Any], added: Sequence[Any]) -> None:
-        """Append a row of the user's, with a value for each added column."""
-        own = {
-            json_safe(str(name)): value if isinstance(value, _KEPT) else json_safe(value)
-            for name, value in row.items()
-        }
-        self._own.update(dict.fromkeys(own))
-        pickle.dump((own, added), self._file)
+    def add(self, record: Record) -> None:
+        """Append a record of the user's. Each needs a call of `complete`, in the same order."""
+        self.size += 1
+        if self.size > self.most_rows:
+            raise excel.too_large(f"{self.most_rows:,} rows under its header")
+        own = dict(record.fields)
+        if not all(type(x) is str and x.isascii() for x in itertools.chain(own, own.values())):
+            with refusing_deep_nesting(record):
+                safe = json_safe(own)
+                orjson.dumps(safe)
+            kept = zip(safe.items(), own.values(), strict=False)
+            own = {name: raw if isinstance(raw, _KEPT) else value for (name, value), raw in kept}
+        _store(own, self._own, self._files[0])
+
+    def complete(self, added: Mapping[str, Any]) -> None:
+        """Give the next row its values for the added columns, which may be new ones."""
+        _store({**self._always, **added}, self._added, self._files[1])
 
     @property
     def columns(self) -> dict[str, type]:
-        """Each column's name, and its type if that is known: otherwise `NoneType`."""
-        prefix, number = f"{self._prefix}_", 1
-        while any(prefix + name in self._own for name in self._added):
-            number += 1
-            prefix = f"{self._prefix}{number}_"
-        added = {prefix + name: kind for name, kind in self._added.items()}
-        return {**dict.fromkeys(self._own, NoneType), **added}
+        """Each column's name, and its type if that is known."""
+        own, added = self._names()
+        return dict(zip([*own, *added], [*self._own.values(), *self._added.values()], strict=True))
 
     def batches(self) -> Iterator[list[list[Any]]]:
         """Read all the rows, each with a value for every column."""
-        end = self._file.seek(0, os.SEEK_END)
-        self._file.seek(0)
-        while (start := self._file.tell()) < end:
-            rows = []
-            while self._file.tell() < min(start + _BATCH_BYTES, end):
-                own, added = pickle.load(self._file)
-                rows.append([*map(own.get, self._own), *added])
-            yield rows
+        stored = self._stored()
+        row_bytes = sum(file.seek(0, os.SEEK_END) for file in self._files) // max(self.size, 1)
+        at_once = _BATCH_BYTES // (row_bytes + 8 * len(self.columns)) + 1
+        while batch := list(itertools.islice(stored, at_once)):
+            yield [[*map(own.get, self._own), *map(added.get, self._added)] for own, added in batch]
+
+    def objects(self) -> Iterator[dict[str, Any]]:
+        """Read all the rows, each with only the columns that it has."""
+        own_names, added_names = (
+            dict(zip(*pair, strict=True))
+            for pair in zip((self._own, self._added), self._names(), strict=True)
+        )
+        for own, added in self._stored():
+            row = {own_names[name]: value for name, value in own.items()}
+            yield row | {added_names[name]: value for name, value in added.items()}
+
+    def _names(self) -> tuple[list[str], list[str]]:
+        spellings = {x: y for x, y in self.style.spellings.items() if y not in self._own}
+        own = [spellings.get(name, str(name)) for name in self._own]
+        prefix, number = f"{self._prefix}_", 1
+        while not {prefix + name for name in self._added}.isdisjoint(own):
+            number += 1
+            prefix = f"{self._prefix}{number}_"
+        return own, [prefix + name for name in self._added]
+
+    def _stored(self) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+        own, added = self._files
+        own.seek(0)
+        added.seek(0)
+        for _ in range(self.size):
+            yield pickle.load(own), pickle.load(added)
+
+
+def _store(row: dict[str, Any], columns: dict[str, type], file: IO[bytes]) -> None:
+    if not row.keys() <= columns.keys():
+        columns.update({name: NoneType for name in row if name not in columns})
+    pickle.dump(row, file)
 
 
 @contextlib.contextmanager
 def writing_table(
-    path: Path, inputs: list[FilePath], force: bool, prefix: str, added: Mapping[str, type]
+    path: Path,
+    inputs: list[FilePath],
+    force: bool,
+    style: TableStyle,
+    prefix: str,
+    added: Mapping[str, type],
 ) -> Iterator[Table]:
-    """Yield a table to fill. It appears at `path` when the block ends without an error."""
+    """Yield a `Table` to fill. It appears at `path` when the block ends without an error."""
     if (write := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(
-            f"cannot tell what to write to {path}; end its name in .csv, .tsv, .jsonl or .parquet"
+            f"cannot tell what to write to {path}; end its name in {', '.join(_WRITERS)}"
         )
     if write is _write_parquet:
         import_pyarrow(path.name)
     with (
         staged_outputs([path], inputs, force) as [staged],
-        tempfile.TemporaryFile(dir=staged.parent) as waiting,
+        tempfile.TemporaryFile(dir=staged.parent) as own,
+        tempfile.TemporaryFile(dir=staged.parent) as others,
     ):
-        yield (table := Table(waiting, prefix, added))
+        table = Table((own, others), style, prefix, added)
+        if write is _write_workbook:
+            table.most_rows = excel.MOST_ROWS - 1
+        yield table
         write(staged, table)
 
 
-def _as_text(value: object) -> str:
-    """Write a missing value as nothing, text as it is, and anything else as JSON."""
-    value = json_safe(value)
-    if value is None:
-        return ""
-    return value if isinstance(value, str) else orjson.dumps(value).decode()
-
-
 def _write_csv(path: Path, table: Table) -> None:
+    separator = "\t" if path.suffix.lower() == ".tsv" else table.style.separator
+    needs_quotes = re.compile(f'["\r\n,;|\t{re.escape(separator)}]').search
+
+    def cell(value: object, column: int) -> str:
+        """Write a value so that no spreadsheet takes it, or a part of it, for a formula."""
+        text = "" if value is None else cell_text(value)
+        if _FORMULA_START.match(text) and not _NUMBER_OR_DASH.fullmatch(text):
+            text = f"'{text}"
+        if not needs_quotes(text):
+            return text
+        # Only a quote that opens its line holds under every separator.
+        if column:
+            text = _INNER_FORMULA.sub(lambda x: x[1] + "'" * (x[1] != separator), text)
+        return '"' + text.replace('"', '""') + '"'
+
     # Without the byte order mark, Excel would read the file in the system's own encoding.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-        writer.writerow(map(_cell, table.columns))
-        for rows in table.batches():
-            writer.writerows(map(_cell, row) for row in rows)
+        for row in itertools.chain([list(table.columns)], _rows(table)):
+            file.write(separator.join(map(cell, row, itertools.count())) + "\r\n")
 
 
-def _cell(value: object) -> str:
-    """Write a value so that a spreadsheet never takes it for a formula."""
-    text = _as_text(value)
-    is_formula = _FORMULA_START.match(text) and not _NUMBER_OR_DASH.fullmatch(text)
-    return f"'{text}" if is_formula else text
+def _rows(table: Table) -> Iterator[list[Any]]:
+    return itertools.chain.from_iterable(table.batches())
+
+
+def _write_workbook(path: Path, table: Table) -> None:
+    excel.write_workbook(path, list(table.columns), _rows(table))
 
 
 def _write_json_lines(path: Path, table: Table) -> None:
-    columns = table.columns
     with path.open("wb") as file:
-        for rows in table.batches():
-            objects = (dict(zip(columns, map(json_safe, row), strict=True)) for row in rows)
-            file.writelines(orjson.dumps(each) + b"\n" for each in objects)
+        file.writelines(orjson.dumps(json_safe(row)) + b"\n" for row in table.objects())
 
 
 def _write_parquet(path: Path, table: Table) -> None:
@@ -139,7 +197,7 @@ def _write_parquet(path: Path, table: Table) -> None:
         for rows in table.batches():
             append(
                 [
-                    [_as_text(x) if text and x is not None else x for x in values]
+                    [cell_text(x) if text and x is not None else x for x in values]
                     for text, values in zip(is_text, zip(*rows, strict=True), strict=True)
                 ]
             )
@@ -162,6 +220,7 @@ def _widen(arrow: Any, known: Any, values: Sequence[Any]) -> Any:
 _WRITERS: dict[str, Callable[[Path, Table], None]] = {
     ".csv": _write_csv,
     ".tsv": _write_csv,
+    ".xlsx": _write_workbook,
     ".jsonl": _write_json_lines,
     ".parquet": _write_parquet,
 }

@@ -115,6 +115,13 @@ def test_tables(train, assert_same_model, tmp_path, form):
     assert_same_model(train(path, field=["title", "body"]))
 
 
+def test_a_sheet_of_a_workbook(train, assert_same_model, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "corpus.xlsx") as book:
+        for sheet, lines in (("Old", ["other words"]), ("New", LINES)):
+            pd.DataFrame({"text": lines}).to_excel(book, sheet_name=sheet)
+    assert_same_model(train(path, field="text", sheet="New"))
+
+
 @pytest.mark.parametrize(
     "make", [pd.Series, pl.Series, lambda lines: pd.DataFrame({"text": lines}), gramvec.Lines]
 )

@@ -18,4 +18,5 @@ def read_corpus(corpus: Corpus, config: TrainConfig, progress: Progress) -> Iter
 
 def read_options(config: TrainConfig) -> ReadOptions:
     config = config.with_defaults()
-    return ReadOptions(field_names(config.field), config.encoding, config.encoding_errors)
+    fields = field_names(config.field)
+    return ReadOptions(fields, config.encoding, config.encoding_errors, config.sheet)

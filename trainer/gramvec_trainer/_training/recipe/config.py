@@ -18,7 +18,14 @@ TokenizerName = Literal["words", "unicode", "whitespace", "sudachi", "sudachi-no
 OffsetWeights = Mapping[int, float] | Sequence[tuple[int, float]]
 
 # These say how to read and where to run. They change neither what is computed nor the model.
-RUNNING_SETTINGS = ("threads", "checkpoint_seconds", "encoding", "encoding_errors", "field")
+RUNNING_SETTINGS = (
+    "threads",
+    "checkpoint_seconds",
+    "encoding",
+    "encoding_errors",
+    "field",
+    "sheet",
+)
 
 _MAX_WINDOW = 1000
 # The table grows by e^decay, and the squares of its values must fit in float32.
@@ -58,8 +65,8 @@ class TrainConfig:
     what was chosen.
 
     `context_weight` may also map offsets to weights, as in `{-1: 0.5, 1: 1, 2: 1}`; `window` is
-    then unused. `field` names the field, or several, that hold the text of a corpus of records.
-    `rounds` is how often an epoch replicas merge.
+    then unused. `field` names the field, or several, that hold the text of a corpus of records,
+    and `sheet` their sheet in a workbook. `rounds` is how often an epoch replicas merge.
 
     Example:
         TrainConfig(model="cbow", dim=300, min_count=2)
@@ -85,6 +92,7 @@ class TrainConfig:
     encoding: str | None = None
     encoding_errors: EncodingErrors | None = None
     field: str | Sequence[str] | None = None
+    sheet: str | None = None
     threads: int | None = None
     seed: int | None = None
     deterministic: bool | None = None
@@ -187,6 +195,8 @@ def _checked(name: str, value: Any) -> Any:
     """Refuse a bad value of a setting, and return a good one as a plain type."""
     if name == "field":
         return value if isinstance(value, str) else field_names(value)
+    if name == "sheet":
+        return str(value)
     if name == "encoding":
         check_encoding(value)
         return value
