@@ -40,6 +40,7 @@ def passing(build):
         (None, [None, " ", []], ["a", 0, False]),
         (["a", None], ["a", None], ["b"]),
         ("10..50", ["10..50"], [20]),
+        (2.3, [2.3, "2.3", [0.1, 2.3]], [[0.1], [2.3] * 65]),
     ],
 )
 def test_a_condition_passes_just_the_cells_that_meet_it(passing, condition, inside, outside):

@@ -27,6 +27,8 @@ Keys = NDArray[np.uint64]
 _BLOCK_ROWS = 1 << 16
 _PLACE = np.uint64(_BLOCK_ROWS - 1)
 _MOST_BLOCK_KEYS = 1 << 22
+# A longer one is a vector, which would take longer to index than all the rest.
+_LONGEST_FLOAT_LIST = 64
 
 
 def spellings_of(value: object) -> list[str]:
@@ -34,10 +36,9 @@ def spellings_of(value: object) -> list[str]:
     if isinstance(value, str):
         return [value.strip()]
     if isinstance(value, list):
-        # A list of floats is a vector, and would take more room than all the rest.
-        return [
-            text for item in value if not isinstance(item, float) for text in spellings_of(item)
-        ]
+        if len(value) > _LONGEST_FLOAT_LIST:
+            value = [item for item in value if not isinstance(item, float)]
+        return [text for item in value for text in spellings_of(item)]
     if isinstance(value, bool):
         return [str(value), str(value).lower(), str(value).upper()]
     if isinstance(value, float) and value.is_integer():
