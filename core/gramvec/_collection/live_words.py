@@ -52,6 +52,11 @@ class LiveLexicon(Lexicon):
         found = [(segment.cached(_SegmentWords), segment) for segment in snapshot.segments]
         self._parts = [(words, words.live_counts(snapshot, segment)) for words, segment in found]
         self._total = sum(int(counts.sum()) for _, counts in self._parts)
+        # A word that reaches a floor has at least an even share of its count in some segment.
+        self._searched = [
+            (words.lexicon, math.log(max(self._total, 1) / words.total / len(found)))
+            for words, _ in found
+        ]
         first = found[0][0].lexicon if found else _empty_lexicon()
         self.vocabulary, self.key_of, self.is_cased = first.vocabulary, first.key_of, False
         self.log_unknown_share = first.log_unknown_share
@@ -64,14 +69,18 @@ class LiveLexicon(Lexicon):
                 count += counts.item(word.id)
         return Word(ABSENT, text, math.log(count / self._total)) if count > 0 else None
 
+    def prefix_lengths(self, text: str, floor: float) -> int:
+        lengths = 0
+        for lexicon, allowance in self._searched:
+            lengths |= lexicon.prefix_lengths(text, floor + allowance)
+        return lengths
+
     def spellings(self, typed: str, edits: int, floor: float) -> list[tuple[Word, float]]:
-        costs = {}
-        for words, _ in self._parts if self._total else ():
-            # A word that reaches the floor has at least an even share of its count in some segment.
-            least = floor + math.log(self._total / words.total / len(self._parts))
-            costs |= {
-                word.text: cost for word, cost in words.lexicon.spellings(typed, edits, least)
-            }
+        costs = {
+            word.text: cost
+            for lexicon, allowance in self._searched
+            for word, cost in lexicon.spellings(typed, edits, floor + allowance)
+        }
         found = filter(None, map(self.find, costs))
         return [(w, costs[w.text]) for w in found if w.log_frequency - costs[w.text] >= floor]
 

@@ -13,7 +13,7 @@ import numpy as np
 from gramvec._base.arrays import ABSENT, Floats, frozen
 from gramvec._native.intrinsics import as_array
 from gramvec._native.jit import bind, brief_kernel, tiny_kernel
-from gramvec._native.utf8 import decode
+from gramvec._native.utf8 import decode, read_character
 from gramvec._spelling.new_words.likelihoods import NewWords
 from gramvec._spelling.real_words import RealWords
 from gramvec._spelling.spelling_index import (
@@ -71,8 +71,14 @@ class Lexicon:
         frequent = "".join(vocabulary[:_WORDS_CHECKED_FOR_CASE])
         self.is_cased = frequent != frequent.lower()
         self._find = bind(_find_key, vocabulary.table, example=(b"",))
+        self._prefixes = bind(_prefix_lengths, vocabulary.table, frequencies, example=(b"", 0.0))
         tables = vocabulary.table, index, frequencies, character_costs()
         self._rank = bind(_rank_spellings, *tables, example=(b"", 0, 0.0))
+
+    @property
+    def find_folded(self) -> Callable[[str], Word | None]:
+        """The function that finds a word from its lower case."""
+        return self.find_in_any_case if self.is_cased else self.find
 
     @cached_property
     def new_words(self) -> NewWords:
@@ -91,6 +97,13 @@ class Lexicon:
         """Find the most frequent of a word in lower case, with a capital, and in upper case."""
         forms = text.lower(), text.capitalize(), text.upper()
         return min(filter(None, map(self.find, forms)), default=None)
+
+    def prefix_lengths(self, text: str, floor: float) -> int:
+        """Set bit n if the first n characters may be a word whose log frequency reaches `floor`."""
+        lengths: int = self._prefixes(text.encode(), floor)
+        if self.is_cased:
+            lengths |= self._prefixes(text.capitalize().encode(), floor)
+        return lengths
 
     def spellings(self, typed: str, edits: int, floor: float) -> list[tuple[Word, float]]:
         """List the other words that `typed` may be a typo of, each with the typo's cost.
@@ -122,6 +135,17 @@ def _find_key(table: WordTable, key: bytes) -> int:
     return find_word(table, as_array(key))
 
 
+@tiny_kernel
+def _prefix_lengths(table: WordTable, log_frequencies: Floats, key: bytes, floor: float) -> int:
+    lengths, length, stop = 0, 1, read_character(key, 0)[1]
+    while stop < len(key) and length < LONGEST_WORD:
+        word = find_word(table, as_array(key)[:stop])
+        if word != ABSENT and log_frequencies[word] >= floor:
+            lengths |= 1 << length
+        length, stop = length + 1, read_character(key, stop)[1]
+    return lengths
+
+
 @brief_kernel
 def _rank_spellings(
     table: WordTable,
@@ -140,6 +164,8 @@ def _rank_spellings(
     for edits in range(1, most_edits + 1):
         least_cost = FIRST_EDIT_COST + (edits - 1) * FURTHER_EDIT_COST
         among = len(log_frequencies) - bisect_left(log_frequencies[::-1], floor + least_cost)
+        if among == 0:
+            break
         among = among if edits == 1 else min(among, COMMON_WORDS)
         for word in close[: find_close_words(index, table, typed, edits, among, meant, close)]:
             if log_frequencies[word] - least_cost >= floor:

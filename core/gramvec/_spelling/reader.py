@@ -36,7 +36,7 @@ class Reader:
 
     def __init__(self, lexicon: Lexicon, wider: Lexicon | None) -> None:
         self._lexicon, self._real_words, self._wider = lexicon, lexicon.real_words, wider
-        self._find = lexicon.find_in_any_case if lexicon.is_cased else lexicon.find
+        self._find = lexicon.find_folded
         lexicon.new_words.likelihoods("")  # It learns now, and not during some later query.
 
     def read(self, text: str, typed: list[TypedWord]) -> list[list[Reading]]:
@@ -47,9 +47,10 @@ class Reader:
                 readings[place] += self._of_pair(first.key + second.key, place, readings)
         is_alone = len(typed) == 1 and not readings[0][0].words
         if is_alone or (len(typed) > 1 and self._real_words.language != "en"):
+            evidence = {"alone" if is_alone else "caution": 1.0}
             for reading in itertools.chain(*readings):
                 if reading.is_change:
-                    reading.add({"alone" if is_alone else "caution": 1.0})
+                    reading.add(evidence)
         return readings
 
     def _of_word(self, text: str, word: TypedWord, place: int) -> list[Reading]:
@@ -89,15 +90,15 @@ class Reader:
         if word.is_katakana:
             readings += self._of_katakana(key, place, floor - _KATAKANA_MARGIN)
         elif not word.has_apostrophe:
-            for words in splits(self._find, key, floor):
+            for words in splits(self._lexicon, key, floor):
                 readings.append(Reading(place, place + 1, words, True, as_several(words)))
         return readings
 
     def _of_katakana(self, key: str, place: int, floor: float) -> list[Reading]:
         """Read a run of katakana as several words, of which one may be misspelt."""
-        words = compound_parts(self._find, key)
+        words = compound_parts(self._lexicon, key)
         found = [Reading(place, place + 1, words, False, as_katakana(words))] if words else []
-        for head, part, tail in unknown_parts(self._find, key):
+        for head, part, tail in unknown_parts(self._lexicon, key):
             edits, least = min(edits_allowed(part), 1), floor - log_frequency(head + tail)
             for meant, cost in self._spellings(part, edits, least):
                 words = (*head, meant, *tail)
@@ -116,15 +117,18 @@ class Reader:
             floor = sum(max([reading.score for reading in each]) for each in pair) - MARGIN
             for meant, cost in self._spellings(joined, 1, floor + SPACE_COST):
                 found.append(((meant,), as_typo(joined, meant, cost)))
-            found += [(two, as_several(two)) for two in splits(self._find, joined, floor, most=2)]
+            found += [
+                (two, as_several(two)) for two in splits(self._lexicon, joined, floor, most=2)
+            ]
         return [Reading(place, place + 2, words, True, why | {"join": 1.0}) for words, why in found]
 
     def _spellings(self, key: str, edits: int, floor: float) -> list[tuple[Word, float]]:
         found = self._lexicon.spellings(key, edits, floor)
         if self._lexicon.is_cased:
             found += self._lexicon.spellings(key.capitalize(), edits, floor)
-            found = list(dict(sorted(found, reverse=True)).items())  # The lower cost stays.
-        return [each for each in found if is_word(each[0].text) and each[0].text.lower() != key]
+            costs = dict(sorted(found, reverse=True))  # The lower cost stays.
+            found = [(word, cost) for word, cost in costs.items() if word.text.lower() != key]
+        return [each for each in found if is_word(each[0].text)]
 
     def _is_real(self, word: TypedWord, rivals: list[str]) -> bool:
         """Tell whether a word that the lexicon lacks is a real one, and no typo of its `rivals`."""
@@ -155,10 +159,11 @@ class Reader:
 
 def _recognize(lexicon: Lexicon, word: TypedWord) -> Word | None:
     """Find a typed word under any key that a tokeniser may have given it."""
-    find = lexicon.find_in_any_case if lexicon.is_cased else lexicon.find
-    whole = find(fold(word.whole)) if word.has_apostrophe else None
-    found = whole or find(word.key) or lexicon.find(word.whole)
-    return found or lexicon.find(lexicon.key_of(word.whole))
+    found = lexicon.find_folded(fold(word.whole)) if word.has_apostrophe else None
+    if found := found or lexicon.find_folded(word.key):
+        return found
+    others = (key for key in (word.whole, lexicon.key_of(word.whole)) if key != word.key)
+    return next(filter(None, map(lexicon.find, others)), None)
 
 
 def _without_accents(word: str) -> str:

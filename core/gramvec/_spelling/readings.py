@@ -23,14 +23,18 @@ class Reading:
         self.start, self.stop, self.words, self.is_change = start, stop, words, is_change
         # The typed word, if it is known and yet looks like a slip for `words`.
         self.slip: Word | None = None
-        self.evidence: Evidence = {}
-        self.score = 0.0
-        self.add(why)
+        self.evidence, self.score = why, _weigh(why)
 
     def add(self, evidence: Evidence) -> None:
         self.evidence |= evidence
-        for name, amount in evidence.items():
-            self.score += WEIGHTS[name] * amount
+        self.score += _weigh(evidence)
+
+
+def _weigh(evidence: Evidence) -> float:
+    score = 0.0
+    for name, amount in evidence.items():
+        score += WEIGHTS[name] * amount
+    return score
 
 
 def as_new_word(key: str, lexicon: Lexicon) -> list[Evidence]:

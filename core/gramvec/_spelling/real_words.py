@@ -25,7 +25,7 @@ _SHORTEST_TELLING = 4
 _SAME_LANGUAGE, _COMPLETE, _USUAL_ENDING = 0.7, 0.7, 0.2
 # Names and codes are in any dictionary now and then, so a later one must lead by more than this.
 _CHANCE = 0.15
-_LONGEST_ENDING = 2
+_LONGEST_ENDING, _MOST_ENDINGS = 2, 2000
 
 
 class RealWords:
@@ -49,6 +49,7 @@ class RealWords:
                 best, self.language, self._hashes = share, language, _dictionary(language)
             if best >= _SAME_LANGUAGE:
                 break
+        self._is_usual = functools.lru_cache(_MOST_ENDINGS)(self._takes)
         # Whether a word that the dictionary lacks is suspect for that.
         self.is_complete = _share(self._hashes, words[:: 1 + len(words) // 1000]) >= _COMPLETE
 
@@ -59,8 +60,10 @@ class RealWords:
         """Tell whether `word` adds a usual ending to `stem`, as `ipads` does, which is unlisted."""
         if not word.startswith(stem) or len(word) > len(stem) + _LONGEST_ENDING:
             return False
-        ending = word[len(stem) :]
-        return _share(self._hashes, [each + ending for each in self._common]) >= _USUAL_ENDING
+        return self._is_usual(word[len(stem) :])
+
+    def _takes(self, ending: str) -> bool:
+        return _share(self._hashes, [word + ending for word in self._common]) >= _USUAL_ENDING
 
 
 @functools.cache

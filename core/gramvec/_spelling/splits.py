@@ -2,13 +2,11 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from gramvec._spelling.lexicon import SPACE_COST, Word
+from gramvec._spelling.lexicon import SPACE_COST, Lexicon
 from gramvec._spelling.readings import Words, log_frequency
 from gramvec._spelling.spelling_index import LONGEST_WORD
-
-Find = Callable[[str], Word | None]
 
 # No word makes up more than a tenth of a text.
 _COMMONEST = math.log(0.1)
@@ -16,44 +14,47 @@ _COMMONEST = math.log(0.1)
 _SHORTEST_PART, _LONGEST_COMPOUND = 2, 24
 
 
-def splits(find: Find, key: str, floor: float, most: int = LONGEST_WORD) -> list[Words]:
+def splits(
+    lexicon: Lexicon, key: str, floor: float, most: int = LONGEST_WORD, shortest: int = 1
+) -> list[Words]:
     """Cut `key` into several words: for each last word the best start, if it reaches `floor`."""
     # The rough score and the words of the best way to cut `key[:position]`.
     best: dict[int, tuple[float, Words]] = {0: (0.0, ())}
-    found = []
-    for start in range(len(key)):
+    found, find = [], lexicon.find_folded
+    for start in range(len(key) - shortest + 1):
         if start not in best:
             continue
-        score, words = best[start]
-        if words and (last := find(key[start:])) and score + last.log_frequency >= floor:
+        (score, words), rest = best[start], key[start:]
+        if words and (last := find(rest)) and score + last.log_frequency >= floor:
             found.append((*words, last))
-        if len(words) + 1 < most and score - SPACE_COST + 2 * _COMMONEST >= floor:
-            for stop in range(start + 1, len(key)):
-                if word := find(key[start:stop]):
-                    longer = score + word.log_frequency - SPACE_COST
-                    if longer > best.get(stop, (floor,))[0]:
-                        best[stop] = longer, (*words, word)
+        least = floor - score + SPACE_COST - _COMMONEST
+        if len(words) + 1 == most or least > _COMMONEST:
+            continue
+        lengths = lexicon.prefix_lengths(rest, least)
+        for length in range(shortest, lengths.bit_length()):
+            if lengths >> length & 1 and (word := find(rest[:length])):
+                longer = score + word.log_frequency - SPACE_COST
+                if longer > best.get(start + length, (floor,))[0]:
+                    best[start + length] = longer, (*words, word)
     return found
 
 
-def compound_parts(find: Find, key: str) -> Words | None:
+def compound_parts(lexicon: Lexicon, key: str) -> Words | None:
     """Find the likeliest known words that make up `key`, if any do."""
-
-    def find_part(part: str) -> Word | None:
-        return find(part) if len(part) >= _SHORTEST_PART else None
-
-    if not key:
-        return ()
-    ways = [(word,)] if (word := find_part(key)) else splits(find_part, key, -math.inf)
+    if len(key) < _SHORTEST_PART:
+        return None if key else ()
+    if word := lexicon.find(key):
+        return (word,)
+    ways = splits(lexicon, key, -math.inf, shortest=_SHORTEST_PART)
     return max(ways, key=log_frequency, default=None)
 
 
-def unknown_parts(find: Find, key: str) -> Iterator[tuple[Words, str, Words]]:
+def unknown_parts(lexicon: Lexicon, key: str) -> Iterator[tuple[Words, str, Words]]:
     """Cut `key` in every way into known words, one unknown part, and more known words."""
     cuts = range(len(key) + 1 if len(key) <= _LONGEST_COMPOUND else 0)
-    heads = [compound_parts(find, key[:cut]) for cut in cuts]
-    tails = [compound_parts(find, key[cut:]) for cut in cuts]
+    heads = [compound_parts(lexicon, key[:cut]) for cut in cuts]
+    tails = [compound_parts(lexicon, key[cut:]) for cut in cuts]
     for start, stop in itertools.combinations(cuts, 2):
         head, part, tail = heads[start], key[start:stop], tails[stop]
-        if head is not None and tail is not None and head + tail and not find(part):
+        if head is not None and tail is not None and head + tail and not lexicon.find(part):
             yield head, part, tail

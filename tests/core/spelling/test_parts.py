@@ -101,7 +101,7 @@ def test_each_last_word_gets_the_best_start(english, typed):
     def score(way):
         return sum(word.log_frequency - ranking.SPACE_COST for word in way)
 
-    found = splits(english._lexicon.find, typed, -200.0)
+    found = splits(english._lexicon, typed, -200.0)
     assert found == [max(ways[last], key=score) for last in sorted(ways)]
 
 
