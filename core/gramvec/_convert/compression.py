@@ -100,7 +100,7 @@ def compress(
         for name, rows in folder.all_rows().items():
             if (method, name) != ("pq", "context_vectors"):
                 ids, width = (ngrams, ngram_dsub) if name == "ngram_vectors" else (None, dsub)
-                write_compressed(draft, name, rows, method, width, progress, ids)
+                write_compressed(draft, name, rows, method, progress, width, ids)
         for name, extra in folder.extra_rows().items():
             draft.write_array(name, extra)
         draft.publish(after_step(folder, step), progress, compact_index=method == "pq")

@@ -49,6 +49,8 @@ class TokenizerInfo(ManifestPart):
     name: str
     normalizer: str
     versions: dict[str, str]
+    # How it cut a few texts, by which a change in ICU is noticed.
+    probes: dict[str, str] = Field(default_factory=dict)
 
 
 class Description(ManifestPart):

@@ -233,7 +233,7 @@ class Model:
         Example:
             model.embed(["a sentence", "another one"])
         """
-        return self.embeddings(texts, pooling, repair).vectors
+        return self._resolver.embed(texts, pooling, self._respell if repair else None).vectors
 
     def embeddings(
         self, texts: Iterable[str], pooling: Pooling | None = None, repair: bool = False

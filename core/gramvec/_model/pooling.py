@@ -1,5 +1,7 @@
 """Pooling texts: how each kind of pooling weighs words, and running the kernel on many texts."""
 
+import functools
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -21,9 +23,12 @@ SIF_SMOOTHING = 1e-3
 _CENTERED_SMOOTHING = 3e-4
 # Enough for a language's ordinary words. The rest of a large vocabulary is mostly names and noise.
 _WORDS_IN_CENTRE = 50_000
-# A part takes several times as long as it does to wake a thread.
+# A part takes about ten times as long as it does to wake a thread.
 _TEXTS_IN_A_PART = 500
 
+_FLOAT32 = np.dtype(np.float32)
+
+# Segments texts. In the result, several may be joined by `END_OF_TEXT` already.
 SegmentAll = Callable[[list[str]], list[bytes]]
 
 
@@ -62,25 +67,30 @@ class Pooler:
 
     def __init__(self, tables: Tables, weighting: Weighting) -> None:
         self._dim = tables.vectors.dim
-        example = (b"", np.empty(0, np.float32), np.empty((0, 0), np.float32))
+        example = (b"", False, np.empty(0, np.float32), np.empty((0, 0), np.float32))
         self._pool = bind(pool_texts, tables, weighting, example=example)
 
     def embed(self, texts: list[str], segment_all: SegmentAll) -> Embeddings:
         """Segment and pool texts, on all CPUs if they are many."""
-        vectors = np.empty((len(texts), self._dim), np.float32)
-        if len(vectors) <= _TEXTS_IN_A_PART:
+        vectors = np.empty((len(texts), self._dim), _FLOAT32)
+        if (parts := len(vectors) // _TEXTS_IN_A_PART) < 2:
             return Embeddings(vectors, self.pool(segment_all(texts), vectors)[0])
-
-        def pool_part(span: tuple[int, int]) -> int:
-            part = slice(*span)
-            return self.pool(segment_all(texts[part]), vectors[part])[0]
-
-        tokens = map_on_threads(pool_part, spans(len(vectors), _TEXTS_IN_A_PART))
+        pool_part = functools.partial(self._pool_part, texts, segment_all, vectors)
+        tokens = map_on_threads(pool_part, spans(len(vectors), math.ceil(len(vectors) / parts)))
         return Embeddings(vectors, sum(tokens))
 
-    def pool(self, segmented: list[bytes], vectors: Floats) -> tuple[int, float]:
-        """Fill `vectors`, and return the number of tokens and the sum of their coverages."""
+    def _pool_part(
+        self, texts: list[str], segment_all: SegmentAll, vectors: Floats, span: tuple[int, int]
+    ) -> int:
+        return self.pool(segment_all(texts[slice(*span)]), vectors[slice(*span)])[0]
+
+    def pool(
+        self, segmented: list[bytes], vectors: Floats, measure: bool = False
+    ) -> tuple[int, float]:
+        """Fill `vectors`. Return the token count and, with `measure`, their summed coverage."""
         # The kernel reads a text for each row, and another thread could shorten the caller's list.
         joined = END_OF_TEXT.join([*segmented, END_OF_TEXT * (len(vectors) - len(segmented))])
-        totals: tuple[int, float] = self._pool(joined, np.empty(self._dim, np.float32), vectors)
+        totals: tuple[int, float] = self._pool(
+            joined, measure, np.empty(self._dim, _FLOAT32), vectors
+        )
         return totals

@@ -1,8 +1,8 @@
 """From users' words and texts to vectors."""
 
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property
-from typing import NamedTuple, get_args
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,14 @@ from gramvec._io.arguments import not_strings, string_list
 from gramvec._model.bound_kernels import BoundKernels
 from gramvec._model.describing import compose_with_shares
 from gramvec._model.folder import ModelFolder
-from gramvec._model.pooling import Pooler, weighting_of
+from gramvec._model.pooling import Pooler, SegmentAll, weighting_of
 from gramvec._tables.strings import Strings, pack_words
 from gramvec._text.queries import AsWrittenQueryTokenizer, QueryTokenizer
 from gramvec._text.splitting import split_tokens
 from gramvec._text.tokenizers import query_tokenizer, tokenizer_of_model
+
+if TYPE_CHECKING:
+    from gramvec._text.words.tokenizer import WordsTokenizer
 
 # `compose` builds a Python object for each n-gram.
 _LONGEST_DESCRIBED = 10_000
@@ -46,13 +49,19 @@ class Resolver:
 
     def __init__(self, folder: ModelFolder) -> None:
         trained = folder.manifest.tokenizer
-        tokenizer = tokenizer_of_model(trained.name, trained.normalizer, trained.versions)
+        tokenizer = tokenizer_of_model(
+            trained.name, trained.normalizer, trained.versions, trained.probes
+        )
         self._vocabulary, self._tables = folder.vocabulary, folder.tables
         self._dim = folder.manifest.settings.dim
         self.pooling = folder.manifest.settings.pooling
         self.keeps_lengths = self.pooling == "weighted"
         self._kernels = kernels = BoundKernels(folder.tables)
         self.tokenizer = query_tokenizer(tokenizer, kernels.is_known)
+        # `words` segments texts joined, as they are pooled, so they need not be split in between.
+        self._segment_all: SegmentAll = self.tokenizer.segment_all
+        if tokenizer.normalizer == "folded":
+            self._segment_all = cast("WordsTokenizer", tokenizer).segment_joined
         self._normalizes = tokenizer.normalizer != "none"
         # An imported vocabulary has most queries as they are written, so those are tried first.
         self._as_written = isinstance(self.tokenizer, AsWrittenQueryTokenizer)
@@ -67,7 +76,9 @@ class Resolver:
             """Fill `vector` for an unknown key, and return its coverage. A text's has spaces."""
             if _SPACE not in key:
                 return kernels.compose(key, vector)
-            tokens, coverage = poolers(folder.manifest.settings.pooling).pool([key], vector[None])
+            tokens, coverage = poolers(folder.manifest.settings.pooling).pool(
+                [key], vector[None], True
+            )
             return coverage / tokens
 
         self._compose = compose_word_or_text if self._reads_texts else kernels.compose
@@ -188,15 +199,11 @@ class Resolver:
         if pooling is not None and pooling not in _POOLINGS:
             choices = ", ".join(map(repr, _POOLINGS))
             raise QueryError(f"pooling must be one of {choices}, not {pooling!r}", "pooling")
-        texts, segment_all = string_list(texts, "texts"), self.tokenizer.segment_all
-
-        def respelt(some: list[str]) -> list[bytes]:
-            assert respell
-            return [" ".join(respell(split_tokens(text))).encode() for text in segment_all(some)]
-
-        pooler = self._poolers(pooling or self.pooling)
+        texts, segment_all = string_list(texts, "texts"), self._segment_all
+        if respell:
+            segment_all = partial(_respelt, self.tokenizer.segment_all, respell)
         try:
-            return pooler.embed(texts, respelt if respell else segment_all)
+            return self._poolers(pooling or self.pooling).embed(texts, segment_all)
         except (AttributeError, TypeError, UnicodeError) as error:
             raise not_strings(texts, "texts") or error from None
 
@@ -219,6 +226,12 @@ class Resolver:
             return keys, pack_words(keys)
         except (AttributeError, TypeError, UnicodeError) as error:
             raise not_strings(words, param) or _not_text(param, error) from None
+
+
+def _respelt(
+    segment_all: SegmentAll, respell: Callable[[list[str]], list[str]], texts: list[str]
+) -> list[bytes]:
+    return [" ".join(respell(split_tokens(text))).encode() for text in segment_all(texts)]
 
 
 def _not_text(param: str, error: Exception) -> QueryError:

@@ -36,12 +36,15 @@ from gramvec._tables.storing import finite, read_rows, read_vocabulary, write_ro
 from gramvec._tables.strings import pack
 from gramvec._tables.subwords import NO_SUBWORDS
 from gramvec._tables.vocabulary import Vocabulary
-from gramvec._text.tokenizers import Tokenizer
+from gramvec._text.tokenizers import Tokenizer, probe
 
 
 def describe_tokenizer(tokenizer: Tokenizer) -> TokenizerInfo:
     return TokenizerInfo(
-        name=tokenizer.name, normalizer=tokenizer.normalizer, versions=tokenizer.versions()
+        name=tokenizer.name,
+        normalizer=tokenizer.normalizer,
+        versions=tokenizer.versions(),
+        probes=probe(tokenizer),
     )
 
 

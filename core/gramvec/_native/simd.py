@@ -27,6 +27,7 @@ Lanes: TypeAlias = Any
 Row: TypeAlias = Any
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_WORDS = ir.VectorType(ir.IntType(32), LANES)
 _FUSABLE = ("contract",)
 
 
@@ -90,15 +91,16 @@ def lanes_at(typing: Any, values: Any, index: Any) -> Any:
     return _LANES_TYPE(values, types.intp), generate
 
 
+def _repeated(builder: Any, number: Any) -> Any:
+    one = builder.insert_element(
+        _WORDS(None), builder.trunc(number, _WORDS.element), number.type(0)
+    )
+    return _shuffle(builder, one, one, [0] * LANES)
+
+
 def _masked(builder: Any, access: str, vector: Any, address: Any, count: Any, value: Any) -> Any:
     """Load or store a vector's first `count` lanes, and touch no memory past them."""
-    places = ir.VectorType(ir.IntType(32), LANES)
-    limit = builder.insert_element(
-        places(None), builder.trunc(count, places.element), count.type(0)
-    )
-    mask = builder.icmp_signed(
-        "<", places(list(range(LANES))), _shuffle(builder, limit, limit, [0] * LANES)
-    )
+    mask = builder.icmp_signed("<", _WORDS(list(range(LANES))), _repeated(builder, count))
     where = [builder.inttoptr(address, vector.as_pointer()), ir.IntType(32)(1), mask]
     arguments, result = (
         ([*where, value], vector) if access == "load" else ([value, *where], ir.VoidType())
@@ -113,7 +115,10 @@ def _loader(item: Any, to_floats: Callable[[Any, Any], Any]) -> Callable[..., An
     def load(typing: Any, address: Any, count: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             vector = ir.VectorType(item, LANES)
-            return to_floats(builder, _masked(builder, "load", vector, *arguments, vector(None)))
+            address, count = arguments
+            return to_floats(
+                builder, _masked(builder, "load", vector, address, count, vector(None))
+            )
 
         return _LANES_TYPE(types.int64, types.int64), generate
 
@@ -122,9 +127,8 @@ def _loader(item: Any, to_floats: Callable[[Any, Any], Any]) -> Callable[..., An
 
 def _widen_halves(builder: Any, halves: Any) -> Any:
     """Turn finite float16 into float32 by moving bits, as some CPUs have no instruction for it."""
-    words = ir.VectorType(ir.IntType(32), LANES)
-    shifted = builder.shl(builder.sext(halves, words), words([13] * LANES))
-    unscaled = builder.bitcast(builder.and_(shifted, words([0x8FFFE000] * LANES)), _VECTOR)
+    shifted = builder.shl(builder.sext(halves, _WORDS), _WORDS([13] * LANES))
+    unscaled = builder.bitcast(builder.and_(shifted, _WORDS([0x8FFFE000] * LANES)), _VECTOR)
     return builder.fmul(unscaled, _VECTOR([2.0 ** (127 - 15)] * LANES))  # The exponents' biases.
 
 
@@ -132,6 +136,19 @@ def _widen_halves(builder: Any, halves: Any) -> Any:
 load_float32 = _loader(ir.FloatType(), lambda builder, floats: floats)
 load_float16 = _loader(ir.IntType(16), _widen_halves)
 load_int8 = _loader(ir.IntType(8), lambda builder, codes: builder.sitofp(codes, _VECTOR))
+
+
+@intrinsic
+def load_two_bits(typing: Any, address: Any, count: Any, shift: Any) -> Any:
+    """As `load_int8`, but of each byte only the two bits from `shift` on, as 0 to 3."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, (address, count, shift) = ir.VectorType(ir.IntType(8), LANES), arguments
+        codes = builder.zext(_masked(builder, "load", vector, address, count, vector(None)), _WORDS)
+        shifted = builder.lshr(codes, _repeated(builder, shift))
+        return builder.sitofp(builder.and_(shifted, _WORDS([3] * LANES)), _VECTOR)
+
+    return _LANES_TYPE(types.int64, types.int64, types.int64), generate
 
 
 @intrinsic
@@ -173,7 +190,7 @@ def registers(typing: Any, value: Any, count: Any) -> Any:
 
 
 def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
-    mask = ir.Constant(ir.VectorType(ir.IntType(32), LANES), picks)
+    mask = _WORDS(picks)
     return builder.shuffle_vector(first, second, mask)
 
 

@@ -8,7 +8,13 @@ from numpy.typing import NDArray
 from gramvec._base.arrays import ABSENT, Bytes, Floats, Ids
 from gramvec._native.intrinsics import as_array, stack_array
 from gramvec._native.jit import allocating_kernel, inline, kernel, tiny_kernel
-from gramvec._tables.ngram_index import NgramIndex, prefetch_ngram, row_of_bucket, was_seen
+from gramvec._tables.ngram_index import (
+    NgramIndex,
+    prefetch_bucket,
+    prefetch_identity,
+    row_of_bucket,
+    was_seen,
+)
 from gramvec._tables.rows import Rows, add_rows, clear, copy_row, prefetch_row
 from gramvec._tables.strings import Strings, pack, string_at
 from gramvec._tables.subwords import (
@@ -47,11 +53,15 @@ def _ngram_row(index: NgramIndex, rows: Rows, bucket: np.uint64) -> int:
 
 
 @inline
-def _add_hashed(index: NgramIndex, rows: Rows, hashes: Hashes, total: Floats) -> tuple[int, int]:
+def _add_hashed(
+    index: NgramIndex, rows: Rows, hashes: Hashes, measure: bool, total: Floats
+) -> tuple[int, int]:
     """Add n-grams' rows to `total`. Return how many had a row, and how many were seen."""
     ids, weights = stack_array(np.int32, _MOST_HASHES), stack_array(np.float32, _MOST_HASHES)
     for ngram in range(len(hashes)):
-        prefetch_ngram(index, hashes[ngram, BUCKET], hashes[ngram, IDENTITY])
+        prefetch_bucket(index, hashes[ngram, BUCKET])
+        if measure or ngram == 0:
+            prefetch_identity(index, hashes[ngram, IDENTITY])
     added = seen = 0
     for ngram in range(len(hashes)):
         row = _ngram_row(index, rows, hashes[ngram, BUCKET])
@@ -61,13 +71,15 @@ def _add_hashed(index: NgramIndex, rows: Rows, hashes: Hashes, total: Floats) ->
             added += 1
     for ngram in range(len(hashes)):
         seen += was_seen(index, hashes[ngram, IDENTITY])
+        if seen and not measure:
+            break
     add_rows(rows, ids[:added], weights, total)
     return added, seen
 
 
 @inline
 def _add_ngrams(
-    word: Bytes, subwords: Subwords, index: NgramIndex, rows: Rows, total: Floats
+    word: Bytes, subwords: Subwords, index: NgramIndex, rows: Rows, measure: bool, total: Floats
 ) -> tuple[int, int, int]:
     """Add a word's n-gram rows to `total`. Count its n-grams, those with rows, and those seen."""
     hashes = stack_array(np.uint64, (_MOST_HASHES, 2))
@@ -76,7 +88,7 @@ def _add_ngrams(
         some = Subwords(minn, min(minn + _LENGTHS - 1, subwords.maxn), subwords.buckets)
         for first in range(0, len(word) + 2, _STARTS):
             hashed = hash_some_ngrams(word, some, first, first + _STARTS, hashes)
-            newly_added, newly_seen = _add_hashed(index, rows, hashes[:hashed], total)
+            newly_added, newly_seen = _add_hashed(index, rows, hashes[:hashed], measure, total)
             count, added, seen = count + hashed, added + newly_added, seen + newly_seen
     return count, added, seen
 
@@ -88,21 +100,22 @@ def add_ngram_rows(
     """Add each word's n-gram rows to its total. Return how many n-grams, and rows, each has."""
     ngrams, added = np.empty(len(totals), np.int32), np.empty(len(totals), np.int32)
     for word in range(len(totals)):
-        counts = _add_ngrams(string_at(words, word), subwords, index, rows, totals[word])
+        counts = _add_ngrams(string_at(words, word), subwords, index, rows, False, totals[word])
         ngrams[word], added[word], _ = counts
     return ngrams, added
 
 
 @kernel
-def compose(tables: Tables, word: Bytes, vector: Floats) -> float:
+def compose(tables: Tables, word: Bytes, measure: bool, vector: Floats) -> float:
     """Set `vector` to the mean of a word's n-gram rows, and return the word's coverage.
 
     As in fastText, an unseen n-gram counts in the mean with its bucket's row, or with zero.
     Unlike in fastText, the vector is zero if no n-gram at all was seen.
+    Without `measure` this is quicker, and the coverage tells only whether it is zero.
     """
     clear(vector)
     count, added, seen = _add_ngrams(
-        word, tables.subwords, tables.ngram_index, tables.ngram_vectors, vector
+        word, tables.subwords, tables.ngram_index, tables.ngram_vectors, measure, vector
     )
     # Pruning keeps the rows that training used, whether or not it keeps their words.
     seen, averaged = (added, added) if tables.pruned else (seen, count)
@@ -125,7 +138,7 @@ def copy_known(words: WordTable, vectors: Rows, key: bytes, vector: Floats) -> i
 
 @tiny_kernel
 def compose_short_key(tables: Tables, key: bytes, vector: Floats) -> float:
-    return compose(tables, as_array(key), vector)
+    return compose(tables, as_array(key), True, vector)
 
 
 @kernel
@@ -152,7 +165,7 @@ def compose_unknown_keys(
     """Fill `vectors` and `coverages` for the keys whose id is `ABSENT`."""
     for index in range(len(ids)):
         if ids[index] == ABSENT:
-            coverages[index] = compose(tables, string_at(keys, index), vectors[index])
+            coverages[index] = compose(tables, string_at(keys, index), True, vectors[index])
 
 
 def composed_vectors(tables: Tables, keys: list[str]) -> Floats:

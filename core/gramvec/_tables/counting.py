@@ -7,11 +7,10 @@ import numpy as np
 
 from gramvec._base.arrays import ABSENT, Bytes, Ids, Longs, frozen, spans
 from gramvec._native.intrinsics import prefetch_item
-from gramvec._native.jit import inline, kernel
-from gramvec._native.wide_reads import eight_bytes
+from gramvec._native.jit import kernel
 from gramvec._tables.hashing import HashedWords, hash_spans, hash_words
 from gramvec._tables.strings import Strings, take_strings
-from gramvec._tables.vocabulary import scale_hash
+from gramvec._tables.vocabulary import holds, scale_hash
 from gramvec._text.splitting import SEPARATORS, is_separator
 
 LINE_BREAK = -1
@@ -134,19 +133,6 @@ def _split(text: Bytes, gaps: Longs, starts: Longs, ends: Longs, ids: Ids) -> in
     return count
 
 
-@inline
-def _holds(table: _CountTable, entry: int, text: Bytes, start: int, end: int) -> bool:
-    """Tell whether an entry's word is `text[start:end]`."""
-    stored, stored_end = table.offsets[entry], table.offsets[entry + 1]
-    if stored_end - stored != end - start:
-        return False
-    while start < end:
-        if eight_bytes(table.text, stored, stored_end) != eight_bytes(text, start, end):
-            return False
-        start, stored = start + 8, stored + 8
-    return True
-
-
 @kernel
 def _count(table: _CountTable, words: HashedWords, counts: Longs) -> None:
     """Add to the words' counts, and set their `ids` to their numbers."""
@@ -160,7 +146,7 @@ def _count(table: _CountTable, words: HashedWords, counts: Longs) -> None:
             continue
         start, end = words.starts[index], words.ends[index]
         slot = scale_hash(words.hashes[index], len(slots))
-        while slots[slot] != ABSENT and not _holds(table, slots[slot], words.text, start, end):
+        while slots[slot] != ABSENT and not holds(table, slots[slot], words.text, start, end):
             slot = slot + 1 if slot + 1 < len(slots) else 0
         if slots[slot] == ABSENT:
             entry = slots[slot] = table.size[0]

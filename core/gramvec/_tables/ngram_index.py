@@ -60,10 +60,15 @@ def _seen_slot(seen: Marks, identity: np.uint64) -> int:
 
 
 @inline
-def prefetch_ngram(index: NgramIndex, bucket: np.uint64, identity: np.uint64) -> None:
-    """Start to load what `row_of_bucket` and `was_seen` will read."""
+def prefetch_bucket(index: NgramIndex, bucket: np.uint64) -> None:
+    """Start to load what `row_of_bucket` will read."""
     prefetch_item(index.bitmap, np.int64(bucket >> np.uint64(6)))  # type: ignore[arg-type]
     prefetch_item(index.rows_before, np.int64(bucket >> np.uint64(6)))  # type: ignore[arg-type]
+
+
+@inline
+def prefetch_identity(index: NgramIndex, identity: np.uint64) -> None:
+    """Start to load what `was_seen` will read."""
     prefetch_item(index.seen, scale_hash(identity, len(index.seen)))
 
 

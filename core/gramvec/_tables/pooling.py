@@ -4,15 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import ABSENT, Bytes, Floats
-from gramvec._native.intrinsics import as_array, stack_array
+from gramvec._base.arrays import ABSENT, Bytes, Floats, Longs
+from gramvec._native.intrinsics import as_array, prefetch_item, stack_array
 from gramvec._native.jit import inline, kernel
 from gramvec._tables.composing import Tables, compose
 from gramvec._tables.rows import NO_VALUES, ROWS_AT_ONCE, add_rows, clear, dot, prefetch_row
-from gramvec._tables.vocabulary import HASH_START, extend_hash, find_hashed, mix
-from gramvec._text.splitting import END_OF_TEXT, is_separator
+from gramvec._tables.vocabulary import find_tokens
+from gramvec._text.splitting import END_OF_TEXT, SEPARATORS
 
 _END = END_OF_TEXT[0]
+_IS_IN_TOKEN = np.array([byte not in SEPARATORS + END_OF_TEXT for byte in range(256)])
+_BOUNDS = 2 * ROWS_AT_ONCE
 
 
 class Weighting(NamedTuple):
@@ -29,12 +31,21 @@ class Weighting(NamedTuple):
 
 
 @inline
-def _scan_token(text: Bytes, start: int) -> tuple[int, np.uint64]:
-    """Find where a token ends, and hash it on the way as `hash_word` does."""
-    end, state = start, HASH_START
-    while text[np.uint64(end)] != _END and not is_separator(text[np.uint64(end)]):
-        end, state = end + 1, extend_hash(state, text[np.uint64(end)])
-    return end, mix(state)
+def _find_bounds(text: Bytes, position: int, bounds: Longs) -> tuple[int, int]:
+    """Fill `bounds` with the starts and ends of tokens, until it is full or the text ends.
+
+    Return the number of tokens and the position reached. No branch depends on a token's length.
+    """
+    count, was_inside = np.uint64(0), False
+    while count < len(bounds):
+        byte = text[np.uint64(position)]
+        is_inside = _IS_IN_TOKEN[byte]
+        bounds[count] = position
+        count, was_inside = count + np.uint64(is_inside != was_inside), is_inside
+        if byte == _END:
+            break
+        position += 1
+    return int(np.int64(count)) // 2, position
 
 
 @inline
@@ -51,54 +62,72 @@ def _add_unknown(weighting: Weighting, composed: Floats, total: Floats) -> bool:
 
 @inline
 def _pool_text(
-    tables: Tables, weighting: Weighting, text: Bytes, composed: Floats, total: Floats
+    tables: Tables,
+    weighting: Weighting,
+    text: Bytes,
+    measure: bool,
+    composed: Floats,
+    total: Floats,
 ) -> tuple[int, int, float]:
     """Pool the first text. Return its size in bytes, its tokens and their summed coverage."""
-    # Known words wait here while their rows arrive from memory, and are then added together.
     ids, scales = stack_array(np.int32, ROWS_AT_ONCE), stack_array(np.float32, ROWS_AT_ONCE)
-    start = tokens = pooled = waiting = 0
-    total_weight = total_coverage = 0.0
+    bounds = stack_array(np.int64, _BOUNDS)
+    position = tokens = pooled = 0
+    total_weight = missing_coverage = 0.0
     clear(total)
-    while text[start] != _END:
-        end, hashed = _scan_token(text, start)
-        if end == start:
-            start += 1
-            continue
-        word, coverage = find_hashed(tables.words, text, start, end, hashed), 1.0
-        if word == ABSENT:
-            coverage = compose(tables, text[start:end], composed)
-            if coverage >= weighting.least_coverage and _add_unknown(weighting, composed, total):
-                pooled, total_weight = pooled + 1, total_weight + weighting.unknown_weight
-        elif tables.norms[word] > 0:
+    while text[position] != _END:
+        count, position = _find_bounds(text, position, bounds)
+        find_tokens(tables.words, text, bounds, ids[:count])
+        for word in ids[:count]:
             prefetch_row(tables.vectors, word)
-            weight = weighting.weights[word] if len(weighting.weights) else np.float32(1)
-            ids[waiting] = word
-            scales[waiting] = weight if weighting.keep_lengths else weight / tables.norms[word]
-            waiting, pooled, total_weight = waiting + 1, pooled + 1, total_weight + weight
-        if waiting == ROWS_AT_ONCE:
-            add_rows(tables.vectors, ids, scales, total)
-            waiting = 0
-        tokens, total_coverage = tokens + 1, total_coverage + coverage
-        start = end + (text[end] != _END)
-    add_rows(tables.vectors, ids[:waiting], scales, total)
+            prefetch_item(tables.norms, word)
+            prefetch_item(weighting.weights, word)
+        # Known words move to the front of `ids`, and are added together.
+        waiting = 0
+        for token in range(count):
+            word = ids[token]
+            if word == ABSENT:
+                spelling = text[bounds[2 * token] : bounds[2 * token + 1]]
+                coverage = compose(tables, spelling, measure, composed)
+                missing_coverage += 1 - coverage
+                if coverage >= weighting.least_coverage and _add_unknown(
+                    weighting, composed, total
+                ):
+                    pooled, total_weight = pooled + 1, total_weight + weighting.unknown_weight
+            elif tables.norms[word] > 0:
+                weight = weighting.weights[word] if len(weighting.weights) else np.float32(1)
+                ids[waiting] = word
+                scales[waiting] = weight if weighting.keep_lengths else weight / tables.norms[word]
+                waiting, total_weight = waiting + 1, total_weight + float(weight)
+        add_rows(tables.vectors, ids[:waiting], scales, total)
+        tokens, pooled = tokens + count, pooled + waiting
     for column in range(len(weighting.centre)):
         total[column] -= np.float32(total_weight) * weighting.centre[column]
     share = np.float32(1 / max(pooled, 1))
     for column in range(len(total)):
         total[column] *= share
-    return start, tokens, total_coverage
+    return position, tokens, tokens - missing_coverage
 
 
 @kernel
 def pool_texts(
-    tables: Tables, weighting: Weighting, texts: bytes, composed: Floats, vectors: Floats
+    tables: Tables,
+    weighting: Weighting,
+    texts: bytes,
+    measure: bool,
+    composed: Floats,
+    vectors: Floats,
 ) -> tuple[int, float]:
     """Fill a row of `vectors` for each text, and return the tokens and their summed coverage.
 
     `texts` are segmented, and each is followed by `END_OF_TEXT`. `composed` is room for a vector.
+    The coverage is right only with `measure`.
     """
     start, tokens, coverage = 0, 0, 0.0
+    measure |= weighting.least_coverage > 0
     for index in range(len(vectors)):
-        found = _pool_text(tables, weighting, as_array(texts)[start:], composed, vectors[index])
+        found = _pool_text(
+            tables, weighting, as_array(texts)[start:], measure, composed, vectors[index]
+        )
         start, tokens, coverage = start + found[0] + 1, tokens + found[1], coverage + found[2]
     return tokens, coverage

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from gramvec._base.arrays import Array, Bytes, Floats, Ids, Longs, frozen, row_spans
-from gramvec._native.intrinsics import CACHE_LINE, address_of, prefetch, stack_array
+from gramvec._native.intrinsics import CACHE_LINE, address_of, prefetch, prefetch_item, stack_array
 from gramvec._native.jit import inline, kernel
 from gramvec._native.simd import (
     LANES,
@@ -14,13 +14,14 @@ from gramvec._native.simd import (
     load_float16,
     load_float32,
     load_int8,
+    load_two_bits,
     registers,
     splat,
     store_float32,
 )
 
-Encoding = Literal["float32", "float16", "int8", "pq"]
-_FLOAT32, _FLOAT16, _INT8, _PQ = range(4)
+Encoding = Literal["float32", "float16", "int8", "pq", "int2"]
+_FLOAT32, _FLOAT16, _INT8, _PQ, _INT2 = range(5)
 _STORED_TYPES = (np.float32, np.float16, np.int8, np.uint8)
 PQ_CENTROIDS = 256
 # Callers gather this many rows for one `add_rows`: most sentences' words, or a word's n-grams.
@@ -42,15 +43,15 @@ class Rows(NamedTuple):
     dim: int
     codes: Bytes  # the stored rows as bytes, whatever the encoding
     floats: Floats  # float32: the same memory as numbers
-    scales: Floats  # int8 and pq: a factor for each row
-    codebook: Floats  # pq: 256 centroids for each part of a row
+    scales: Floats  # int8, pq and int2: a factor for each row
+    codebook: Floats  # pq: 256 centroids for each part of a row; int2: one row of columns' factors
 
 
 def make_rows(
     dim: int, values: Array, scales: Floats = NO_VALUES, codebook: Floats = _NO_FLOATS
 ) -> Rows:
-    """Wrap stored arrays. The type of `values` tells the encoding."""
-    encoding = _STORED_TYPES.index(values.dtype.type)
+    """Wrap stored arrays. The type of `values` tells the encoding, or else the codebook."""
+    encoding = _INT2 if len(codebook) == 1 else _STORED_TYPES.index(values.dtype.type)
     return Rows(
         encoding,
         dim,
@@ -68,6 +69,7 @@ def encoding_of(rows: Rows) -> Encoding:
 
 @inline
 def prefetch_row(rows: Rows, row: int) -> None:
+    prefetch_item(rows.scales, row)
     start = address_of(rows.codes, row)
     for offset in range(0, rows.codes.shape[1], CACHE_LINE):
         prefetch(start + offset)
@@ -109,6 +111,29 @@ def _add_values(encoding: int, rows: Rows, ids: Ids, weights: Floats, total: Flo
 
 
 @inline
+def _add_two_bits(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
+    """Sum rows whose byte i holds value i of each quarter, as a code 1.5 above it."""
+    quarter, offset = rows.codes.shape[1], np.float32(0)
+    for index in range(len(ids)):
+        offset -= np.float32(1.5) * weights[index]
+    for byte in range(0, quarter, LANES):
+        sums, count = registers(splat(offset), 4), quarter - byte
+        for index in range(len(ids)):
+            codes = address_of(rows.codes, ids[index]) + byte
+            for each in range(4):
+                # A constant count spares CPUs without masked loads a branch for each byte.
+                if count >= LANES:
+                    sums[each] += splat(weights[index]) * load_two_bits(codes, LANES, 2 * each)
+                else:
+                    sums[each] += splat(weights[index]) * load_two_bits(codes, count, 2 * each)
+        for each in range(4):
+            column = each * quarter + byte
+            kept = min(count, len(total) - column)
+            factors = load_float32(address_of(rows.codebook[0], column), kept)
+            _add_lanes(sums[each] * factors, total, column, kept)
+
+
+@inline
 def _add_centroids(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
     """Sum product-quantised rows, a part at a time."""
     width = rows.codebook.shape[1]
@@ -135,6 +160,8 @@ def add_rows(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
         _add_values(_INT8, rows, ids, weights, total)
     elif rows.encoding == _FLOAT16:
         _add_values(_FLOAT16, rows, ids, weights, total)
+    elif rows.encoding == _INT2:
+        _add_two_bits(rows, ids, weights, total)
     else:
         _add_centroids(rows, ids, weights, total)
 

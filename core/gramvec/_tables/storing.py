@@ -1,5 +1,6 @@
 """Reading and writing a vocabulary and tables of rows in a stored folder."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -38,7 +39,10 @@ def read_rows(arrays: Arrays, name: str, count: int | None, dim: int) -> Rows:
     scales = arrays.get(f"{name}_scales", np.float32, len(values))
     if values.dtype == np.int8:
         return make_rows(dim, values, scales)
-    codebook = arrays.get(f"{name}_codebook", np.float32, values.shape[1] * PQ_CENTROIDS, None)
+    codebook, parts = arrays.get(f"{name}_codebook", np.float32, None, None), values.shape[1]
+    is_int2 = (parts, codebook.shape) == (math.ceil(dim / 4), (1, dim))
+    if not is_int2 and len(codebook) != parts * PQ_CENTROIDS:
+        raise arrays.damaged(f"{name}_codebook.npy has the wrong shape or type")
     return make_rows(dim, values, scales, codebook)
 
 

@@ -20,7 +20,7 @@ class Strings(NamedTuple):
     offsets: Longs
 
 
-class _HoldsStrings(Protocol):
+class HoldsStrings(Protocol):
     @property
     def text(self) -> Bytes: ...
     @property
@@ -64,7 +64,7 @@ def _take(text: Bytes, offsets: Longs, chosen: Longs) -> tuple[Bytes, Longs]:
 
 
 @pasted
-def string_at(strings: _HoldsStrings, index: int) -> Bytes:
+def string_at(strings: HoldsStrings, index: int) -> Bytes:
     return strings.text[strings.offsets[np.uint64(index)] : strings.offsets[np.uint64(index + 1)]]
 
 

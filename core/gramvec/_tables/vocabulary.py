@@ -9,7 +9,8 @@ import numpy as np
 from gramvec._base.arrays import ABSENT, Bytes, Floats, Ids, Longs, frozen
 from gramvec._native.intrinsics import prefetch_item
 from gramvec._native.jit import inline, kernel
-from gramvec._tables.strings import Strings, pack, string_at
+from gramvec._native.wide_reads import eight_bytes
+from gramvec._tables.strings import HoldsStrings, Strings, pack, string_at
 
 # A load from memory takes about as long as finding this many words.
 _WAIT = 6
@@ -17,6 +18,11 @@ FINDING_LEAD = 3 * _WAIT
 
 HASH_START = np.uint64(14695981039346656037)
 _HASH_PRIME = np.uint64(1099511628211)
+# Item n is the state that n zero bytes turn into `HASH_START`, as `eight_bytes` pads with zeros.
+_START_BEFORE_ZEROS = np.array(
+    [int(HASH_START) * pow(int(_HASH_PRIME), -zeros, 2**64) % 2**64 for zeros in range(8)],
+    np.uint64,
+)
 
 
 class WordTable(NamedTuple):
@@ -90,14 +96,57 @@ def find_word(table: WordTable, word: Bytes) -> int:
 
 
 @inline
-def find_hashed(table: WordTable, text: Bytes, start: int, end: int, hashed: np.uint64) -> int:
-    """`find_word` for `text[start:end]`, whose hash is known."""
-    return _entry_at(table, _probe(table, text[start:end], scale_hash(hashed, len(table.slots))))
+def _hash_span(text: Bytes, start: int, end: int) -> np.uint64:
+    """`hash_word` of `text[start:end]`, in steps of eight bytes, with no branch within one."""
+    size = (end - start - 1 & 7) + 1
+    state = _START_BEFORE_ZEROS[8 - size]
+    while start < end:
+        eight = eight_bytes(text, start, start + size)
+        for shift in range(0, 64, 8):
+            state = extend_hash(state, np.uint8(eight >> np.uint64(shift)))
+        start, size = start + size, 8
+    return mix(state)
+
+
+@inline
+def holds(table: HoldsStrings, entry: int, text: Bytes, start: int, end: int) -> bool:
+    """Tell whether an entry's word is `text[start:end]`."""
+    stored, stored_end = table.offsets[np.uint64(entry)], table.offsets[np.uint64(entry + 1)]
+    if stored_end - stored != end - start:
+        return False
+    while start < end:
+        if eight_bytes(table.text, stored, stored_end) != eight_bytes(text, start, end):
+            return False
+        start, stored = start + 8, stored + 8
+    return True
+
+
+@inline
+def find_tokens(table: WordTable, text: Bytes, bounds: Longs, ids: Ids) -> None:
+    """Set `ids[i]` to the id of `text[bounds[2i]:bounds[2i + 1]]`, or to `ABSENT`.
+
+    A lookup waits for memory three times, so each of those loads is started for all the tokens
+    before any is needed. Until the last loop, `ids` holds first slots.
+    """
+    for token in range(len(ids)):
+        hashed = _hash_span(text, bounds[2 * token], bounds[2 * token + 1])
+        ids[token] = scale_hash(hashed, len(table.slots))
+        prefetch_item(table.slots, ids[token])
+    for slot in ids:
+        prefetch_item(table.offsets, table.slots[np.uint32(slot)])
+    for slot in ids:
+        prefetch_item(table.text, table.offsets[np.uint64(max(_entry_at(table, slot), 0))])
+    for token in range(len(ids)):
+        start, end, entry = bounds[2 * token], bounds[2 * token + 1], _entry_at(table, ids[token])
+        # Frequent words were entered first, so most tokens are in their first slot.
+        if entry != ABSENT and not holds(table, entry, text, start, end):
+            entry = _entry_at(table, _probe(table, text[start:end], ids[token]))
+        ids[token] = entry
 
 
 @inline
 def _entry_at(table: WordTable, slot: int) -> int:
-    entry = int(table.slots[slot])
+    entry = int(table.slots[np.uint64(slot)])
     return entry if 0 <= entry < len(table.offsets) - 1 else ABSENT
 
 

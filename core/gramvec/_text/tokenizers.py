@@ -15,6 +15,14 @@ from gramvec._text.splitting import split_tokens
 
 _AS_WRITTEN = "as-written-then-"
 _THEN_WORDS = _AS_WRITTEN + "words"
+# Texts whose cuts depend on ICU's dictionaries, and on the rules that its releases have changed.
+_PROBES = (
+    "京都のお寺でソフトクリームを食べました",
+    "我们明天去北京大学图书馆看书",
+    "วันนี้อากาศดีมากเราไปเที่ยวทะเลกัน",
+    "ສະບາຍດີຕອນເຊົ້າ សួស្តីពិភពលោក မင်္ဂလာပါ",
+    "서울에서2024년 élève@école.fr é:ça l'été 3,5€ ø_1",
+)
 
 
 class Tokenizer(Protocol):
@@ -174,12 +182,25 @@ def query_tokenizer(
     return tokenizer
 
 
+def _cut_by_icu(text: str) -> str:
+    return " ".join(split_tokens(_words_tokenizer().segment(text)))
+
+
+def probe(tokenizer: Tokenizer) -> dict[str, str]:
+    """How a tokeniser that uses ICU cuts a few texts. A model records this."""
+    texts = _PROBES if "icu" in tokenizer.versions() else ()
+    return {text: _cut_by_icu(text) for text in texts}
+
+
 def tokenizer_of_model(
-    name: str, normalizer: str, trained_versions: Mapping[str, str]
+    name: str,
+    normalizer: str,
+    trained_versions: Mapping[str, str],
+    probes: Mapping[str, str] | None = None,
 ) -> Tokenizer:
     """Make the tokeniser that a model was trained with.
 
-    Warns if the model's corpus was segmented with another dictionary than the one installed.
+    Warns if another Sudachi dictionary is installed, or an ICU that cuts `probes` otherwise.
     """
     tokenizer = get_tokenizer(name, as_written=normalizer.startswith(_AS_WRITTEN))
     tokenizer.normalizer = normalizer if normalizer == KNOWN_PARTS else tokenizer.normalizer
@@ -192,4 +213,14 @@ def tokenizer_of_model(
             f"pip install {sudachi.DICTIONARY}=={trained}",
             stacklevel=2,
         )
+    if (icu := trained_versions.get("icu")) != tokenizer.versions().get("icu"):
+        for text, before in (probes or {}).items():
+            if (now := _cut_by_icu(text)) != before:
+                warnings.warn(
+                    f"the model was made with ICU {icu}, which cut {before!r}, but the installed "
+                    f"ICU cuts {now!r}, so some texts get other vectors; to match it, install the "
+                    f"icu4py that has ICU {icu}",
+                    stacklevel=2,
+                )
+                break
     return tokenizer

@@ -3,6 +3,8 @@ import pytest
 
 import gramvec
 from gramvec._base.arrays import unit
+from gramvec._convert.quantizing import compact
+from gramvec._model.writer import draft_model
 from gramvec._tables.rows import PQ_CENTROIDS, make_rows, take
 from tests.helpers import syllable_words, write_random_model
 
@@ -173,3 +175,18 @@ def test_no_model_is_lost_and_no_damage_is_passed_on(tmp_path):
     with pytest.raises(gramvec.ModelError, match="checksum"):
         gramvec.compress(first, second, force=True)
     assert gramvec.load(second, verify=True).info()["history"] == []
+
+
+@pytest.mark.parametrize(("dim", "maxn"), [(64, 6), (7, 6), (8, 0)])
+def test_a_compact_draft_keeps_its_words_and_nearly_its_unknown_ones(dim, maxn, tmp_path):
+    words = syllable_words(300)
+    plain = gramvec.load(write_random_model(tmp_path / "plain", words, dim, maxn=maxn))
+    with draft_model(tmp_path / "compact") as draft:
+        draft.copy_files(plain._folder)
+        compact(draft, dim, lambda event: None)
+        draft.publish(plain._folder.manifest.description())
+    small = gramvec.load(tmp_path / "compact", verify=True)
+    assert small.info()["encodings"] == {"vectors": "int8", "ngram_vectors": "int2"}
+    np.testing.assert_allclose(small.vectors(words), plain.vectors(words), atol=0.02)
+    before, after = (model.vectors([word + "s" for word in words]) for model in (plain, small))
+    assert np.linalg.norm(after - before) <= 0.4 * np.linalg.norm(before)

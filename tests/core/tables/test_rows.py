@@ -22,6 +22,13 @@ def table(encoding, dim, random):
     if encoding.startswith("float"):
         values = random.standard_normal((COUNT, dim)).astype(encoding)
         return make_rows(dim, values), values
+    if encoding == "int2":
+        codes, factors = (
+            random.integers(0, 256, (COUNT, -(-dim // 4)), np.uint8),
+            random.random((1, dim), "f"),
+        )
+        levels = np.hstack([codes >> shift & 3 for shift in (0, 2, 4, 6)])[:, :dim] - 1.5
+        return make_rows(dim, codes, scales, factors), levels * factors * scales[:, None]
     width = int(encoding.removeprefix("pq"))
     parts = -(-dim // width)
     codes = random.integers(0, PQ_CENTROIDS, (COUNT, parts), np.uint8)
@@ -30,7 +37,7 @@ def table(encoding, dim, random):
     return make_rows(dim, codes, scales, centroids.reshape(-1, width)), values
 
 
-@pytest.mark.parametrize("encoding", ["float32", "float16", "int8", "pq2", "pq4", "pq5", "pq20"])
+@pytest.mark.parametrize("encoding", ["float32", "float16", "int8", "int2", "pq2", "pq5", "pq20"])
 def test_sums_equal_numpys(encoding):
     random = np.random.default_rng(0)
     for dim in (1, 7, 16, 33, 64, 100, 256, 300):
@@ -59,7 +66,7 @@ def test_narrower_cpus_get_the_same_sums(cpu):
     script = (
         "from tests.core.tables.test_rows import *; from gramvec._native.simd import LANES; "
         "assert LANES == 8; test_every_finite_float16_is_read_exactly(); "
-        "[test_sums_equal_numpys(each) for each in ('float32', 'int8', 'pq4', 'pq5', 'pq20')]"
+        "[test_sums_equal_numpys(each) for each in ('float32', 'int8', 'int2', 'pq5', 'pq20')]"
     )
     environment = os.environ | dict(zip(("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES"), cpu, strict=True))
     subprocess.run([sys.executable, "-c", script], env=environment, check=True)

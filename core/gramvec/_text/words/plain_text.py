@@ -38,6 +38,7 @@ _PUNCTUATION_KINDS = {
 }
 _ALPHABETS = (range(0x41, 0x2B0), range(0x386, 0x530), range(0x1E00, 0x1F00))
 _TABLE_SIZE = 0x2030
+_BYTE = np.dtype(np.uint8)
 
 
 class _Characters(NamedTuple):
@@ -48,15 +49,15 @@ class _Characters(NamedTuple):
 
 def segment_plain(text: bytes) -> tuple[bytes, list[bytes]]:
     """Segment UTF-8, and list the chunks that need ICU. `%b` stands in the place of each."""
-    output, aside = np.empty(2 * len(text), np.uint8), np.empty(len(text) + 1, np.uint8)
-    written, set_aside = _bound_kernel()(text, output, aside)
-    return output[:written].tobytes(), aside[:set_aside].tobytes().split() if set_aside else []
+    room = np.empty(3 * len(text) + 1, _BYTE)
+    written, set_aside = _bound_kernel()(text, room)
+    aside = room[2 * len(text) :][:set_aside].tobytes().split() if set_aside else []
+    return room[:written].tobytes(), aside
 
 
 @functools.cache
-def _bound_kernel() -> Callable[[bytes, Bytes, Bytes], tuple[int, int]]:
-    buffer = np.empty(0, np.uint8)
-    return bind(_segment, _describe_characters(), example=(b"", buffer, buffer))
+def _bound_kernel() -> Callable[[bytes, Bytes], tuple[int, int]]:
+    return bind(_segment, _describe_characters(), example=(b"", np.empty(0, _BYTE)))
 
 
 def _describe_characters() -> _Characters:
@@ -152,8 +153,9 @@ def _leave_placeholder(output: Bytes, written: int) -> int:
 
 
 @kernel
-def _segment(characters: _Characters, text: bytes, output: Bytes, aside: Bytes) -> tuple[int, int]:
-    """Fill `output` and `aside`, and return the number of bytes in each."""
+def _segment(characters: _Characters, text: bytes, room: Bytes) -> tuple[int, int]:
+    """Fill `room` with the output and, behind it, the chunks set aside. Return their sizes."""
+    output, aside = room[: 2 * len(text)], room[2 * len(text) :]
     position = written = set_aside = 0
     while True:
         copied = _copy_run(characters.copied, as_array(text)[position:], output[written:])

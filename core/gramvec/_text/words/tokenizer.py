@@ -43,8 +43,11 @@ class WordsTokenizer:
         return self._segment(str.encode(text))
 
     def segment_all(self, texts: list[str]) -> list[bytes]:
-        joined = END_OF_TEXT.join(map(str.encode, texts))
-        return self._segment(joined).split(END_OF_TEXT) if texts else []
+        return self.segment_joined(texts)[0].split(END_OF_TEXT) if texts else []
+
+    def segment_joined(self, texts: list[str]) -> list[bytes]:
+        """As `segment_all`, but in one item, with `END_OF_TEXT` between the texts."""
+        return [self._segment(END_OF_TEXT.join(map(str.encode, texts)))]
 
     def _segment(self, text: bytes) -> bytes:
         segmented, chunks = segment_plain(text)
