@@ -1,17 +1,20 @@
 """Score collections on labelled sets, beside TF-IDF, BM25 and a sentence transformer.
 
-    python -m benchmarks.search_quality SET... --work FOLDER [--model MODEL] [--ndcg NAME]...
+    python -m benchmarks.search_quality SET... --work FOLDER [--model MODEL]... [--teacher MODEL]
+        [--ndcg NAME]... [--peer NAME]... [--misspellings FILE]
 
 A set is a folder with `catalog.tsv` and `queries.tsv` (id, text) and `gold.tsv` (query, record),
-each with a header. Only the catalogue is ever trained or fitted on. FOLDER keeps the models and
-the transformer's vectors for the next run. This needs the `bench` and `teach` extras.
+each with a header. `--misspellings` is a file of `wrong<TAB>right` lines, which are searched for in
+the last set, as are random letters. This needs the `bench` and `teach` extras.
 """
 
 import argparse
 import functools
+import random
+import re
 import statistics
+import string
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +24,6 @@ import Stemmer
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import gramvec
-import gramvec_trainer
 from benchmarks.report import environment, table
 
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -85,32 +87,33 @@ def by_transformer(data: LabelledSet, work: Path) -> Rankings:
     return _best(queries @ records.T)
 
 
-def by_collection(
-    make_model: Callable[[LabelledSet, Path], Path | None], data: LabelledSet, work: Path
-) -> Rankings:
-    collection = gramvec.build_collection(
-        [{"text": text} for text in data.records],
-        work / "collection",
-        fields=["text"],
-        model=make_model(data, work),
-        force=True,
+def by_collection(data: LabelledSet, work: Path, **options: Any) -> Rankings:
+    found = _build(data, work, **options).search_many(data.queries, K)
+    return [[int(hit.id) for hit in hits] for hits in found]
+
+
+def mending_and_nonsense(data: LabelledSet, work: Path, misspellings: Path) -> str:
+    """How often a misspelt word of the records finds one with it, and random letters any."""
+    collection, chance, words = _build(data, work), random.Random(0), re.compile("[a-z]+").findall
+    known = {word for text in data.records for word in words(text.lower())}
+    pairs = [line.split("\t") for line in misspellings.read_text("utf-8").splitlines()]
+    typed, meant = zip(
+        *chance.sample([each for each in pairs if each[1] in known], 600), strict=True
     )
-    return [[int(hit.id) for hit in hits] for hits in collection.search_many(data.queries, K)]
+    mended = statistics.fmean(
+        bool(hits) and word in words(hits[0].record["text"].lower())
+        for word, hits in zip(meant, collection.search_many(typed, 1), strict=True)
+    )
+    letters = [chance.choices(string.ascii_lowercase, k=chance.randint(4, 12)) for _ in range(600)]
+    answered = statistics.fmean(map(bool, collection.search_many(list(map("".join, letters)), 1)))
+    return f"Misspellings mended: {mended:.1%}. Random strings with a hit: {answered:.1%}."
 
 
-def taught_model(data: LabelledSet, work: Path) -> Path:
-    if not (path := work / "taught").exists():
-        corpus, cache = gramvec.Lines(data.records), work.parent / "teacher"
-        gramvec_trainer.teach(
-            None, path, teacher=TEACHER, corpus=corpus, language="en", cache=cache
-        )
-    return path
-
-
-def trained_model(data: LabelledSet, work: Path) -> Path:
-    if not (path := work / "trained").exists():
-        gramvec_trainer.train(gramvec.Lines(data.records), path)
-    return path
+def _build(data: LabelledSet, work: Path, **options: Any) -> gramvec.Collection:
+    records = [{"text": text} for text in data.records]
+    return gramvec.build_collection(
+        records, work / "collection", fields="text", force=True, **options
+    )
 
 
 def _best(scores: np.ndarray) -> Rankings:
@@ -128,20 +131,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--model", type=Path, help="a general model to try as well")
+    peers = {"TF-IDF": by_tfidf, "BM25": by_bm25, "MiniLM": by_transformer}
+    parser.add_argument("--model", type=Path, action="append", default=[])
+    parser.add_argument("--teacher", type=Path, help="a taught model to try with its teacher")
     parser.add_argument("--ndcg", action="append", default=[], help="score this set by nDCG@10")
+    parser.add_argument("--peer", action="append", choices=peers, help="by default all")
+    parser.add_argument("--misspellings", type=Path)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    models = {
-        "no model": lambda data, work: None,
-        "a model taught on the catalogue": taught_model,
-        "a model trained on the catalogue alone": trained_model,
-    }
-    if arguments.model:
-        models["a general model, not taught"] = lambda data, work: arguments.model
-    methods = {"TF-IDF on character 3-grams": by_tfidf, "BM25": by_bm25, "MiniLM": by_transformer}
-    for name, make_model in models.items():
-        methods[f"gramvec, {name}"] = functools.partial(by_collection, make_model)
+    methods = {name: peers[name] for name in arguments.peer or peers}
+    methods["gramvec, no model"] = by_collection
+    for model in arguments.model:
+        methods[f"gramvec, {model.name}"] = functools.partial(by_collection, model=model)
+    if model := arguments.teacher:
+        taught = functools.partial(by_collection, model=model, teacher=True)
+        methods[f"gramvec, {model.name} and its teacher"] = taught
 
     scores: dict[str, list[float]] = {name: [] for name in methods}
     for data in map(read_set, arguments.sets):
@@ -155,6 +159,8 @@ def main() -> None:
     )
     print(environment() + "\n")
     print(table(["", *(folder.name for folder in arguments.sets), "Mean"], rows))
+    if arguments.misspellings:
+        print(mending_and_nonsense(data, work, arguments.misspellings))
 
 
 if __name__ == "__main__":

@@ -65,6 +65,9 @@ def index(
         bool, typer.Option("--documents", help="Cut Markdown and text files into passages.")
     ] = False,
     sheet: options.Sheet = None,
+    teacher: Annotated[
+        bool, typer.Option("--teacher", help="Have the model's teacher read each record, once.")
+    ] = False,
     encoding: options.Encoding = "utf-8",
     encoding_errors: options.EncodingErrors = "strict",
     threads: options.Threads = None,
@@ -115,12 +118,28 @@ def search(
     filter: FilterOption = None,
     min_score: MinScoreOption = 0.0,
     meaning: MeaningOption = None,
+    offset: Annotated[int, typer.Option(metavar="N", min=0, help="Skip the best N hits.")] = 0,
+    group_by: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="List one hit for each value of this field.")
+    ] = None,
+    prefix: Annotated[
+        bool, typer.Option("--prefix", help="Take the last word as the start of one.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """List the records of a collection that best match a query."""
     collection = console.open_collection(path)
     conditions, query = parse_filter(filter, collection.columns), " ".join(words)
-    hits = collection.search(query, k, filter=conditions, min_score=min_score, meaning=meaning)
+    hits = collection.search(
+        query,
+        k,
+        filter=conditions,
+        min_score=min_score,
+        meaning=meaning,
+        offset=offset,
+        prefix=prefix,
+        group_by=group_by,
+    )
     _print_answer(hits, collection, conditions, as_json)
 
 
@@ -194,17 +213,18 @@ def _print_write(report: "gramvec.WriteReport", outcome: str, as_json: bool) -> 
 
 
 def _print_answer(
-    hits: "list[gramvec.Hit]",
+    hits: "gramvec.Hits",
     collection: "gramvec.Collection",
     conditions: dict[str, Any] | None,
     as_json: bool,
 ) -> None:
     if as_json:
         name = collection.path.absolute().name
-        console.print_json(
-            {"collection": name, "fingerprint": collection.fingerprint, "hits": hits}
-        )
+        about = {"collection": name, "fingerprint": collection.fingerprint}
+        console.print_json(about | {"corrected": hits.corrected, "hits": hits})
     elif hits:
+        if hits.corrected:
+            console.print_note(f"searched for: {hits.corrected}")
         _print_hits(hits, collection)
     else:
         console.print_note("; ".join(["no record matches", *collection.filter_hints(conditions)]))

@@ -118,9 +118,20 @@ class Context(NamedTuple):
     probability: float
 
 
+@dataclass(slots=True)
+class Match:
+    """A `word` of a record that answers the typed word `query`: `text[start:end]` of a field."""
+
+    field: str
+    start: int
+    end: int
+    word: str
+    query: str
+
+
 @dataclass(slots=True, frozen=True)
 class Hit:
-    """A record that a search found.
+    """A record that a search found, and the words in it that matched.
 
     `score` is a weighted mean of `spelling` and `meaning`, and all three run from 0 to 1.
     `meaning` is None in a collection without a model.
@@ -131,3 +142,20 @@ class Hit:
     spelling: float
     meaning: float | None
     record: dict[str, Any]
+    matches: tuple[Match, ...] = ()
+
+    def __setstate__(self, state: list[Any]) -> None:
+        """Unpickle a hit. Those of release 0.3.0 have no `matches`."""
+        Hit.__init__(self, *state)
+
+
+class Hits(list[Hit]):
+    """The hits of a search, best first.
+
+    Attributes:
+        corrected: The query as it was searched for if a typo was mended, and otherwise None.
+        meaning: The weight that meaning had in the scores.
+    """
+
+    corrected: str | None = None
+    meaning: float = 0.0

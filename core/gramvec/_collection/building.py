@@ -51,6 +51,7 @@ def build_collection(
     meaning: float | None = None,
     documents: bool = False,
     sheet: str | None = None,
+    teacher: bool = False,
     encoding: str = "utf-8",
     encoding_errors: EncodingErrors = "strict",
     force: bool = False,
@@ -72,6 +73,8 @@ def build_collection(
         meaning: The weight of meaning against spelling, from 0 to 1, for searches that set none.
         documents: Cut Markdown and text files into passages, with `path`, `heading` and `text`.
         sheet: The sheet to read, if several of a workbook have the fields.
+        teacher: Have the transformer that taught the model encode each record, once. Searches
+            find more, and need no transformer. A build that is cut short goes on where it was.
         encoding: The encoding of text files.
         encoding_errors: "replace" reads past bytes that do not fit the encoding.
         force: Replace the collection if it exists.
@@ -81,7 +84,7 @@ def build_collection(
     Example:
         products = gramvec.build_collection("products.csv", "products", fields=["title"], id="sku")
     """
-    _check_settings(id, model, meaning, threads)
+    _check_settings(id, model, meaning, teacher, threads)
     weights = _checked_weights(fields)
     names = field_names(list(fields) if isinstance(fields, Mapping) else fields)
     reading = ReadOptions(names, encoding, encoding_errors, sheet, id, whole_records=True)
@@ -97,6 +100,11 @@ def build_collection(
     searched, progress = searched_fields(reading), progress or silent
     target = _checked_target(Path(output), force)
     model_folder = None if model is None else verified_folder(model)
+    if model_folder and teacher:
+        from gramvec._teacher.records import record_encoder
+
+        with record_encoder(model_folder):  # Refuses a wrong model before anything is read.
+            pass
     blank = CollectionManifest(
         format_version=FORMAT_VERSION,
         gramvec_version="",
@@ -108,7 +116,9 @@ def build_collection(
         id=id,
         documents=root,
         model=model_folder.manifest if model_folder else None,
-        meaning=MeaningInfo(weight=meaning, chosen_weight=0) if model_folder else None,
+        meaning=MeaningInfo(weight=meaning, chosen_weight=0, teacher=teacher)
+        if model_folder
+        else None,
     )
     checker = RecordChecker(IdChecker(id, is_settled=False))
     with scratch_beside(target) as scratch, stopping_changes(target):
@@ -141,13 +151,17 @@ def _checked_weights(fields: object) -> dict[str, float]:
     return {field: float(weight) for field, weight in weights.items()}
 
 
-def _check_settings(id: object, model: object, meaning: float | None, threads: object) -> None:
+def _check_settings(
+    id: object, model: object, meaning: float | None, teacher: object, threads: object
+) -> None:
     if not isinstance(id, str | None):
         raise InputError(f"`id` must be the name of one field, not {id!r:.80}")
     if meaning is not None and not is_weight(meaning):
         raise InputError(f"`meaning` must be a number from 0 to 1, not {meaning!r:.80}")
     if meaning and model is None:
         raise InputError("`meaning` needs a `model`; give one, or leave `meaning` out")
+    if not isinstance(teacher, bool) or (teacher and model is None):
+        raise InputError("`teacher` is True or False, and uses the teacher of a `model`; give one")
     if threads is not None and (not isinstance(threads, int) or threads < 1):
         raise InputError(f"`threads` must be at least 1, not {threads!r:.80}")
 

@@ -11,7 +11,7 @@ from gramvec._base.arrays import spans
 from gramvec._base.errors import InputError, ModelError, QueryError
 from gramvec._base.progress import Progress, silent
 from gramvec._base.resources import available_cpus
-from gramvec._base.results import MIN_CONFIDENCE, Correction, Hit, WriteReport
+from gramvec._base.results import MIN_CONFIDENCE, Correction, Hit, Hits, WriteReport
 from gramvec._base.threads import map_on_threads
 from gramvec._collection.changing import Change
 from gramvec._collection.correcting import collection_corrector
@@ -29,7 +29,6 @@ from gramvec._io.tables.record import ReadOptions
 from gramvec._io.textfiles import FilePath
 from gramvec._io.texts import record_batches
 from gramvec._model.model import Model
-from gramvec._spelling.corrector import Corrector
 
 if TYPE_CHECKING:
     from gramvec._collection.matching.joining import MatchReport
@@ -63,14 +62,13 @@ class _Version:
             self.model: Callable[[], Model | None] = earlier.model
         else:
             self.model = cache(lambda: None if held is None else _HeldModel(held))
+        snapshot, model = self.snapshot, self.model
+        self.corrector = cache(lambda: collection_corrector(snapshot, model()))
 
     @cached_property
     def finder(self) -> RecordFinder:
-        return RecordFinder(self.snapshot)
-
-    @cached_property
-    def corrector(self) -> Corrector:
-        return collection_corrector(self.snapshot, self.model())
+        corrector = self.corrector
+        return RecordFinder(self.snapshot, lambda word: corrector().suggest(word))
 
 
 class Collection:
@@ -279,17 +277,23 @@ class Collection:
         min_score: float = 0.0,
         meaning: float | None = None,
         exact: bool = False,
-    ) -> list[Hit]:
-        """Find the records most like a text, best first. One with nothing in common is no hit.
+        offset: int = 0,
+        prefix: bool = False,
+        group_by: str | None = None,
+    ) -> Hits:
+        """Find the records most like a text, best first. There are none if nothing matches.
 
         Args:
-            query: Any text.
+            query: Any text. Its typos are mended, and the result's `corrected` then says how.
             k: The most hits to return.
             filter: For each field, the value that a record must have, a list to choose from, or
                 a range such as `{"gte": 10, "lt": 50}`.
             min_score: Leave out hits with a lower score. Scores run from 0 to 1.
             meaning: The weight of meaning against spelling, from 0 to 1. None lets gramvec choose.
             exact: Score every record instead of using the indexes.
+            offset: How many of the best hits to skip.
+            prefix: Take the last word as the start of one, as in a search box.
+            group_by: A field. Of the records with one value in it, only the best is a hit.
 
         Example:
             for hit in products.search("sony tv 40", k=3, filter={"colour": ["black", "grey"]}):
@@ -300,7 +304,9 @@ class Collection:
         if not_strings([query], "query"):
             raise QueryError("query is not valid Unicode: it holds a lone surrogate", "query")
         finder = self._version.finder
-        return finder.find(query, finder.options(k, filter, min_score, meaning, exact))
+        return finder.find(
+            query, finder.options(k, filter, min_score, meaning, exact, offset, prefix, group_by)
+        )
 
     def similar(
         self,
@@ -311,7 +317,9 @@ class Collection:
         min_score: float = 0.0,
         meaning: float | None = None,
         exact: bool = False,
-    ) -> list[Hit]:
+        offset: int = 0,
+        group_by: str | None = None,
+    ) -> Hits:
         """Find the records most like the one with an id, without itself. The rest is as `search`.
 
         Example:
@@ -321,7 +329,9 @@ class Collection:
         if (row := version.snapshot.row_of(given_id(id, "id"))) is None:
             raise QueryError(f"no record has the id {id!r:.80}", "id")
         finder = version.finder
-        return finder.similar(row, finder.options(k, filter, min_score, meaning, exact))
+        return finder.similar(
+            row, finder.options(k, filter, min_score, meaning, exact, offset, False, group_by)
+        )
 
     def search_many(
         self,
@@ -332,8 +342,11 @@ class Collection:
         min_score: float = 0.0,
         meaning: float | None = None,
         exact: bool = False,
+        offset: int = 0,
+        prefix: bool = False,
+        group_by: str | None = None,
         threads: int | None = None,
-    ) -> list[list[Hit]]:
+    ) -> list[Hits]:
         """Do `search` for each query, in order, with the filter worked out once.
 
         Args:
@@ -349,9 +362,9 @@ class Collection:
             raise error
         if threads is not None and (not isinstance(threads, int) or threads < 1):
             raise QueryError(f"threads must be at least 1, not {threads!r}", "threads")
-        options = finder.options(k, filter, min_score, meaning, exact)
+        options = finder.options(k, filter, min_score, meaning, exact, offset, prefix, group_by)
 
-        def find_all(span: tuple[int, int]) -> list[list[Hit]]:
+        def find_all(span: tuple[int, int]) -> list[Hits]:
             return [finder.find(text, options) for text in texts[slice(*span)]]
 
         tasks = map_on_threads(find_all, spans(len(texts), _QUERIES_IN_A_TASK), threads)
@@ -367,7 +380,7 @@ class Collection:
         Example:
             products.search(products.correct("sony head phnes").text)
         """
-        return self._version.corrector.correct(text, min_confidence)
+        return self._version.corrector().correct(text, min_confidence)
 
     def match(
         self,

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from gramvec._collection.lexical.index import LexicalIndex
+from gramvec._collection.lexical.index import LexicalIndex, ngram_scores
 from gramvec._collection.live_words import LiveLexicon
 from gramvec._collection.snapshot import Snapshot
 from gramvec._collection.words import TOKENIZER, split_words
@@ -15,7 +15,7 @@ from gramvec._spelling.corrector import Corrector
 from gramvec._spelling.readings import Reading
 from gramvec._text.tokenizers import get_tokenizer
 
-_RECORDS = 20
+_RECORDS, _CANDIDATES = 20, 200
 _CHARACTERS_OF_A_RECORD = 1000
 
 
@@ -46,9 +46,10 @@ class RecordJudge:
 
     def _words_found_by(self, text: str) -> Counter[bytes]:
         """Count the words of the records most like a text, but for the text's own."""
-        query = self._index.query(text)
-        rows = self._index.candidates(query, _RECORDS)
-        scores = self._index.scores(query, rows)
+        index, snapshot = self._index, self._records
+        query = index.query(index.folding.fold(text))
+        rows = index.candidates(query, [], _CANDIDATES, snapshot.live)
+        scores = ngram_scores(index.sums(query, snapshot.folded(rows)), snapshot.norms(rows))
         best = np.lexsort((rows, -scores))[: min(_RECORDS, np.count_nonzero(scores))]
         texts = [
             each[:_CHARACTERS_OF_A_RECORD] for each in self._records.texts(rows[best].tolist())

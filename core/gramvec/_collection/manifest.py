@@ -27,6 +27,7 @@ class MeaningInfo(ManifestPart):
 
     weight: float | None = Field(ge=0, le=1)
     chosen_weight: float = Field(ge=0, le=1)
+    teacher: bool = False  # whether the model's teacher encodes the records
 
 
 class SegmentInfo(ManifestPart):

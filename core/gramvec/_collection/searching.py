@@ -1,29 +1,35 @@
-"""Answering a query: candidates come from spelling and from meaning, and are scored by both."""
+"""Answering a search: checking its options, gathering candidates, and taking a page of hits."""
 
-import math
+import itertools
 import numbers
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import Floats, Longs, spans
+from gramvec._base.arrays import Longs, spans
 from gramvec._base.errors import QueryError
-from gramvec._base.results import Hit
+from gramvec._base.results import Hit, Hits
 from gramvec._collection.lexical.index import LexicalIndex
-from gramvec._collection.lexical.scoring import Query, Scores
+from gramvec._collection.ranking.aligner import Inspection
+from gramvec._collection.ranking.ranker import Ranker, Scores
+from gramvec._collection.ranking.terms import Suggest
 from gramvec._collection.records.filters import Filter, Selection
+from gramvec._collection.records.values import Row, value_text
 from gramvec._collection.snapshot import Snapshot
+from gramvec._io.tables.record import listed
 from gramvec._model.neighbors import check_k
 
 if TYPE_CHECKING:
     from gramvec._collection.dense.index import DenseIndex
 
+# The first 50 hits come from the same candidates, so their pages neither overlap nor leave gaps.
+_FEWEST_CANDIDATES, _CANDIDATES_PER_HIT = 200, 4
 # So few records are scored in less time than the indexes take to propose some.
-_MOST_SCORED_OUTRIGHT = 500
-_SCORED_AT_ONCE = 1 << 16
-# Rounding errors stay below this, so that a perfect match scores 1.
-_DECIMALS = 6
+_MOST_SCORED_OUTRIGHT = 400
+_SCORED_AT_ONCE = 1 << 13
+# While `group_by` finds too few groups, the candidates grow by this factor, up to this number.
+_WIDENING, _MOST_GROUPED = 8, 16_000
 
 
 class SearchOptions(NamedTuple):
@@ -34,6 +40,9 @@ class SearchOptions(NamedTuple):
     min_score: float
     meaning: float | None
     exact: bool
+    offset: int
+    prefix: bool
+    group_by: str | None
 
 
 def is_weight(value: object) -> bool:
@@ -41,89 +50,109 @@ def is_weight(value: object) -> bool:
 
 
 class RecordFinder:
-    """Answers queries with hits."""
+    """Answers queries with the hits of one snapshot. `suggest` mends their typos."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot, self._spelling = snapshot, LexicalIndex(snapshot)
-        self._meaning: DenseIndex | None = None
+    def __init__(self, snapshot: Snapshot, suggest: Suggest) -> None:
+        self._snapshot, self._lexical, self._suggest = snapshot, LexicalIndex(snapshot), suggest
+        self._dense: DenseIndex | None = None
         if snapshot.model_folder and snapshot.manifest.meaning:
             # Collections without a model never pay for importing FAISS.
             from gramvec._collection.dense import index
 
-            self._meaning = index.DenseIndex(
+            self._dense = index.DenseIndex(
                 snapshot, snapshot.model_folder, snapshot.manifest.meaning
             )
 
     def options(
-        self, k: int, filter: Filter | None, min_score: float, meaning: float | None, exact: bool
+        self,
+        k: int,
+        filter: Filter | None = None,
+        min_score: float = 0.0,
+        meaning: float | None = None,
+        exact: bool = False,
+        offset: int = 0,
+        prefix: bool = False,
+        group_by: str | None = None,
     ) -> SearchOptions:
         """Check a search's options, and work out its filter."""
-        k = min(check_k(k), self._snapshot.manifest.size)
-        if not is_weight(min_score):
-            problem = f"min_score must be a number from 0 to 1, not {min_score!r:.80}"
-            raise QueryError(problem, "min_score")
-        if meaning is not None and not is_weight(meaning):
-            problem = f"meaning must be a number from 0 to 1, not {meaning!r:.80}"
-            raise QueryError(problem, "meaning")
-        if meaning and self._meaning is None:
+        manifest = self._snapshot.manifest
+        k = min(check_k(k), manifest.size)
+        for name, value in ("min_score", min_score), ("meaning", 0 if meaning is None else meaning):
+            if not is_weight(value):
+                raise QueryError(f"{name} must be a number from 0 to 1, not {value!r:.80}", name)
+        if meaning and self._dense is None:
             problem = "this collection has no model, so meaning must be 0 or left out"
             raise QueryError(f"{problem}; build it again with a model", "meaning")
-        selection = self._snapshot.select(filter)
-        count = self._snapshot.rows if selection is None else selection.count
+        if not isinstance(offset, numbers.Integral) or offset < 0:
+            raise QueryError(f"offset must be a whole number from 0, not {offset!r:.80}", "offset")
+        if group_by is not None and group_by not in manifest.columns and manifest.size:
+            problem = f"no record has the field {group_by!r:.80} to group by"
+            raise QueryError(f"{problem}; the fields are {listed(manifest.columns)}", "group_by")
+        selection, offset = self._snapshot.select(filter), min(int(offset), manifest.size)
         return SearchOptions(
-            k, selection, min_score, meaning, exact or count <= _MOST_SCORED_OUTRIGHT
+            k, selection, min_score, meaning, exact, offset, bool(prefix), group_by
         )
 
-    def find(self, text: str, options: SearchOptions) -> list[Hit]:
-        query, vector, weight = self._spelling.query(text), None, 0.0
-        if self._meaning is not None and (vector := self._meaning.query(text)).any():
-            weight = self._meaning.weight if options.meaning is None else float(options.meaning)
-        blocks = (
-            self._blocks(options)
-            if options.exact
-            else self._proposed(query, vector, weight, options)
-        )
-        rows, parts = np.empty(0, np.int64), np.empty((3, 0))
-        for block in blocks:
-            rows = np.concatenate([rows, block])
-            parts = np.concatenate([parts, self._score(query, vector, weight, block)], axis=1)
-            kept = np.flatnonzero(parts[0] >= max(options.min_score, math.ulp(0)))
-            # Of equal scores the earlier row comes first.
-            best = kept[np.argsort(-parts[0, kept], kind="stable")[: options.k]]
-            rows, parts = rows[best], parts[:, best]
-        return list(map(self._hit, rows.tolist(), *parts.tolist()))
+    def find(self, text: str, options: SearchOptions) -> Hits:
+        ranker = Ranker(self._snapshot, self._lexical, text, self._suggest, options.prefix)
+        if self._dense is not None:
+            query = self._dense.query(ranker.likeliest_text())
+            ranker.add_meaning(self._dense, query, options.meaning)
+        return self._page(ranker, options, None)
 
-    def similar(self, row: int, options: SearchOptions) -> list[Hit]:
-        """Search for a record's text, and leave the record out."""
-        own = self._snapshot.id_of(row, self._snapshot.read(row))
-        hits = self.find(self._snapshot.texts([row])[0], options._replace(k=options.k + 1))
-        return [hit for hit in hits if hit.id != own][: options.k]
+    def similar(self, row: int, options: SearchOptions) -> Hits:
+        """Find the other records most like one, by its text and its stored vector."""
+        (text,) = self._snapshot.texts([row])
+        ranker = Ranker(self._snapshot, self._lexical, text, None)
+        if self._dense is not None:
+            ranker.add_meaning(self._dense, self._dense.query(text, row), options.meaning)
+        return self._page(ranker, options, row)
 
-    def _blocks(self, options: SearchOptions) -> Iterator[Longs]:
-        """Yield every row that passes the filter, in order."""
-        if options.selection is not None:
-            return options.selection.blocks()
-        return (np.arange(*span) for span in spans(self._snapshot.rows, _SCORED_AT_ONCE))
+    def _page(self, ranker: Ranker, options: SearchOptions, left_out: int | None) -> Hits:
+        wanted = options.offset + options.k
+        count = max(_FEWEST_CANDIDATES, _CANDIDATES_PER_HIT * wanted)
+        while True:
+            rows = self._candidates(ranker, options, count)
+            rows = rows if left_out is None else rows[rows != left_out]
+            scores = ranker.score(rows, wanted)
+            found = list(itertools.islice(_one_of_each(ranker, rows, scores, options), wanted))
+            may_be_more = 2 * np.count_nonzero(scores.bounds > options.min_score) >= count
+            if len(found) == wanted or not may_be_more or count * _WIDENING > _MOST_GROUPED:
+                break
+            count *= _WIDENING
+        found.sort(key=lambda each: -each[0].score)
+        hits = Hits(hit for hit, _ in found[options.offset :])
+        hits.corrected = ranker.aligner.corrected(inspection for _, inspection in found)
+        hits.meaning = ranker.meaning
+        return hits
 
-    def _proposed(
-        self, query: Query, vector: Floats | None, weight: float, options: SearchOptions
-    ) -> Iterable[Longs]:
-        rows = self._spelling.candidates(query, options.k, options.selection)
-        if self._meaning is None or vector is None or not weight:
-            return [np.sort(rows)]
-        near = self._meaning.candidates(vector, options.k, options.selection)
-        return [np.union1d(rows, near)]
+    def _candidates(self, ranker: Ranker, options: SearchOptions, count: int) -> Longs:
+        """Choose about `count` rows to rank, in order."""
+        selection, rows = options.selection, self._snapshot.rows
+        passing = rows if selection is None else selection.count
+        if passing > max(_MOST_SCORED_OUTRIGHT, count) and not options.exact:
+            return ranker.candidates(count, count // 2, selection)
+        every = (np.arange(*span) for span in spans(rows, _SCORED_AT_ONCE))
+        best, count = np.empty(0, np.int64), max(count, _MOST_SCORED_OUTRIGHT)
+        for block in every if selection is None else selection.blocks():
+            for start, stop in spans(len(block), _SCORED_AT_ONCE):
+                if len(best := np.concatenate([best, block[start:stop]])) > count:
+                    order = np.argsort(-ranker.score(best).bounds, kind="stable")
+                    best = best[np.sort(order[:count])]
+        return best
 
-    def _score(self, query: Query, vector: Floats | None, weight: float, rows: Longs) -> Scores:
-        """The rows' scores, spellings and meanings."""
-        parts = np.zeros((3, len(rows)))
-        parts[1] = self._spelling.scores(query, rows)
-        if self._meaning is not None and vector is not None:
-            parts[2] = self._meaning.scores(vector, rows)
-        parts[0] = (1 - weight) * parts[1] + weight * parts[2]
-        return parts.round(_DECIMALS)
 
-    def _hit(self, row: int, score: float, spelling: float, meaning: float) -> Hit:
-        record = self._snapshot.read(row)
-        name = self._snapshot.id_of(row, record)
-        return Hit(name, score, spelling, None if self._meaning is None else meaning, record)
+def _one_of_each(
+    ranker: Ranker, rows: Longs, scores: Scores, options: SearchOptions
+) -> Iterator[tuple[Hit, Inspection]]:
+    """Yield the hits in order, but only the first of each group. One without a value is alone."""
+    field, seen = options.group_by, set[str]()
+
+    def is_new(record: Row) -> bool:
+        return field is None or value_text(record.get(field)) not in seen
+
+    for hit, inspection in ranker.in_order(rows, scores, options.min_score, is_new):
+        if is_new(hit.record):
+            if field is not None and (group := value_text(hit.record.get(field))):
+                seen.add(group)
+            yield hit, inspection

@@ -13,7 +13,7 @@ from gramvec._base.arrays import ABSENT, Longs, spans
 from gramvec._base.progress import Progress
 from gramvec._base.threads import do_behind
 from gramvec._collection.lexical.counting import BLOCK_ROWS
-from gramvec._collection.lexical.ngrams import fold_records
+from gramvec._collection.lexical.folding import fold_records
 from gramvec._collection.lexical.postings import BLOCK_BYTES, PostingsWriter
 from gramvec._collection.manifest import (
     FORMAT_VERSION,

@@ -1,4 +1,4 @@
-"""Records to search, and the spelling score in plain Python."""
+"""Records to search, and the n-gram score in plain Python."""
 
 import collections
 import itertools
@@ -58,7 +58,7 @@ def ngrams(text):
     return collections.Counter(found)
 
 
-def spelling_scores(query, texts):
+def ngram_scores(query, texts):
     records, asked = list(map(ngrams, texts)), ngrams(query)
     frequencies = collections.Counter(ngram for record in records for ngram in record)
     mean_length = sum(record.total() for record in records) / len(records)

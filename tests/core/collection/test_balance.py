@@ -23,19 +23,31 @@ def weight_of(collection):
 
 
 def test_meaning_counts_more_in_sentences_than_in_names(build, taught):
-    assert weight_of(build(NAMES, model=taught)) == 0.25
-    assert weight_of(build(SENTENCES, model=taught)) == 0.6
+    assert weight_of(build(NAMES, model=taught)) == 0.05
+    assert weight_of(build(SENTENCES, model=taught)) == 0.55
 
 
-def test_a_search_uses_the_chosen_weight(build, taught):
-    hit = build(NAMES, model=taught).search(f"{NAMES[0]} trumpet")[0]
-    assert hit.score == pytest.approx(0.75 * hit.spelling + 0.25 * hit.meaning, abs=2e-6)
+def test_meaning_counts_less_in_long_records(build, taught):
+    assert (
+        weight_of(build([" ".join(SENTENCES[n : n + 12]) for n in range(9)], model=taught)) == 0.15
+    )
+
+
+def test_a_sentence_gets_the_chosen_weight_and_keywords_a_part_of_it(build, taught):
+    collection = build(SENTENCES, model=taught)
+    hits = collection.search(f"{SENTENCES[0]} trumpet")
+    assert hits.meaning == 0.55
+    assert hits[0].score == pytest.approx(
+        0.45 * hits[0].spelling + 0.55 * hits[0].meaning, abs=2e-6
+    )
+    assert collection.search("sushi trumpet").meaning == 0.22
 
 
 def test_an_untaught_model_decides_only_close_calls(build, model):
     assert 0 < weight_of(build(SENTENCES, model=model)) <= 0.05
 
 
-def test_a_model_that_cannot_tell_the_records_apart_has_no_say(build, taught):
-    codes = [f"zq{number}x sushi" for number in range(100, 200)]
-    assert weight_of(build(codes, model=taught)) == 0
+def test_codes_are_matched_by_spelling(build, taught):
+    collection = build([*SENTENCES, "71-864-300", "71-300-864 of the sushi"], model=taught)
+    hits = collection.search("71-300-864")
+    assert (hits.meaning, hits[0].record["title"]) == (0, "71-300-864 of the sushi")

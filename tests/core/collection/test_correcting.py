@@ -23,7 +23,7 @@ def test_a_query_is_corrected_to_the_words_of_the_records(products, typed, meant
 
 def test_only_searched_fields_count_and_codes_are_never_offered(build):
     collection = build([{"title": "keyboard2 women's", "note": "keyboard"}])
-    assert list(collection._version.corrector.lexicon.vocabulary) == ["women's"]
+    assert list(collection._version.corrector().lexicon.vocabulary) == ["women's"]
     assert not collection.correct("keybord", min_confidence=0).changes
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import gramvec
-from gramvec._collection.dense import index
+from gramvec._collection.dense import building, index
 from tests.core.collection.samples import ids, topic_records
 from tests.helpers import TOPICS, write_random_model
 
@@ -16,19 +16,15 @@ def test_meaning_finds_records_that_share_no_spelling(topics):
     assert [(hit.record["topic"], hit.spelling) for hit in hits] == [("music", 0)] * 10
 
 
-def test_meaning_is_the_cosine_of_weighted_and_centred_sums(topics, model):
-    texts = [record["title"].split() for record in topic_records(900)]
-
-    def pooled(words):
-        frequencies = np.array([sum(word in text for text in texts) for word in words])
-        weights = np.sqrt(np.log(901 / (frequencies + 1)) + 1)
-        return gramvec.unit(weights @ gramvec.unit(model.vectors(words)))
-
-    records = np.array(list(map(pooled, texts)))
-    centre = records.sum(axis=0) / 910
-    cosines = gramvec.unit(records - centre) @ gramvec.unit(pooled(["sushi", "whale"]) - centre)
-    hits = topics.search("sushi whale", k=300, meaning=1)
-    assert [hit.meaning for hit in hits] == pytest.approx(np.sort(cosines)[:-301:-1], abs=0.01)
+def test_meaning_is_the_cosine_around_the_mean_of_the_records(topics, model):
+    pooling = model.info()["settings"]["pooling"].replace("mean", "sif")
+    texts = ["sushi whale", *(record["title"] for record in topic_records(900))]
+    vectors = gramvec.unit(model.embed(texts, pooling=pooling))
+    query, *records = gramvec.unit(vectors - vectors[1:].sum(axis=0) / 910)
+    hits = topics.search("sushi whale", k=100, meaning=1)
+    assert [hit.meaning for hit in hits] == pytest.approx(
+        np.sort(records @ query)[:-101:-1], abs=0.01
+    )
 
 
 @pytest.mark.parametrize("weight", [0, 0.3, 1])
@@ -56,8 +52,10 @@ def test_a_weight_can_be_stored_and_overridden(build, model_path):
 
 
 @pytest.mark.parametrize("most_scanned", [0, 10_000])
-def test_a_filter_changes_no_score_and_loses_no_hit(topics, monkeypatch, most_scanned):
-    monkeypatch.setattr(index, "_MOST_SCANNED_OUTRIGHT", most_scanned)
+def test_a_filter_changes_no_score_and_loses_no_hit(build, model_path, monkeypatch, most_scanned):
+    for module in (index, building):
+        monkeypatch.setattr(module, "MOST_SCANNED", most_scanned)
+    topics = build(topic_records(900), model=model_path)
     everything = topics.search("trumpet sailor", k=900)
     for allowed in (["music"], ["music", "food", "state"]):
         expected = [hit for hit in everything if hit.record["topic"] in allowed][:10]

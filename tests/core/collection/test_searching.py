@@ -43,6 +43,33 @@ def test_min_score_says_no_match(products):
     assert products.search("sonic toothbrush", min_score=0.4) == []
 
 
+def test_pages_are_parts_of_one_list(build):
+    texts = word_salad(900, length=(3, 9))
+    collection = build(texts)
+    pages = [collection.search(texts[0], k=10, offset=offset) for offset in range(0, 50, 10)]
+    assert [hit for page in pages for hit in page] == collection.search(texts[0], k=50)
+    assert len(pages[-1]) == 10
+    assert collection.search(texts[0], offset=10**30) == []
+
+
+def test_a_group_appears_once_however_many_hits_it_has(build):
+    records = [{"title": "reset a password", "page": "a"}] * 900
+    records += [
+        {"title": "a password that is too short", "page": page} for page in [7, 7, None, None]
+    ]
+    collection = build(records)
+    assert ids(collection.search("reset password", group_by="page")) == ["0", "900", "902", "903"]
+    assert ids(collection.search("reset password", 2, group_by="page", offset=1)) == ["900", "902"]
+
+
+def test_similar_records_leave_out_the_record_but_not_its_copy(build):
+    collection = build(["green tea bags", "oak table", "green tea bags", "loose green tea"])
+    assert [(hit.id, hit.score == 1) for hit in collection.similar(0)] == [
+        ("2", True),
+        ("3", False),
+    ]
+
+
 def test_many_queries_are_answered_in_order(products):
     queries = ["sony 40", "", "phone", "抹茶"] * 20
     expected = [products.search(query, k=2) for query in queries]
@@ -59,6 +86,9 @@ def test_many_queries_are_answered_in_order(products):
         ({"min_score": math.nan}, "from 0 to 1"),
         ({"min_score": 80}, "from 0 to 1"),
         ({"meaning": -1}, "from 0 to 1"),
+        ({"offset": -1}, "whole number"),
+        ({"offset": 1.5}, "whole number"),
+        ({"group_by": "yaer"}, "no record has the field 'yaer'.*'year'"),
         ({"meaning": 0.5}, "has no model"),
         ({"filter": "year=2020"}, "must be a dict"),
         ({"filter": {"yaer": 2020}}, "no record has the field 'yaer'.*'year'"),

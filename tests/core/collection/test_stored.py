@@ -11,17 +11,26 @@ import pytest
 import gramvec
 from gramvec import ModelError
 from tests.core.collection.samples import ids, word_salad
-from tests.fixtures.make_collections import answers
+from tests.fixtures.make_collections import QUERIES, answers
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "collection-1"
 
 
 @pytest.mark.parametrize("name", ["spelling", "meaning", "taught"])
-def test_stored_collections_give_the_same_answers(name):
+def test_collections_of_format_1_find_what_they_did(name):
     expected = json.loads((FIXTURES / "expected.json").read_text())[name]
     found = answers(gramvec.load_collection(FIXTURES / name, verify=True))
     assert found["fingerprint"] == expected["fingerprint"]
-    assert found["scores"] == [pytest.approx(each, abs=1e-3) for each in expected["scores"]]
+    for now, then in zip(found["scores"], expected["scores"], strict=True):
+        if isinstance(then, list):  # the rows that the lists propose
+            assert now == then
+        elif then and max(then.values()) > 0.2:  # Scores have changed, and faint hits are gone.
+            assert next(iter(now)) == next(iter(then))
+
+
+def test_format_1_is_scored_by_spelling_as_a_new_collection_is(products):
+    old = gramvec.load_collection(FIXTURES / "spelling")
+    assert old.search_many(QUERIES) == products.search_many(QUERIES)
 
 
 def test_models_and_collections_are_told_apart(products, model_path, tmp_path):

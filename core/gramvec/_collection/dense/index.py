@@ -1,38 +1,53 @@
-"""Searching by meaning: FAISS proposes records, and their stored vectors decide."""
+"""Searching by meaning: FAISS proposes records, and their stored vectors decide.
+
+What all records have in common says nothing about any, so cosines are taken around their mean.
+That moves with each write, and is therefore subtracted here and not from the stored vectors.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from gramvec._ann.ranking import VectorTable
 from gramvec._ann.scanning import row_products
 from gramvec._ann.searcher import MOST_INDEXED_RESULTS, Searcher
-from gramvec._base.arrays import Floats, Longs
-from gramvec._collection.dense.pooling import Pooler, Weighting
+from gramvec._base.arrays import Floats, Longs, unit
+from gramvec._collection.dense.embedding import Embedder
 from gramvec._collection.manifest import MeaningInfo
 from gramvec._collection.records.filters import Selection
 from gramvec._collection.segment import Segment
 from gramvec._collection.snapshot import Snapshot
 from gramvec._model.folder import ModelFolder
 from gramvec._store.arrays import Arrays
-from gramvec._tables.encoders import to_int8
 from gramvec._tables.rows import make_rows
 
-# A record that is fair on both counts can beat those that lead on one.
-_SPARE_CANDIDATES = 40
 # Scanning this many records takes about as long as a wide search of the index.
-_MOST_SCANNED_OUTRIGHT = 10_000
+MOST_SCANNED = 10_000
+# The mean of a few records says little about what they have in common.
+_RECORDS_FOR_HALF_CENTRING = 10
 
 
-def read_table(arrays: Arrays, size: int, dim: int) -> VectorTable:
-    codes = arrays.get("vectors", np.int8, size, dim)
-    scales = arrays.get("vector_scales", np.float32, size)
-    return VectorTable(make_rows(dim, codes, scales), arrays.get("vector_norms", np.float32, size))
+class DenseQuery(NamedTuple):
+    """A query's centred unit vector, and the share of the query that has a meaning."""
+
+    vector: Floats
+    understood: float
 
 
-def read_weighting(segment: Segment, model: ModelFolder) -> Weighting:
-    return Weighting(
-        segment.arrays.get("word_weights", np.float32, len(model.vocabulary) + 1),
-        segment.arrays.get("vector_centre", np.float32, model.manifest.settings.dim),
-    )
+def read_table(arrays: Arrays, rows: int, dim: int) -> VectorTable:
+    codes = arrays.get("vectors", np.int8, rows, dim)
+    scales, norms = (arrays.get(f"vector_{name}", np.float32, rows) for name in ("scales", "norms"))
+    return VectorTable(make_rows(dim, codes, scales), norms)
+
+
+def stored_vectors(snapshot: Snapshot, rows: Longs, dim: int) -> Floats:
+    vectors = np.empty((len(rows), dim), np.float32)
+    for segment, positions, places in snapshot.split(rows):
+        codes = segment.arrays.get("vectors", np.int8, segment.rows, dim)[places]
+        scales = segment.arrays.get("vector_scales", np.float32, segment.rows)[places]
+        vectors[positions] = codes * scales[:, None]
+    return vectors
 
 
 def _table(segment: Segment, dim: int) -> VectorTable:
@@ -41,52 +56,81 @@ def _table(segment: Segment, dim: int) -> VectorTable:
 
 def _searcher(segment: Segment, dim: int) -> Searcher | None:
     index = segment.info.index
-    return Searcher(segment.cached(_table, dim), segment, index) if index else None
+    return None if index is None else Searcher(segment.cached(_table, dim), segment, index)
+
+
+def _embedder(segment: Segment, model: ModelFolder) -> Embedder:
+    if "word_weights" not in segment.arrays:
+        return Embedder(model)
+    return Embedder(
+        model, segment.arrays.get("word_weights", np.float32, len(model.vocabulary) + 1)
+    )
 
 
 class DenseIndex:
     """The vectors of a collection's records, and the way to a query's."""
 
     def __init__(self, snapshot: Snapshot, model: ModelFolder, info: MeaningInfo) -> None:
-        self._snapshot = snapshot
-        self._pooler = Pooler(model, read_weighting(snapshot.segments[0], model))
-        self.weight = info.chosen_weight if info.weight is None else info.weight
+        self._snapshot, self.info, self._dim = snapshot, info, model.manifest.settings.dim
+        self._embedder = snapshot.segments[0].cached(_embedder, model)
+        centres = np.zeros((2, self._dim), np.float32)
+        if snapshot.manifest.format_version == 1:  # Its vectors were stored centred.
+            centres[1] = snapshot.segments[0].arrays.get("vector_centre", np.float32, self._dim)
+        else:
+            sums = (
+                each.arrays.get("vector_sums", np.float64, 2, self._dim)
+                for each in snapshot.segments
+            )
+            centres[:] = sum(sums) / (snapshot.manifest.size + _RECORDS_FOR_HALF_CENTRING)
+        self._centre, self._centre_of_queries = centres
 
-    def query(self, text: str) -> Floats:
-        """A query's vector, which is zero if the model knows none of its words."""
-        # Rounded as the records are, so that an equal text has a cosine of 1.
-        codes, scales = to_int8(self._pooler.vectors([text]))
-        vector: Floats = codes[0] * scales[0]
-        return vector
+    def query(self, text: str, row: int | None = None) -> DenseQuery:
+        """Embed a text, or take the vector that is stored for it at `row`."""
+        if row is None:
+            vector, centre = self._embedder.vectors([text])[0], self._centre_of_queries
+        else:
+            vector, centre = (
+                stored_vectors(self._snapshot, np.array([row]), self._dim)[0],
+                self._centre,
+            )
+        if not vector.any():
+            return DenseQuery(vector, 0.0)
+        return DenseQuery(unit(vector - centre), self._embedder.understood(text))
 
-    def scores(self, vector: Floats, rows: Longs) -> Floats:
-        """The cosines of these records, with 0 for any below that."""
-        cosines = np.empty(len(rows), np.float32)
+    def cosines(self, query: DenseQuery, rows: Longs) -> Floats:
+        """The cosines of these records, with 0 for any below that or without a vector."""
+        centre, (products, centred, norms) = self._centre, np.empty((3, len(rows)), np.float32)
         for segment, positions, places in self._snapshot.split(rows):
-            vectors = segment.cached(_table, len(vector)).vectors
-            cosines[positions] = row_products(vectors, places, vector)
-        return np.fmin(np.fmax(cosines, 0), 1)
+            table = segment.cached(_table, self._dim)
+            products[positions] = row_products(table.vectors, places, query.vector)
+            centred[positions] = row_products(table.vectors, places, centre)
+            norms[positions] = table.norms[places]
+        lengths = np.sqrt(np.fmax(1 - 2 * centred + centre @ centre, 1e-12))
+        cosines: Floats = np.fmax(norms * (products - query.vector @ centre) / lengths, 0)
+        return cosines
 
-    def candidates(self, vector: Floats, k: int, selection: Selection | None) -> Longs:
-        """Propose the nearest selected records of each segment."""
+    def candidates(self, query: DenseQuery, wanted: int, selection: Selection | None) -> Longs:
+        """Propose the `wanted` nearest records that are selected, or nearly always those."""
         segments = self._snapshot.segments
-        return np.concatenate([self._nearest(each, vector, k, selection) for each in segments])
-
-    def _nearest(
-        self, segment: Segment, vector: Floats, k: int, selection: Selection | None
-    ) -> Longs:
-        size, wanted = self._snapshot.rows, k + _SPARE_CANDIDATES
-        count = size if selection is None else selection.count
-        asked = wanted * size // count
-        is_wide = count == size or count > _MOST_SCANNED_OUTRIGHT
-        searcher = segment.cached(_searcher, len(vector))
-        if searcher and asked <= MOST_INDEXED_RESULTS and is_wide:
-            rows = segment.start + searcher.approximate(vector, asked, [])[0]
-            rows = rows if selection is None else rows[selection.holds(rows)]
-            if 2 * len(rows) >= wanted + k:
-                return rows
-        rows = np.arange(segment.start, segment.start + segment.rows)
-        rows = rows if selection is None else rows[selection.holds(rows)]
+        rows = np.concatenate([self._proposed(each, query, wanted, selection) for each in segments])
         if len(rows) <= wanted:
             return rows
-        return rows[np.argpartition(-self.scores(vector, rows), wanted)[:wanted]]
+        return rows[np.argpartition(-self.cosines(query, rows), wanted)[:wanted]]
+
+    def _proposed(
+        self, segment: Segment, query: DenseQuery, wanted: int, selection: Selection | None
+    ) -> Longs:
+        """Ask a segment's index, if it has one and enough of its rows are selected."""
+        size = self._snapshot.rows
+        count = size if selection is None else selection.count
+        asked, searcher = wanted * size // count, segment.cached(_searcher, self._dim)
+        if searcher and asked <= MOST_INDEXED_RESULTS and count >= MOST_SCANNED:
+            # The index holds the vectors as they are stored, so the query is moved among them.
+            reach = math.sqrt(max(1 - float(self._centre @ self._centre), 0))
+            moved = unit((self._centre + reach * query.vector).astype(np.float32))
+            rows = segment.start + searcher.approximate(moved, asked, [])[0]
+            rows = rows if selection is None else rows[selection.holds(rows)]
+            if 2 * len(rows) >= wanted:
+                return rows
+        rows = np.arange(segment.start, segment.start + segment.rows)
+        return rows if selection is None else rows[selection.holds(rows)]

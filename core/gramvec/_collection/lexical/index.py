@@ -1,85 +1,114 @@
-"""Searching by spelling: the lists of the rarer n-grams propose records, and their texts decide."""
+"""Searching by n-grams: the lists of the rarer ones propose records, and their texts decide."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import ABSENT, Bytes, Floats, Longs
-from gramvec._collection.lexical.candidates import propose
-from gramvec._collection.lexical.ngrams import Keys, fold_spelling
-from gramvec._collection.lexical.scoring import (
-    Query,
-    Scores,
-    count_query,
-    score_records,
-    weigh_query,
-)
+from gramvec._base.arrays import ABSENT, Doubles, Floats, Ids, Longs
+from gramvec._collection.lexical import scoring
+from gramvec._collection.lexical.candidates import choose_lists, propose
+from gramvec._collection.lexical.dictionary import Dictionary
+from gramvec._collection.lexical.folding import folding_of
+from gramvec._collection.lexical.ngrams import Keys
+from gramvec._collection.lexical.scoring import BM25, COSINE
 from gramvec._collection.records.filters import Selection
 from gramvec._collection.segment import Segment
 from gramvec._collection.snapshot import Snapshot
 from gramvec._native.jit import bind
+from gramvec._tables.strings import Strings, pack, pack_words
 
-# The commonest n-grams have most of the postings and little of the weight. They are left to the
-# exact scoring, once the rarer ones have this share of the weight and this many postings.
-_WEIGHT_SHARE = 0.8
-_FEWEST_POSTINGS = 200_000
-_FEWEST_CANDIDATES = 200
-_CANDIDATES_PER_HIT = 10
+# See `choose_lists`. These keep the recall of benchmarks/search_speed.py above 0.99.
+_LIMITS = 100_000.0, 0.65, 0.95
+_LIMITS_WITH_FILTER, _NO_LIMITS = (500_000.0, 0.8, 1.0), (math.inf, 1.0, 1.0)
 _ALL_SELECTED = np.empty(0, np.uint8)
 
 
+class NgramQuery(NamedTuple):
+    """A query's distinct n-grams, in how many records each occurs, and their weights."""
+
+    dictionary: Dictionary
+    frequencies: Ids
+    weights: Doubles
+
+
 class LexicalIndex:
-    """Finds and scores a collection's records by their n-grams."""
+    """The n-grams of a collection's records."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+        self._snapshot, self.folding = snapshot, folding_of(snapshot.manifest.format_version)
 
-    def query(self, text: str) -> Query:
-        snapshot = self._snapshot
-        own, counts = count_query(np.frombuffer(fold_spelling(text), np.uint8))
-        frequencies = snapshot.frequencies(own.keys)
-        weights = weigh_query(counts, frequencies, snapshot.manifest.size, snapshot.mean_length)
-        return Query(own, frequencies, *weights)
+    def query(self, folded: bytes, variants: Sequence[tuple[str, float]] = ()) -> NgramQuery:
+        """Weigh the n-grams of a folded text, and by their credits those of its variants."""
+        texts = pack([folded, *(variant.encode() for variant, _ in variants)])
+        credits = np.array([1.0, *(credit for _, credit in variants)])
+        dictionary, counts, credits = scoring.tally(*scoring.cut_all(texts), credits)
+        snapshot, frequencies = self._snapshot, self._snapshot.frequencies(dictionary.keys)
+        size, mean_length = snapshot.manifest.size, snapshot.mean_length
+        weights = scoring.weigh(counts, credits, frequencies, size, mean_length)
+        return NgramQuery(dictionary, frequencies, weights)
 
-    def candidates(self, query: Query, k: int, selection: Selection | None = None) -> Longs:
-        """Propose records that hold the best `k`, or nearly always do."""
-        keys, weights, enough = self._rarest_first(query)
-        count = min(_FEWEST_CANDIDATES + _CANDIDATES_PER_HIT * k, self._snapshot.rows + 1)
-        selection = selection or self._snapshot.live
-        selected = _ALL_SELECTED if selection is None else selection.bits
-        # The rare n-grams may all be in records that a filter rules out.
-        used = enough if selection is self._snapshot.live else len(keys)
-        rows = self._propose(keys[:used], weights[:used], selected, count)
-        if used < len(keys) and rows[0] == ABSENT:
-            rows = self._propose(keys, weights, selected, count)
-        proposed: Longs = rows[rows != ABSENT]
-        return proposed
+    def word_frequencies(self, words: list[str]) -> Ids:
+        """In how many records each folded word occurs at most: as many as its rarest n-gram."""
+        keys, offsets = scoring.cut_all(pack_words(words))
+        frequencies: Ids = np.minimum.reduceat(self._snapshot.frequencies(keys), offsets[:-1])
+        return frequencies
 
-    def scores(self, query: Query, rows: Longs) -> Scores:
-        snapshot = self._snapshot
-        norms = snapshot.norms(rows, exact=True)
-        return score_records(snapshot.folded(rows), norms, snapshot.mean_length, query)
-
-    def _rarest_first(self, query: Query) -> tuple[Keys, Floats, int]:
-        """The query's n-grams that some record has, their weights, and how many will do."""
-        known = np.flatnonzero(query.frequencies)
-        known = known[query.frequencies[known].argsort(kind="stable")]
-        cosine, bm25 = query.cosine_weights[known], query.bm25_weights[known]
-        weights = cosine / cosine.sum() + bm25 / bm25.sum()
-        enough = max(
-            weights.cumsum().searchsorted(2 * _WEIGHT_SHARE) + 1,
-            query.frequencies[known].cumsum().searchsorted(_FEWEST_POSTINGS),
-        )
-        return query.dictionary.keys[known], weights.astype(np.float32), int(enough)
-
-    def _propose(self, keys: Keys, weights: Floats, selected: Bytes, count: int) -> Longs:
-        scores, rows = np.zeros(count, np.float32), np.full(count, ABSENT, np.int64)
-        for segment in self._snapshot.segments:
-            segment.cached(_bind_proposing)(keys, weights, selected, scores, rows)
+    def candidates(
+        self, query: NgramQuery, words: list[str], count: int, selection: Selection | None
+    ) -> Longs:
+        """Propose the records with the best n-gram scores, or nearly always those."""
+        order = query.frequencies.argsort(kind="stable")
+        given = query.dictionary, query.frequencies, order, query.weights, pack_words(words)
+        # The rare words may all be in records that a filter rules out.
+        limits = _LIMITS if selection is self._snapshot.live else _LIMITS_WITH_FILTER
+        rows = self._propose(*choose_lists(*given, limits), False, count, selection)
+        if len(rows) < count and query.frequencies.sum() > limits[0]:
+            return self._propose(*choose_lists(*given, _NO_LIMITS), False, count, selection)
         return rows
 
+    def holders(
+        self, words: Sequence[tuple[str, float]], count: int, selection: Selection | None
+    ) -> Longs:
+        """Propose the records that have the most of these weighted words, however long they are."""
+        keys, offsets = scoring.cut_all(pack([word.encode() for word, _ in words]))
+        weights = np.array([weight for _, weight in words], np.float32)
+        return self._propose(keys[offsets[1:] - 1], weights, True, count, selection)
 
-def _bind_proposing(segment: Segment) -> Callable[[Keys, Floats, Bytes, Floats, Longs], None]:
+    def sums(self, query: NgramQuery, texts: Strings) -> Doubles:
+        mean_length = self._snapshot.mean_length
+        return scoring.sum_weights(*query.dictionary, query.weights, mean_length, texts)
+
+    def _propose(
+        self,
+        keys: Keys,
+        weights: Floats,
+        by_presence: bool,
+        count: int,
+        selection: Selection | None,
+    ) -> Longs:
+        count = min(count, self._snapshot.rows + 1)
+        heap = np.zeros(count, np.float32), np.full(count, ABSENT, np.int64)
+        selected = _ALL_SELECTED if selection is None else selection.bits
+        asked = keys, weights, by_presence, selected
+        for segment in self._snapshot.segments:
+            segment.cached(_bind_proposing)(*asked, *heap)
+        proposed: Longs = heap[1][heap[1] != ABSENT]
+        return proposed
+
+
+def _bind_proposing(segment: Segment) -> Callable[..., None]:
     floats = np.empty(0, np.float32)
-    example = (np.empty(0, np.uint64), floats, _ALL_SELECTED, floats, np.empty(0, np.int64))
-    return bind(propose, segment.dictionary, segment.inverted, segment.start, example=example)
+    example = (np.empty(0, np.uint64), floats, False, _ALL_SELECTED, floats, np.empty(0, np.int64))
+    top_scale = float(segment.inverted.scales.max(initial=1e-9))
+    return bind(
+        propose, segment.dictionary, segment.inverted, segment.start, top_scale, example=example
+    )
+
+
+def ngram_scores(sums: Doubles, norms: Floats) -> Doubles:
+    """The n-gram scores of records, from `LexicalIndex.sums` and their TF-IDF norms."""
+    cosines = np.minimum(sums[COSINE] / np.maximum(norms, 1), 1)
+    scores: Doubles = (cosines + np.minimum(sums[BM25], 1)) / 2
+    return scores

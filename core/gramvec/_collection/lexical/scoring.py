@@ -1,32 +1,33 @@
-"""The spelling score: the mean of a TF-IDF cosine and of BM25 as a share of the query's own."""
+"""The n-gram score: the mean of a TF-IDF cosine and of BM25 as a share of the query's own."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gramvec._base.arrays import ABSENT, Bytes, Floats, Ids
+from gramvec._base.arrays import ABSENT, Doubles, Ids, Longs
 from gramvec._collection.lexical.dictionary import Dictionary, find_ngram, find_slot
-from gramvec._collection.lexical.ngrams import cut, most_ngrams
+from gramvec._collection.lexical.ngrams import Keys, cut, most_ngrams
 from gramvec._native.jit import allocating_kernel, inline
 from gramvec._tables.strings import Strings, longest, string_at
 
-Scores = NDArray[np.float64]
+# The rows of a query's weights, and of the sums that a record gets from them. The last is the
+# share of the query's n-grams that the record has, however long it is.
+COSINE, BM25, SHARE = range(3)
 
+# BM25's usual constants, as in Lucene.
 _K1, _B = 1.2, 0.75
 # In a nearly empty table, an n-gram that the query lacks is told from one slot.
 _SLOTS_PER_QUERY_NGRAM = 16
 _MOST_SPARE_SLOTS = 1 << 16
 
 
-class Query(NamedTuple):
-    """A query's distinct n-grams, and what each adds to either half of the score."""
+class Tally(NamedTuple):
+    """The distinct n-grams of a query and of its variants."""
 
     dictionary: Dictionary
-    frequencies: Ids  # in how many records each occurs
-    cosine_weights: Scores
-    bm25_weights: Scores
+    counts: Ids  # in the query itself
+    credits: Doubles  # of the first text that has each
 
 
 @inline
@@ -47,61 +48,72 @@ def _saturated(count: int, length: int, mean_length: float) -> float:
 
 
 @allocating_kernel
-def count_query(folded: Bytes) -> tuple[Dictionary, Ids]:
-    """Return a query's distinct n-grams, and how often it has each."""
-    keys = np.empty(most_ngrams(len(folded)), np.uint64)
-    length = cut(folded, keys)
-    slots = 2 * length + 1 + min(_SLOTS_PER_QUERY_NGRAM * length, _MOST_SPARE_SLOTS)
-    own = Dictionary(np.empty(length, np.uint64), np.full(slots, ABSENT, np.int32))
-    counts, size = np.zeros(length, np.int32), 0
-    for key in keys[:length]:
-        slot = find_slot(own, key)
-        if own.slots[slot] == ABSENT:
-            own.slots[slot], own.keys[size] = size, key
-            size += 1
-        counts[own.slots[slot]] += 1
-    return Dictionary(own.keys[:size], own.slots), counts[:size]
+def cut_all(texts: Strings) -> tuple[Keys, Longs]:
+    """The n-grams of folded texts end to end, and the offset of each text's."""
+    keys = np.empty(most_ngrams(len(texts.text)) + 8 * len(texts.offsets), np.uint64)
+    offsets = np.zeros(len(texts.offsets), np.int64)
+    for index in range(len(offsets) - 1):
+        offsets[index + 1] = offsets[index] + cut(string_at(texts, index), keys[offsets[index] :])
+    return keys[: offsets[-1]], offsets
 
 
 @allocating_kernel
-def weigh_query(
-    counts: Ids, frequencies: Ids, records: int, mean_length: float
-) -> tuple[Scores, Scores]:
-    """Weigh a query's n-grams. Those that no record has lower all its scores, as they should."""
-    size, length = len(counts), counts.sum()
-    cosine_weights, bm25_weights = np.empty(size), np.empty(size)
-    squares = own_bm25 = 0.0
-    for entry in range(size):
+def tally(keys: Keys, offsets: Longs, credits: Doubles) -> Tally:
+    """Number the n-grams of a query, which is the first text, and of its variants."""
+    slots = 2 * len(keys) + 1 + min(_SLOTS_PER_QUERY_NGRAM * len(keys), _MOST_SPARE_SLOTS)
+    own = Dictionary(np.empty(len(keys), np.uint64), np.full(slots, ABSENT, np.int32))
+    counts, firsts, size = np.zeros(len(keys), np.int32), np.empty(len(keys)), 0
+    for text in range(len(credits)):
+        for key in keys[offsets[text] : offsets[text + 1]]:
+            slot = find_slot(own, key)
+            if own.slots[slot] == ABSENT:
+                own.slots[slot], own.keys[size], firsts[size] = size, key, credits[text]
+                size += 1
+            counts[own.slots[slot]] += text == 0
+    return Tally(Dictionary(own.keys[:size], own.slots), counts[:size], firsts[:size])
+
+
+@allocating_kernel
+def weigh(counts: Ids, credits: Doubles, frequencies: Ids, records: int, mean: float) -> Doubles:
+    """Weigh a query's n-grams. Those that no record has lower its scores, and a variant's add."""
+    weights, length = np.zeros((3, len(counts))), 0
+    for count in counts:
+        length += count
+    squares = own_bm25 = total = 1e-30
+    for entry in range(len(counts)):
         rarity = idf(frequencies[entry], records)
-        weight = damped(counts[entry]) * rarity
-        cosine_weights[entry], bm25_weights[entry] = weight * rarity, weight
-        squares += weight * weight
-        own_bm25 += weight * _saturated(counts[entry], length, mean_length)
-    for entry in range(size):
-        cosine_weights[entry] /= math.sqrt(squares)
-        bm25_weights[entry] /= own_bm25
-    return cosine_weights, bm25_weights
+        weight = damped(counts[entry]) * rarity if counts[entry] else credits[entry] * rarity
+        weights[COSINE, entry], weights[BM25, entry] = weight * rarity, weight
+        if counts[entry]:
+            weights[SHARE, entry] = weight
+            squares, total = squares + weight * weight, total + weight
+            own_bm25 += weight * _saturated(counts[entry], length, mean)
+    for entry in range(len(counts)):
+        weights[COSINE, entry] /= math.sqrt(squares)
+        weights[BM25, entry] /= own_bm25
+        weights[SHARE, entry] /= total
+    return weights
 
 
 @allocating_kernel
-def score_records(texts: Strings, norms: Floats, mean_length: float, query: Query) -> Scores:
-    """Score records exactly, from their folded texts."""
-    keys, scores = np.empty(most_ngrams(longest(texts)), np.uint64), np.zeros(len(norms))
-    counts = np.zeros(len(query.frequencies), np.int32)
-    shared = np.empty(len(query.frequencies) + 1, np.int32)
-    for place in range(len(norms)):
-        length, found = cut(string_at(texts, place), keys), 0
+def sum_weights(
+    query_keys: Keys, slots: Ids, weights: Doubles, mean_length: float, texts: Strings
+) -> Doubles:
+    """Sum a query's weights in each folded text. The cosine is still to be divided by its norm."""
+    query, sums = Dictionary(query_keys, slots), np.zeros((3, len(texts.offsets) - 1))
+    keys = np.empty(most_ngrams(longest(texts)), np.uint64)
+    counts, shared = np.zeros(len(query_keys), np.int32), np.empty(len(query_keys) + 1, np.int32)
+    for text in range(len(texts.offsets) - 1):
+        length, found = cut(string_at(texts, text), keys), 0
         for key in keys[:length]:
-            entry = find_ngram(query.dictionary, key)
+            entry = find_ngram(query, key)
             if entry != ABSENT:
                 shared[found] = entry
                 found += counts[entry] == 0
                 counts[entry] += 1
-        product = bm25 = 0.0
         for entry in shared[:found]:
-            product += query.cosine_weights[entry] * damped(counts[entry])
-            bm25 += query.bm25_weights[entry] * _saturated(counts[entry], length, mean_length)
-            counts[entry] = 0
-        if found:
-            scores[place] = (min(product / norms[place], 1.0) + min(bm25, 1.0)) / 2
-    return scores
+            count, counts[entry] = counts[entry], 0
+            sums[COSINE, text] += weights[COSINE, entry] * damped(count)
+            sums[BM25, text] += weights[BM25, entry] * _saturated(count, length, mean_length)
+            sums[SHARE, text] += weights[SHARE, entry]
+    return sums

@@ -13,7 +13,7 @@ from gramvec._base.arrays import ABSENT, Floats, Ids, spans
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._base.resources import available_cpus
-from gramvec._collection.lexical.ngrams import fold_spelling
+from gramvec._collection.lexical.folding import fold_spelling
 from gramvec._collection.matching.rows import rows_with_texts
 from gramvec._collection.matching.sketches import Sketches, candidates, cosine, cosines, sketch
 from gramvec._collection.snapshot import Snapshot

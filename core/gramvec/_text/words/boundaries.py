@@ -1,5 +1,7 @@
 """Cutting text into words with ICU, tailored for emoji and for names such as C++ and .NET."""
 
+from itertools import accumulate
+
 import regex
 from icu4py.breakers import WordBreaker
 from icu4py.locale import Locale
@@ -41,6 +43,11 @@ def separate_words(text: str) -> str:
 def written_words(text: str) -> list[str]:
     """Cut text that has not been folded."""
     return separate_words(" ".join(EMOJI.split(text))).split()
+
+
+def word_breaks(text: str) -> list[int]:
+    """The places between words, with those at either end of the text."""
+    return [0, *accumulate(map(len, WordBreaker(text, _LOCALE)))]
 
 
 def _hide_sign(match: regex.Match[str]) -> str:

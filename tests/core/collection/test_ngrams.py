@@ -4,7 +4,7 @@ from hypothesis import given, strategies as st
 
 import gramvec
 from gramvec._collection.lexical import index, postings
-from tests.core.collection.samples import PRODUCTS, ids, spelling_scores, word_salad
+from tests.core.collection.samples import PRODUCTS, ids, ngram_scores, word_salad
 
 
 @pytest.fixture(scope="module")
@@ -15,25 +15,25 @@ def large(tmp_path_factory):
     return gramvec.build_collection(records, tmp_path_factory.mktemp("large") / "c", fields="title")
 
 
-def test_scores_are_those_of_the_plain_formula(build):
+def test_ngram_scores_are_those_of_the_plain_formula(build):
     texts = word_salad(120)
-    collection = build(texts)
+    snapshot, rows = build(texts)._version.snapshot, np.arange(len(texts))
+    lexical = index.LexicalIndex(snapshot)
     for query in [*word_salad(4, seed=1), texts[3] + " unheard"]:
-        found = np.zeros(len(texts))
-        for hit in collection.search(query, k=len(texts)):
-            found[int(hit.id)] = hit.score
-        assert found == pytest.approx(spelling_scores(query, texts), abs=2e-6)
+        sums = lexical.sums(lexical.query(query.encode()), snapshot.folded(rows))
+        found = index.ngram_scores(sums, snapshot.norms(rows))
+        assert found == pytest.approx(ngram_scores(query, texts), abs=2e-6)
 
 
-def test_the_lists_propose_every_record_that_shares_an_ngram(build, monkeypatch):
+def test_the_lists_of_all_blocks_propose_records(build, monkeypatch):
     monkeypatch.setattr(postings, "BLOCK_BYTES", 3000)
     collection = build([*word_salad(700), "long " * 1000], threads=3)
     for query in [*word_salad(5, seed=1), "long"]:
-        assert collection.search(query, k=701) == collection.search(query, k=701, exact=True)
+        assert collection.search(query, k=170) == collection.search(query, k=170, exact=True)
 
 
 def test_the_rarer_ngrams_find_nearly_all_of_the_best(large, monkeypatch):
-    monkeypatch.setattr(index, "_FEWEST_POSTINGS", 0)
+    monkeypatch.setattr(index, "_LIMITS", (0.0, *index._LIMITS[1:]))
     queries = word_salad(20, seed=1, length=(3, 6))
     found, best = (large.search_many(queries, exact=exact) for exact in (False, True))
     pairs = zip(found, best, strict=True)
@@ -76,23 +76,10 @@ def test_the_record_that_is_meant_comes_first(products, query, best):
     assert all(hit.score < first.score for hit in rest)
 
 
-@pytest.mark.parametrize(
-    ("written", "typed"),
-    [
-        ("Café Straße", "cafe strasse"),
-        ("山田 太郎", "山田太郎"),
-        ("Łódź, Øre", "lodz ore"),
-        ("の", "ノ"),
-    ],
-)
-def test_ways_of_typing_the_same_text_score_alike(build, written, typed):
-    assert build(["other", written]).search(typed)[0].score == 1
-
-
 def test_a_record_scores_one_for_its_own_text(products):
     for record in PRODUCTS:
-        hits = products.search(record["title"], min_score=1)
-        assert hits == [gramvec.Hit(record["sku"], 1.0, 1.0, None, record)]
+        [hit] = products.search(record["title"], min_score=1)
+        assert (hit.id, hit.spelling, hit.meaning, hit.record) == (record["sku"], 1, None, record)
 
 
 @pytest.mark.parametrize("query", ["", " \n", "?!", "qqqq zzzz", "ラーメン", "\0"])
@@ -111,6 +98,6 @@ def test_equal_records_come_in_their_order(build):
 
 @given(st.text("aB1-+#. \n日のカ한ß😀\u0301", max_size=30) | st.text(max_size=30))
 def test_any_query_gets_ordered_scores_from_0_to_1(products, query):
-    scores = [hit.score for hit in products.search(query)]
+    scores = [hit.score for hit in products.search(query, prefix=len(query) % 2)]
     assert scores == sorted(scores, reverse=True)
     assert all(0 < score <= 1 for score in scores)

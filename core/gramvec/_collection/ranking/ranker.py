@@ -1,0 +1,201 @@
+"""Scoring records for one query by its n-grams, its words and its meaning, and ordering them."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import numpy as np
+
+from gramvec._base.arrays import Bytes, Doubles, Longs
+from gramvec._base.results import Hit
+from gramvec._collection.lexical.index import LexicalIndex, ngram_scores
+from gramvec._collection.lexical.scoring import SHARE
+from gramvec._collection.ranking import prefixes
+from gramvec._collection.ranking.aligner import Aligner, Alignment, Inspection
+from gramvec._collection.ranking.alignment import find_same_letters
+from gramvec._collection.ranking.terms import (
+    COMPLETION_CREDIT,
+    Suggest,
+    cut_terms,
+    plain_variants,
+    rare_variants,
+)
+from gramvec._collection.ranking.written import Fields, is_same_text
+from gramvec._collection.records.filters import Selection
+from gramvec._collection.records.values import Row
+from gramvec._collection.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from gramvec._collection.dense.index import DenseIndex, DenseQuery
+
+_Score = TypeVar("_Score", float, Doubles)
+
+# Between these numbers of terms a query goes from keywords, all of which a user wants to see, to
+# a description. The weights below were chosen on the sets of benchmarks/search_quality.py.
+_KEYWORDS, _DESCRIPTION = 3, 7
+# The weight of words against n-grams: for one term, less for each further one, and at least.
+_FIRST_WORD_WEIGHT, _WORD_WEIGHT_STEP, _LEAST_WORD_WEIGHT = 0.75, 0.1, 0.15
+# The part of a query that is shared evenly among keywords. The rest goes by their squared IDF.
+_EVEN_SHARE = 0.3
+# What the words' order counts for, and their filling a whole field.
+_ORDER_WEIGHT = _FILL_WEIGHT = 0.1
+# Keywords get this much of the collection's weight of meaning.
+_MEANING_OF_KEYWORDS = 0.4
+# A record without a word of the query is a hit if it has this share of its n-grams, or this cosine.
+_LEAST_SHARE, _LEAST_COSINE = 0.4, 0.2
+# Only the same text scores 1.
+_BEST_OTHER_SPELLING, _BEST_OTHER_MEANING = 0.99, 0.999
+# The most records to read beyond the hits, and the number of those that get fresh norms.
+_MOST_WAITING, _SPARE_NORMS = 100, 20
+# Rounding errors stay below this, so that equal records tie.
+_DECIMALS = 6
+
+
+class Scores(NamedTuple):
+    """What some records score before they are read. Reading one can only lower its `bound`."""
+
+    bounds: Doubles  # 0 for a record that is no hit
+    spellings: Doubles
+    meanings: Doubles
+    same_letters: Bytes
+    alignment: Alignment
+
+
+class Ranker:
+    """Ranks the records of a snapshot for one query.
+
+    Attributes:
+        meaning: The weight of meaning, which is 0 until `add_meaning`.
+    """
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        lexical: LexicalIndex,
+        text: str,
+        suggest: Suggest | None,
+        prefix: bool = False,
+    ) -> None:
+        self._snapshot, self._lexical, self._text = snapshot, lexical, text
+        self._folded = folded = lexical.folding.fold(text)
+        self._terms = terms = cut_terms(text, folded, lexical.folding)
+        frequencies = lexical.word_frequencies([term.word for term in terms])
+        self._is_typing = prefix and bool(terms) and not text[terms[-1].end :]
+        self._variants = list(plain_variants(terms, self._is_typing))
+        if suggest is not None:
+            self._variants += rare_variants(terms, frequencies.tolist(), suggest, lexical)
+        self._unknown = frequencies == 0
+        others = [(each.word, each.credit) for each in self._variants if not each.is_prefix]
+        if self._is_typing:
+            others.append(("\n".join(prefixes.next_steps(terms[-1].word)), COMPLETION_CREDIT))
+        self._ngrams = lexical.query(folded, others)
+
+        self._keywords = min(max((_DESCRIPTION - len(terms)) / (_DESCRIPTION - _KEYWORDS), 0), 1)
+        squares = (np.log((snapshot.manifest.size + 1) / (frequencies + 1)) + 1) ** 2
+        even = _EVEN_SHARE * self._keywords
+        self._shares = (1 - even) * squares / squares.sum() + even / max(len(terms), 1)
+        self.aligner = Aligner(text, folded, terms, self._variants, self._shares)
+        self._dense: tuple[DenseIndex, DenseQuery] | None = None
+        self.meaning = 0.0
+
+    def likeliest_text(self) -> str:
+        """The query with each word that no record has replaced by its likeliest correction."""
+        mended = [each for each in self._variants[::-1] if self._unknown[each.term]]
+        return self.aligner.respelt({each.term: each.correction for each in mended})
+
+    def add_meaning(self, index: "DenseIndex", query: "DenseQuery", weight: float | None) -> None:
+        """Score by meaning too, with `weight` or else with the query's part of the usual one."""
+        self._dense = index, query
+        if weight is None and (weight := index.info.weight) is None:
+            part = 1 - (1 - _MEANING_OF_KEYWORDS) * self._keywords
+            weight = round(index.info.chosen_weight * part * query.understood, 2)
+        self.meaning = float(weight) if query.understood else 0.0
+
+    def candidates(self, count: int, wanted: int, selection: Selection | None) -> Longs:
+        """Propose `count` rows by their n-grams, and `wanted` each by words and by meaning."""
+        spellings = [term.word for term in self._terms] + [each.word for each in self._variants]
+        found = [self._lexical.candidates(self._ngrams, spellings, count, selection)]
+        if self._terms and self._keywords > 0.5 and len(found[0]) == count:
+            shares = self._shares.tolist()
+            words = [(term.word, share) for term, share in zip(self._terms, shares, strict=True)]
+            words += [(each.word, each.credit * shares[each.term]) for each in self._variants]
+            found.append(self._lexical.holders(words, wanted, selection))
+        if self._dense is not None and self.meaning:
+            found.append(self._dense[0].candidates(self._dense[1], wanted, selection))
+        return np.sort(found[0]) if len(found) == 1 else np.unique(np.concatenate(found))
+
+    def score(self, rows: Longs, wanted: int = 0) -> Scores:
+        """Score rows. The `wanted` best get just what they would in a collection built afresh."""
+        snapshot, texts = self._snapshot, self._snapshot.folded(rows)
+        heaviest = max(snapshot.manifest.weights)
+        field_weights = np.array([(each / heaviest) ** 0.5 for each in snapshot.manifest.weights])
+        alignment = self.aligner.align(texts, field_weights)
+        covered, placed, ordered, filled = alignment.measures
+        arranged = 1 - _ORDER_WEIGHT * (1 - ordered) - _FILL_WEIGHT * (1 - filled)
+        weight = max(
+            _FIRST_WORD_WEIGHT - _WORD_WEIGHT_STEP * (len(self._terms) - 1), _LEAST_WORD_WEIGHT
+        )
+        words = weight * covered * covered * placed * arranged
+        sums, norms = self._lexical.sums(self._ngrams, texts), snapshot.norms(rows)
+        meanings = np.zeros(len(rows))
+        is_hit = (covered > 0) | (sums[SHARE] >= _LEAST_SHARE)
+        if self._dense is not None:
+            meanings = np.minimum(
+                self._dense[0].cosines(self._dense[1], rows), _BEST_OTHER_MEANING, dtype=float
+            )
+            is_hit |= (meanings >= _LEAST_COSINE) & (self.meaning > 0)
+
+        def blend() -> tuple[Doubles, Doubles]:
+            spellings = _BEST_OTHER_SPELLING * (words + (1 - weight) * ngram_scores(sums, norms))
+            return self._blend(spellings, meanings) * is_hit, spellings
+
+        bounds, spellings = blend()
+        if wanted and len(snapshot.segments) > 1:
+            best = np.argsort(-bounds)[: wanted + _SPARE_NORMS]
+            norms[best] = snapshot.norms(rows[best], exact=True)
+            bounds, spellings = blend()
+        same_letters = find_same_letters(np.frombuffer(self._folded, np.uint8), texts)
+        bounds = np.maximum(bounds, same_letters * is_hit).round(_DECIMALS)
+        return Scores(bounds, spellings, meanings, same_letters, alignment)
+
+    def in_order(
+        self, rows: Longs, scores: Scores, min_score: float, is_wanted: Callable[[Row], bool]
+    ) -> Iterator[tuple[Hit, Inspection]]:
+        """Yield hits best first, reading no more records than that takes. Ties go by row."""
+        waiting: list[tuple[float, int, Hit, Inspection]] = []
+        order = np.argsort(-scores.bounds, kind="stable")
+        bounds = [*scores.bounds[order].tolist(), 0.0]
+        for turn, place in enumerate(order.tolist()):
+            if not bounds[turn] or bounds[turn] < min_score:
+                break
+            if is_wanted(record := self._snapshot.read(row := int(rows[place]))):
+                hit, inspection = self._inspect(row, record, scores, place)
+                if hit.score >= min_score:
+                    heapq.heappush(waiting, (-hit.score, row, hit, inspection))
+            while waiting and (
+                -waiting[0][0] > bounds[turn + 1]
+                or (-waiting[0][0] == bounds[turn + 1] and waiting[0][1] == row)
+                or len(waiting) > _MOST_WAITING
+            ):
+                yield heapq.heappop(waiting)[2:]
+        yield from (each[2:] for each in sorted(waiting))
+
+    def _inspect(self, row: int, record: Row, scores: Scores, place: int) -> tuple[Hit, Inspection]:
+        fields = Fields(record, self._snapshot.manifest.fields, self._lexical.folding)
+        inspection = self.aligner.inspect(scores.alignment, place, fields)
+        spelling = scores.spellings.item(place) * inspection.likeness
+        meaning = scores.meanings.item(place)
+        if scores.same_letters[place] and is_same_text(self._text, "\n".join(fields.texts)):
+            spelling = meaning = 1.0
+        hit = Hit(
+            self._snapshot.id_of(row, record),
+            round(self._blend(spelling, meaning), _DECIMALS),
+            round(spelling, _DECIMALS),
+            None if self._dense is None else round(meaning, _DECIMALS),
+            record,
+            inspection.matches,
+        )
+        return hit, inspection
+
+    def _blend(self, spelling: _Score, meaning: _Score) -> _Score:
+        return (1 - self.meaning) * spelling + self.meaning * meaning

@@ -1,0 +1,129 @@
+"""A query's words, and the other spellings that may stand for each in a record."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, pairwise
+from typing import NamedTuple
+
+from gramvec._collection.lexical.folding import Folding
+from gramvec._collection.lexical.index import LexicalIndex
+from gramvec._collection.ranking import forms, prefixes, written
+from gramvec._collection.ranking.boundaries import word_spans
+from gramvec._text.words.boundaries import word_breaks
+
+# From a typed word to those that may be meant, each with its probability.
+Suggest = Callable[[str], list[tuple[str, float]]]
+
+# A longer query is ranked by its n-grams, so its later words would add time and little else.
+_MOST_TERMS, _LONGEST_RUN = 64, 256
+_MOST_MENDED = 8
+# A word in so few records may be a typo there too. It is mended only in a short query, and
+# only to a word that is this many times commoner.
+_RARE, _SHORT_QUERY, _COMMONER = 2, 4, 5
+# What a spelling counts for, where the word as typed counts 1. All are set by judgement.
+JOINED_CREDIT, COMPLETION_CREDIT, _TYPO_CREDIT = 0.95, 0.9, 0.8
+_LEAST_PROBABILITY = 0.2
+_USUAL_ENDING = 3  # letters
+_OTHER_POINT = str.maketrans(".,", ",.")
+_is_decimal = re.compile(r"\d+[.,]\d+").match
+
+
+class Term(NamedTuple):
+    """A word of a query: `typed` is `text[start:end]`, and `word` is `folded[first:last]`."""
+
+    typed: str
+    start: int
+    end: int
+    word: str
+    first: int
+    last: int
+    is_unspaced: bool
+    signs: str
+    any_language: bool  # whether to ask all stemmers for its forms
+
+
+class Variant(NamedTuple):
+    """Another folded spelling of a term. It has a `correction` if it mends a typo."""
+
+    term: int
+    word: str
+    credit: float
+    correction: str | None = None
+    is_prefix: bool = False
+
+
+def cut_terms(text: str, folded: bytes, folding: Folding) -> list[Term]:
+    """Cut a query into words. ICU cuts the runs of scripts without spaces."""
+    origins, runs, terms = folding.origins(text), word_spans(folded, _MOST_TERMS), []
+    # Asking every stemmer takes time, and changes little where n-grams weigh most.
+    any_language, has_signs = (
+        len(runs) <= _SHORT_QUERY or not text.isascii(),
+        written.has_sign(text),
+    )
+    for run_first, run_last, is_run in runs:
+        cuts = [run_first, run_last]
+        if is_run:
+            start, end = origins.span(run_first, run_last)
+            breaks = word_breaks(text[start : min(end, start + _LONGEST_RUN)])
+            places = (origins.folded_place(start + at) for at in breaks)
+            cuts = sorted({run_first, *(min(at, run_last) for at in places if at > run_first)})
+        for first, last in pairwise(cuts):
+            start, end = origins.span(first, last)
+            word, signs = (
+                folded[first:last].decode(errors="replace"),
+                written.signs(text, start, end) if has_signs else "",
+            )
+            terms.append(
+                Term(text[start:end], start, end, word, first, last, is_run, signs, any_language)
+            )
+    return terms[:_MOST_TERMS]
+
+
+def plain_variants(terms: list[Term], is_typing: bool) -> Iterator[Variant]:
+    """Yield each decimal with the other decimal point, and the last word as a prefix."""
+    for number, term in enumerate(terms):
+        if _is_decimal(term.word):
+            yield Variant(number, term.word.translate(_OTHER_POINT), JOINED_CREDIT)
+    if is_typing:
+        word = terms[-1].word
+        # Patterns are found by their first byte, which a half-typed syllable may yet change.
+        steps = prefixes.next_steps(word) if terms[-1].is_unspaced and len(word) == 1 else []
+        for each in {step.encode()[0]: step for step in [*steps, word]}.values():
+            yield Variant(len(terms) - 1, each, COMPLETION_CREDIT, is_prefix=True)
+
+
+def rare_variants(
+    terms: list[Term], frequencies: Sequence[int], suggest: Suggest, index: LexicalIndex
+) -> Iterator[Variant]:
+    """For each word that few records have or none, yield the stems and mendings that more do."""
+    rare = _RARE if len(terms) <= _SHORT_QUERY else 0
+    doubtful = [number for number, frequency in enumerate(frequencies) if frequency <= rare]
+    for number in doubtful[:_MOST_MENDED]:
+        term, word, frequency = terms[number], terms[number].word, frequencies[number]
+        if len(word) > forms.LONGEST_WORD:
+            continue
+        found = list(_mendings(number, term, suggest(term.typed), index.folding))
+        # With a mending at hand, a stem that is far off or from another language is likely chance.
+        stems = () if frequency else forms.stems(word, term.any_language and not found)
+        shortest = len(word) - _USUAL_ENDING if found else 1
+        for stem in dict.fromkeys(stem for stem in stems if len(stem) >= shortest):
+            found.append(Variant(number, stem, forms.form_credit(word, stem, term.any_language)))
+        found = [
+            each for each in found if each.credit and each.word[:1].isalnum() and each.word != word
+        ]
+        counts = index.word_frequencies([each.word for each in found]).tolist() if found else []
+        found = list(compress(found, [count > _COMMONER * frequency for count in counts]))
+        # A word of which the records have another form is no typo.
+        yield from [each for each in found if each.credit >= forms.BY_FIRST_STEMMER] or found
+
+
+def _mendings(
+    number: int, term: Term, suggestions: list[tuple[str, float]], folding: Folding
+) -> Iterator[Variant]:
+    for meant, probability in suggestions:
+        if probability >= _LEAST_PROBABILITY:
+            word = folding.fold(meant).decode()
+            credit = _TYPO_CREDIT * (probability / suggestions[0][1]) ** 0.25
+            as_form = forms.form_credit(term.word, word, False)
+            is_typo = as_form < forms.BY_FIRST_STEMMER
+            yield Variant(number, word, max(credit, as_form), meant if is_typo else None)
