@@ -30,7 +30,7 @@ from gramvec_app.cli import (
     teach,
     train,
 )
-from gramvec_app.cli._flags import flags_by_argument, with_flags
+from gramvec_app.cli.flags import with_flags
 from gramvec_trainer import TrainingInterrupted
 
 USER_ERROR = 2
@@ -129,7 +129,7 @@ def _run(arguments: Sequence[str]) -> None:
 
 def _tell(message: str) -> None:
     commands = typer.main.get_group(app).commands.values()
-    console.print_note(with_flags(message, flags_by_argument(commands)))
+    console.print_note(with_flags(message, commands))
 
 
 def _explain(error: Exception) -> str:

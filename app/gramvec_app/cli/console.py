@@ -123,7 +123,7 @@ def print_note(message: str) -> None:
 @contextlib.contextmanager
 def show_progress() -> Iterator[gramvec.Progress]:
     """A bar on a terminal and occasional plain lines elsewhere, both on standard error."""
-    from gramvec_app.cli._meters import Bar, PlainLines
+    from gramvec_app.cli.meters import Bar, PlainLines
 
     if sys.stderr.isatty():
         with contextlib.closing(Bar()) as bar:

@@ -12,7 +12,7 @@ import gramvec
 import gramvec_trainer
 from gramvec import ProgressEvent
 from gramvec_app.cli import COMMANDS
-from gramvec_app.cli._meters import PlainLines
+from gramvec_app.cli.meters import PlainLines
 from tests.app.in_process import run
 from tests.helpers import gramvec_command, run_gramvec, write_random_model
 

@@ -8,8 +8,8 @@ import orjson
 import pytest
 
 from gramvec_app.cli import demo
-from gramvec_app.cli._python_functions import gather_functions
-from gramvec_app.cli._python_prose import gather_paragraphs, read_modules
+from gramvec_app.cli.demo.functions import gather_functions
+from gramvec_app.cli.demo.prose import gather_paragraphs, read_modules
 from tests.app.in_process import run
 from tests.helpers import gramvec_command
 

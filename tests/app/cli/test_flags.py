@@ -3,15 +3,22 @@ from pathlib import Path
 
 import gramvec
 import gramvec_trainer
-from tests.helpers import run_gramvec
+from tests.app.in_process import run
 
 
-def test_the_command_line_names_its_flags_where_python_names_arguments(tmp_path):
+def test_the_command_line_names_its_flags_where_python_names_arguments(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "rare.txt").write_text("each word occurs once")
-    rare = run_gramvec("train", tmp_path / "rare.txt", "-o", tmp_path / "m", "--min-count", 2)
+    rare = run("train", tmp_path / "rare.txt", "-o", tmp_path / "m", "--min-count", 2)
     assert re.search("reaches --min-count 2: .* lower --min-count or", rare.stderr)
-    missing = run_gramvec("train", "wiki_en", "-o", tmp_path / "m", cwd=tmp_path)
-    assert (missing.returncode, "No such file" in missing.stderr) == (2, True)
+    missing = run("train", "wiki_en", "-o", tmp_path / "m")
+    assert (missing.status, "No such file" in missing.stderr) == (2, True)
+
+
+def test_a_users_own_text_is_not_taken_for_an_argument(tmp_path):
+    (tmp_path / "a.csv").write_text("title\nlamp\n")
+    refused = run("index", tmp_path / "a.csv", "--field", "`force`", "-o", tmp_path / "c").error()
+    assert "'`force`'" in refused
 
 
 def test_no_library_message_names_a_flag():

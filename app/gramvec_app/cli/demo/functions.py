@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from gramvec_app.cli._python_prose import Module
+from gramvec_app.cli.demo.prose import Module
 
 # Far faster than parsing, and right nearly always. A method's class is the last one above it.
 _DEFINITION = re.compile(

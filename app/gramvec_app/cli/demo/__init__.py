@@ -12,8 +12,8 @@ import gramvec
 import gramvec_trainer
 from gramvec_app.api.settings import Settings
 from gramvec_app.cli import console
-from gramvec_app.cli._python_functions import gather_functions
-from gramvec_app.cli._python_prose import gather_paragraphs, read_modules, source_folders
+from gramvec_app.cli.demo.functions import gather_functions
+from gramvec_app.cli.demo.prose import gather_paragraphs, read_modules, source_folders
 from gramvec_app.cli.query import describe
 from gramvec_app.cli.serve import serve
 
