@@ -1,6 +1,7 @@
 """A few records to search."""
 
 import dataclasses
+import json
 
 RECORDS = [
     {"sku": "V-1", "title": "Student violin with bow", "aisle": "music", "year": 2020},
@@ -13,4 +14,9 @@ RECORDS = [
 
 
 def as_json(hits):
-    return [dataclasses.asdict(hit) for hit in hits]
+    return json.loads(json.dumps([dataclasses.asdict(hit) for hit in hits]))
+
+
+def reply_of(hits):
+    """What the service answers for one query."""
+    return {"hits": as_json(hits), "corrected": hits.corrected, "meaning": hits.meaning}

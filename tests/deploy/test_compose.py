@@ -20,8 +20,9 @@ def compose_command():
 def services(tmp_path_factory):
     corpus = str(tmp_path_factory.mktemp("my corpus"))
     variables = {**os.environ, "CORPUS": corpus, "TRAIN_FLAGS": "--tokenizer sudachi --dim 50"}
+    variables["GRAMVEC_WRITE_KEY"] = "secret"
     found = {}
-    for file in ("compose.yaml", "compose.dask.yaml"):
+    for file in ("compose.yaml", "compose.dask.yaml", "compose.collection.yaml"):
         text = output_of(
             *compose_command(), "-f", CHECKOUT / "deploy" / file, "config", env=variables
         )
@@ -37,13 +38,21 @@ def test_the_commands_are_ones_that_gramvec_takes(services):
     assert parse_gramvec(services["serve"]["command"])
 
 
+def test_only_the_writer_may_change_the_collection(services):
+    writer, reader = (parse_gramvec(services[name]["command"]) for name in ("writer", "reader"))
+    assert (writer["writable"], reader["writable"]) == (True, False)
+    assert writer["folders"] == reader["folders"]
+    assert services["writer"]["environment"]["GRAMVEC_API_KEY"] == "secret"
+
+
 def test_serving_waits_for_training(services):
     assert services["serve"]["depends_on"]["train"]["condition"] == "service_completed_successfully"
 
 
 def test_only_the_service_is_published_and_only_on_loopback(services):
-    assert [name for name, service in services.items() if "ports" in service] == ["serve"]
-    assert all("127.0.0.1" in str(port) for port in services["serve"]["ports"])
+    published = {name: service["ports"] for name, service in services.items() if "ports" in service}
+    assert set(published) == {"serve", "writer", "reader"}
+    assert all("127.0.0.1" in str(port) for ports in published.values() for port in ports)
     assert list(services["dask-scheduler"]["networks"]) == ["dask"]
 
 

@@ -118,3 +118,27 @@ def test_a_dask_worker_may_use_all_of_its_pods_memory(pods):
     worker = main_container(pods["gramvec-dask-worker"])
     limit = worker["args"][worker["args"].index("--memory-limit") + 1]
     assert parse_bytes(limit) == parse_bytes(worker["resources"]["limits"]["memory"])
+
+
+def test_a_collection_has_one_writer_with_a_key_and_its_readers_on_the_same_node():
+    built = output_of(
+        find_program("kubectl"), "kustomize", CHECKOUT / "deploy/kubernetes-collection"
+    )
+    found = {(each["kind"], each["metadata"]["name"]): each for each in yaml.safe_load_all(built)}
+    for resource in found.values():
+        validate(resource, KUBERNETES_VERSION, strict=True)
+    pods = {
+        name: each["spec"]["template"]
+        for (kind, name), each in found.items()
+        if kind == "Deployment"
+    }
+    assert found["Deployment", "gramvec-writer"]["spec"]["replicas"] == 1
+    for name, pod in pods.items():
+        container, is_writer = main_container(pod), name == "gramvec-writer"
+        options = parse_gramvec(container["args"])
+        assert (list(options["folders"]), options["writable"]) == (["/models/records"], is_writer)
+        assert container["volumeMounts"][0].get("readOnly", False) != is_writer
+        assert container["env"][-1]["valueFrom"]["secretKeyRef"].get("optional", False) != is_writer
+        assert selected(pods, found["Service", name]["spec"]["selector"]) == {name}
+        [[term]] = pod["spec"]["affinity"]["podAffinity"].values()
+        assert selected(pods, term["labelSelector"]["matchLabels"]) == {"gramvec", "gramvec-writer"}

@@ -20,7 +20,7 @@ def create_app(settings: Settings, folders: Folders) -> ASGIApp:
         return CORSMiddleware(
             app,
             allow_origins=[origin.rstrip("/") for origin in origins],
-            allow_methods=["GET", "POST"],
+            allow_methods=["GET", "POST", "DELETE"],
             allow_headers=["*"],
             expose_headers=[FINGERPRINT_HEADER, REQUEST_ID_HEADER, "Retry-After"],
         )

@@ -57,4 +57,5 @@ def _announce(settings: Settings, host: str, port: int) -> None:
         workers=settings.workers,
         threads=settings.threads,
         key_required=bool(settings.api_key),
+        writable=settings.writable,
     )

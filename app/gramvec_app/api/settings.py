@@ -31,13 +31,14 @@ class Limits:
     max_body_bytes: int = _count(32 << 20, "The size of a request's body.")
     max_json_depth: int = _count(16, "How deeply JSON may be nested.")
     max_json_values: int = _count(2_000_000, "Numbers, strings and other values in a body.")
-    max_batch: int = _count(4096, "Words, texts or queries in a list.")
+    max_batch: int = _count(4096, "Words, texts, queries or records in a list.")
     max_word_length: int = _count(1000, "Characters in a word.")
     max_text_length: int = _count(1_000_000, "Characters in a text.")
     max_query_length: int = _count(10_000, "Characters in a query to search for or to correct.")
-    max_k: int = _count(1000, "Results for one query.")
+    max_k: int = _count(1000, "Results for one query, and its `offset`.")
     max_results: int = _count(1_000_000, "Queries times k in a request.")
     max_filter_words: int = _count(100_000, "Words in `among` or `exclude`, or values in `filter`.")
+    max_record_bytes: int = _count(1 << 20, "The size of a record that is written, as JSON.")
     max_reply_bytes: int = _count(128 << 20, "The size of a reply.")
     max_seconds: int = _count(
         60, "Time for each of: headers, a body, the work, reading the reply, shutting down."
@@ -58,18 +59,26 @@ class Settings:
     port: int = _setting(8000, "0 takes a free port, which the log names.", metavar="N")
     workers: int = _count(1, "Processes. They share one copy of each model and collection.")
     api_key: str | None = _setting(None, "Require this bearer token.", secret=True, metavar="KEY")
+    writable: bool = _setting(False, "Let clients add and delete records. Needs an API key.")
     cors_origins: str | None = _setting(
         None, "Origins whose pages may call, with commas, or `*`.", metavar="ORIGINS"
     )
     reload_seconds: float = _setting(
         1.0,
-        "How often to look for replaced folders; 0: never.",
+        "How often to look for changed folders; 0: never.",
         min=0,
         max=86400,
         metavar="SECONDS",
     )
     access_log: bool = _setting(True, "Log each request.")
     limits: Limits = field(default_factory=Limits)
+
+    def __post_init__(self) -> None:
+        if self.writable and not self.api_key:
+            raise gramvec.InputError(
+                "--writable needs an API key, or anyone who can reach the server could delete its "
+                "records; set GRAMVEC_API_KEY, for example from `openssl rand -hex 32`"
+            )
 
     @property
     def threads(self) -> int:

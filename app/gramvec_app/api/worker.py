@@ -82,7 +82,7 @@ def _load(settings: Settings) -> tuple[ASGIApp, Callable[[], None]]:
 
     gc.freeze()
     gc.enable()
-    folders = Folders(settings.folders)
+    folders = Folders(settings.folders, settings.writable)
     app = create_app(settings, folders)
     gc.collect()
     gc.freeze()

@@ -8,10 +8,17 @@ from tests.helpers import syllable_words, write_random_model
 
 
 @pytest.fixture(scope="session")
-def server(model_path, catalogue):
+def foreign_metrics(tmp_path_factory):
+    """Another program's folder of metrics, which servers inherit and must not use."""
+    return tmp_path_factory.mktemp("metrics")
+
+
+@pytest.fixture(scope="session")
+def server(model_path, catalogue, foreign_metrics):
     """A model and a collection with default settings, for a user without a home folder."""
     cache = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
     variables = {"HOME": os.devnull, "XDG_CACHE_HOME": cache}
+    variables["PROMETHEUS_MULTIPROC_DIR"] = str(foreign_metrics)
     with serving(model_path, catalogue.path, env=variables) as running:
         yield running
 
@@ -40,4 +47,12 @@ def guarded(model_path, tmp_path_factory):
     flags = "--max-k 20 --max-batch 8 --max-json-depth 4 --max-results 100 --max-filter-words 3"
     with serving(*flags.split(), "--max-queue", 1, env=variables, program=EXTENDED) as running:
         running.client.headers["Authorization"] = f"Bearer {KEY}"
+        yield running
+
+
+@pytest.fixture(scope="session")
+def hurried(model_path):
+    """A second for each step of a request, and room for batches that need much longer."""
+    flags = "--max-seconds 1 --max-batch 1000000 --max-body-bytes 200000000"
+    with serving(model_path, *flags.split(), program=EXTENDED) as running:
         yield running

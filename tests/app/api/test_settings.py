@@ -25,7 +25,7 @@ def test_the_docs_give_each_setting_with_its_default_and_help():
     page = (Path(__file__).parents[3] / "docs/operations.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(--\S+)` \| (\S+) \| (.+) \|$", page, re.MULTILINE)
     documented = {flag: (default.replace(",", ""), text) for flag, default, text in rows}
-    words = {"None": "none", "True": "on"}
+    words = {"None": "none", "True": "on", "False": "off"}
     declared = {}
     for field in (*dataclasses.fields(Settings), *dataclasses.fields(Limits)):
         if field.metadata:

@@ -7,6 +7,15 @@ from tests.programs import find_program
 expect.set_options(timeout=PATIENCE * 1000 / 4)
 # A first request may compile for longer than the page waits. A test's own clock replaces this.
 PATIENT_PAGE = f"AbortSignal.timeout = AbortSignal.timeout.bind(AbortSignal, {PATIENCE * 1000})"
+# Chromium would start processes for its own toolbar in each test, at 40% of the test's cost.
+UNUSED_FEATURES = [
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+]
 
 
 # Not for the whole session: Playwright keeps an event loop running, which other tests would meet.
@@ -14,9 +23,12 @@ PATIENT_PAGE = f"AbortSignal.timeout = AbortSignal.timeout.bind(AbortSignal, {PA
 def browser():
     path = find_program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=path, args=["--disable-gpu", "--disable-quic"]
-        )
+        flags = [
+            "--disable-gpu",
+            "--disable-quic",
+            f"--disable-features={','.join(UNUSED_FEATURES)}",
+        ]
+        yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
 @pytest.fixture

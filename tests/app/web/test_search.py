@@ -184,3 +184,12 @@ def test_a_server_with_a_key_and_one_collection_which_is_swapped(visit, tmp_path
         expect(page.locator(".hit h2")).to_have_text(["Old violin"])
         assert texts(page, "#facts") == [f"products · 1 record · spelling · {fingerprint}"]
         assert texts(page, "#filter-field option") == ["sku", "title", "about", "shop"]
+
+        # While writes keep coming, no reply is of the version that the page last heard of.
+        def answer_as_after_a_write(route):
+            reply = route.fetch()
+            route.fulfill(response=reply, headers=reply.headers | {"x-model-fingerprint": "0" * 16})
+
+        page.route("**/v1/search?*", answer_as_after_a_write)
+        page.locator("#q").fill("old")
+        expect(page.locator("#hits-summary")).to_contain_text("1 hit for “old”")

@@ -1,13 +1,14 @@
 """The explorer's view of a model, in a real browser, against a real server."""
 
 import itertools
+import json
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import gramvec
-from tests.app.serving import serving
+from tests.app.serving import PATIENCE, serving
 from tests.app.web import pages
 from tests.app.web.pages import PHONE, address, expect_word, run_command, texts, words_of
 from tests.app.web.words import AWKWARD, ENGLISH, JAPANESE
@@ -389,3 +390,32 @@ def test_the_keyboard_has_a_short_way_and_the_focus_follows(visit, server):
     page.get_by_role("link", name="Compare").press("Enter")
     expect(page.locator("#first")).to_be_focused()
     expect(focused).to_be_in_viewport(ratio=1)
+
+
+def test_swaggers_examples_run_as_offered_offline_and_with_several_models(browser, server):
+    page, outside = browser.new_page(), []
+    page.set_default_timeout(PATIENCE * 1000 / 4)
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    page.route(lambda url: not url.startswith(str(server.url)), refuse)
+    page.goto(f"{server.url}/docs")
+    page.wait_for_selector(".opblock")
+    answers = {}
+    # One of each kind: query parameters, a body and a path parameter.
+    for name in ("get_neighbors", "create_embeddings", "get_model"):
+        block = page.locator(f'.opblock[id$="-{name}"]')
+        block.locator(".opblock-summary-control").dispatch_event("click")
+        block.locator(".try-out__btn").dispatch_event("click")
+        path = block.locator(".opblock-summary-path").get_attribute("data-path")
+        with page.expect_response(lambda reply: "/docs" not in reply.url) as caught:
+            block.locator(".execute").dispatch_event("click")
+        reply = caught.value
+        assert reply.status == 200, (reply.url, reply.text())
+        answers[reply.request.method, path] = reply.text()
+        block.locator(".opblock-summary-control").dispatch_event("click")
+    assert json.loads(answers["GET", "/v1/neighbors"])["neighbors"]
+    assert outside == []
+    page.close()

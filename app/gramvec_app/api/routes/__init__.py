@@ -9,11 +9,13 @@ from gramvec_app.api.routes import (
     neighbors,
     operations,
     pages,
+    records,
     relations,
     search,
     texts,
     vectors,
 )
 
-_MODULES = (vectors, neighbors, relations, texts, search, corrections, catalog, operations, pages)
-ROUTERS = [module.router for module in _MODULES]
+# The first route whose path matches is taken, so `similar` precedes a record, and that its card.
+_MODULES = (vectors, neighbors, relations, texts, search, corrections, records, catalog)
+ROUTERS = [module.router for module in (*_MODULES, operations, pages)]

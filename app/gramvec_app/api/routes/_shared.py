@@ -2,13 +2,16 @@
 
 import base64
 from collections.abc import Iterable
+from typing import Annotated
+
+from fastapi import Depends, Path
 
 import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime import metrics
-from gramvec_app.api.runtime.served import ServedModel
+from gramvec_app.api.runtime.served import ServedCollection, ServedModel
 from gramvec_app.api.schemas import replies, requests
-from gramvec_app.api.transport.context import RequestContext
+from gramvec_app.api.transport.context import Context, RequestContext
 
 # Requests within these sizes take about a millisecond at most, and stay on the event loop.
 LIGHT_BATCH = 64
@@ -16,6 +19,22 @@ LIGHT_QUERIES = 4
 LIGHT_RESULTS = 100
 LIGHT_CHARACTERS = 100
 LIGHT_RECORDS = 50_000  # for a filter or a correction
+LIGHT_RECORD_BYTES = 1 << 20
+
+
+async def _latest(
+    name: Annotated[str, Path(title="Collection")], context: Context
+) -> ServedCollection:
+    await context.folders.catch_up(name)
+    return context.collection(name)
+
+
+# The collection that a route's path names.
+NamedCollection = Annotated[ServedCollection, Depends(_latest)]
+
+
+def no_such_record(id: str) -> ApiError:
+    return ApiError(404, "record_not_found", f"no record has the id {id!r:.80}", "id")
 
 
 def repairs_quickly(

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Path
 
 import gramvec
+from gramvec_app.api.routes._shared import NamedCollection
 from gramvec_app.api.runtime.served import ServedCollection, ServedModel
 from gramvec_app.api.schemas import replies
 from gramvec_app.api.schemas.collections import CollectionCard, CollectionList, HeldModel
@@ -20,7 +21,7 @@ async def list_models(context: Context) -> replies.ModelList:
     return {"object": "list", "data": [_model_card(served) for served in context.folders.models]}
 
 
-@router.get("/v1/models/{name:path}")
+@router.get("/v1/models/{name:text}")
 async def get_model(
     name: Annotated[str, Path(title="Model")], context: Context
 ) -> replies.ModelCard:
@@ -48,27 +49,28 @@ def _model_card(served: ServedModel) -> replies.ModelCard:
 @router.get("/v1/collections")
 async def list_collections(context: Context) -> CollectionList:
     """The collections being served."""
-    return {
-        "object": "list",
-        "data": [_collection_card(served) for served in context.folders.collections],
-    }
+    folders = context.folders
+    for name in folders.collections.current:
+        await folders.catch_up(name)
+    cards = [_collection_card(served, folders.writable) for served in folders.collections]
+    return {"object": "list", "data": cards}
 
 
-@router.get("/v1/collections/{name:path}")
-async def get_collection(
-    name: Annotated[str, Path(title="Collection")], context: Context
-) -> CollectionCard:
+@router.get("/v1/collections/{name:text}")
+async def get_collection(served: NamedCollection, context: Context) -> CollectionCard:
     """One collection: its size, its fields and its model."""
-    return _collection_card(context.collection(name))
+    return _collection_card(served, context.folders.writable)
 
 
-def _collection_card(served: ServedCollection) -> CollectionCard:
+def _collection_card(served: ServedCollection, writable: bool) -> CollectionCard:
     info, model = served.collection.info(), served.collection.model
     return {
         "id": served.name,
         "object": "collection",
         "created": info["created"],
         "fingerprint": served.fingerprint,
+        "origin": served.origin,
+        "writable": writable,
         "size": info["size"],
         "fields": info["fields"],
         "columns": info["columns"],

@@ -1,6 +1,9 @@
-"""The models and collections being served, and swapping in those that are replaced on disk."""
+"""The models and collections being served, and following their changes on disk."""
 
+import asyncio
 import gc
+import os
+import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime import metrics
-from gramvec_app.api.runtime.file_states import FolderState, state_of, was_overwritten
+from gramvec_app.api.runtime.file_states import FolderState, is_continued, state_of, was_overwritten
 from gramvec_app.api.runtime.logs import describe_crash, log
 from gramvec_app.api.runtime.served import Served, ServedCollection, ServedModel
 
@@ -28,7 +31,7 @@ class Versions(Generic[_Served]):
         self.kind, self._folders = kind, folders
         paths = {name: path for name, (its_kind, path) in folders.items() if its_kind is kind}
         self.current = {name: kind(name, path, state_of(path)) for name, path in paths.items()}
-        self._only_name = next(iter(paths)) if len(paths) == 1 else None
+        self.only_name = next(iter(paths)) if len(paths) == 1 else None
 
     def __iter__(self) -> Iterator[_Served]:
         return iter(self.current.values())
@@ -36,7 +39,7 @@ class Versions(Generic[_Served]):
     def choose(self, name: str | None) -> _Served:
         """Find the one that a request names, or refuse the request."""
         if not name or (name not in self.current and name.startswith(_OPENAI_PREFIX)):
-            name = self._only_name or name
+            name = self.only_name or name
         if (served := self.current.get(name or "")) is None:
             raise self._explain_absence(name)
         if served.overwritten:
@@ -63,8 +66,9 @@ class Versions(Generic[_Served]):
 class Folders:
     """All that a worker serves. A name keeps the kind that its folder had at the start."""
 
-    def __init__(self, paths: Mapping[str, Path]) -> None:
-        self._paths = paths
+    def __init__(self, paths: Mapping[str, Path], writable: bool = False) -> None:
+        self._paths, self.writable = paths, writable
+        self._locks = {name: threading.Lock() for name in paths}
         folders = {
             name: (ServedCollection if gramvec.is_collection(path) else ServedModel, path)
             for name, path in paths.items()
@@ -76,7 +80,12 @@ class Folders:
         self._retired: list[weakref.ref[Served]] = []
         for served in (*self.models, *self.collections):
             self._examined[served.name] = served.files
-            metrics.serving_workers.labels(served.name, served.fingerprint).inc()
+            metrics.serving_workers.labels(served.name, served.origin).inc()
+        for name in self.collections.current if writable else ():
+            if not os.access(paths[name], os.W_OK):
+                raise gramvec.InputError(
+                    f"--writable was given, but this user may not write to {paths[name]}"
+                )
 
     def check_ready(self) -> None:
         """Refuse the request unless every model and collection can answer."""
@@ -88,12 +97,28 @@ class Folders:
         """Swap in the folders that changed on disk, and free the versions no longer in use."""
         for versions in self._kinds:
             for name in versions.current:
-                path = self._paths[name]
-                if (files := state_of(path)) != self._examined[name]:
-                    self._replace(versions, name, files)
-                    # A folder that changed again while it was being read is examined once more.
-                    self._examined[name] = files if files == state_of(path) else {}
+                self._refresh(versions, name)
         self._free_retired()
+
+    async def catch_up(self, name: str | None) -> None:
+        """On a writable server, take in the writes to a collection that any worker has made."""
+        if self.writable:
+            served = self.collections.current.get(name or self.collections.only_name or "")
+            if served and served.is_behind():
+                await asyncio.to_thread(self._refresh, self.collections, served.name)
+
+    def _refresh(self, versions: Versions[Any], name: str) -> None:
+        path = self._paths[name]
+        with self._locks[name]:
+            if (files := state_of(path)) == self._examined[name]:
+                return
+            old = versions.current[name]
+            try:
+                self._swap(versions, old, files)
+            except Exception as error:
+                _report_refusal(old, files, error)
+            # A folder that changed again while it was being read is examined once more.
+            self._examined[name] = files if files == state_of(path) else {}
 
     def _free_retired(self) -> None:
         """Collect what is left of the replaced versions whose last request has ended.
@@ -112,19 +137,20 @@ class Folders:
                 gc.freeze()
         self._retired = in_use
 
-    def _replace(self, versions: Versions[_Served], name: str, files: FolderState) -> None:
-        old = versions.current[name]
-        try:
-            new = versions.kind(name, self._paths[name], files)
-            for feature in old.warm.copy():
-                new.warm_up(feature)
-        except Exception as error:
-            _report_refusal(old, files, error)
-            return
+    def _swap(self, versions: Versions[Any], old: Served, files: FolderState) -> None:
+        name, is_intact = old.name, is_continued(old.files, files) and not old.overwritten
+        if isinstance(old, ServedCollection) and is_intact:
+            written = old.after_writes(files)
+            if written.origin == old.origin:
+                versions.current[name] = written
+                return
+        new = versions.kind(name, self._paths[name], files)
+        for feature in old.warm.copy():
+            new.warm_up(feature)
         versions.current[name] = new
         self._retired.append(weakref.ref(old))
-        metrics.serving_workers.labels(name, new.fingerprint).inc()
-        metrics.serving_workers.labels(name, old.fingerprint).dec()
+        metrics.serving_workers.labels(name, new.origin).inc()
+        metrics.serving_workers.labels(name, old.origin).dec()
         metrics.reloads.labels(name, "swapped").inc()
         log("model_swapped", model=name, fingerprint=new.fingerprint, previous=old.fingerprint)
 

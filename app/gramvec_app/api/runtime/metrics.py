@@ -31,6 +31,12 @@ _searches = Counter(
     ["collection", "outcome"],
     registry=_registry,
 )
+records = Counter(
+    "gramvec_records_written",
+    "Records that requests added, replaced or deleted.",
+    ["collection", "change"],
+    registry=_registry,
+)
 reloads = Counter(
     "gramvec_model_reloads",
     "Changes on disk that a worker swapped in or refused.",
@@ -39,7 +45,7 @@ reloads = Counter(
 )
 serving_workers = Gauge(
     _MODEL_INFO,
-    "Workers that serve this version of the model or collection.",
+    "Workers that serve this model, or this build of the collection.",
     ["model", "fingerprint"],
     multiprocess_mode="livesum",
     registry=_registry,

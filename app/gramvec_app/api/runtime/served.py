@@ -1,5 +1,6 @@
 """One version of a model or a collection: every byte verified, and the event loop's code loaded."""
 
+import copy
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,6 +23,7 @@ class Served:
 
     noun: ClassVar[str]
     fingerprint: str
+    origin: str  # the fingerprint that it was made with, which writes do not change
     examples: list[str]  # a few queries to try
     correct: Callable[..., gramvec.Correction]
     overwritten = False
@@ -48,7 +50,8 @@ class ServedModel(Served):
 
     def _open(self, path: Path) -> None:
         self.model = model = gramvec.load(path)
-        self.fingerprint, self.correct = model.fingerprint, model.correct
+        self.fingerprint = self.origin = model.fingerprint
+        self.correct = model.correct
         # Kernels follow the offsets in these files unchecked. The tables of vectors, which are
         # nearly all of a model, only give nonsense if damaged, and are verified meanwhile.
         model.verify(tables=False)
@@ -92,24 +95,44 @@ class ServedCollection(Served):
     noun = "collection"
 
     def _open(self, path: Path) -> None:
-        self.collection = collection = gramvec.load_collection(path, verify=True)
-        self.fingerprint, self.correct = collection.fingerprint, collection.correct
+        self._take(gramvec.load_collection(path, verify=True))
+        self.collection.search(self._trial_query(), 1, filter={self.collection.fields[0]: "x"})
+
+    def is_behind(self) -> bool:
+        try:
+            return not self.collection.is_latest()
+        except gramvec.ModelError:  # The folder is gone, which the next refresh reports.
+            return False
+
+    def after_writes(self, files: FolderState) -> "ServedCollection":
+        """Make the version that is on disk now, mapping and verifying only its new files."""
+        newer = copy.copy(self)
+        newer.files, newer.warm = files, set()
+        newer._take(self.collection.latest(verify=True))
+        return newer
+
+    def _take(self, collection: gramvec.Collection) -> None:
+        self.collection, self.correct = collection, collection.correct
         info = collection.info()
+        self.fingerprint, self.origin = collection.fingerprint, info["origin"]
+        self.id_field: str | None = info["id"]
         self._largest_record: int = info["largest_record"]
         self._bytes: int = sum(file["bytes"] for file in info["files"].values())
         self.examples = self._pick_examples()
-        query, field = " ".join(self.examples), collection.fields[0]
-        collection.search(query, 1, meaning=None if collection.model is None else 0.5)
-        collection.search(query, 1, filter={field: ""})
+        collection.search(self._trial_query(), 1, meaning=None if collection.model is None else 0.5)
+
+    def _trial_query(self) -> str:
+        """Make a query with known words and a typo, so that it runs all of a search's code."""
+        return " ".join(self.examples[:2]) + "q"
 
     def most_bytes(self, k: int) -> int:
         """Bound the size of the records of `k` hits."""
-        return min(k * self._largest_record, self._bytes)
+        return max(min(k * self._largest_record, self._bytes), 1)
 
     def _pick_examples(self) -> list[str]:
         """Take the start of the first searched field from records all over the collection."""
         collection, size, count = self.collection, len(self.collection), _EXAMPLE_RECORDS
-        rows = (size * (2 * part + 1) // (2 * count) for part in range(count))
+        rows = (size * (2 * part + 1) // (2 * count) for part in range(count) if size)
         values = (collection.record(row).get(collection.fields[0]) for row in rows)
         starts = (value[:_EXAMPLE_LENGTH].split() for value in values if isinstance(value, str))
         return list(dict.fromkeys(" ".join(words) for words in starts if words))

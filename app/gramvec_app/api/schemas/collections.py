@@ -1,32 +1,48 @@
-"""The shapes of the requests to search and to correct, and of their replies."""
+"""The shapes of the requests to search, correct and write, and of their replies."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 import orjson
-from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, field_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, FiniteFloat, field_validator
+from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from gramvec_app.api.schemas.replies import Fingerprint, sent_as
 from gramvec_app.api.schemas.requests import FIRST_ERROR_ONLY, STRICT, Text, limit, limit_exceeded
 from gramvec_app.api.transport.context import current_context
 
-_Value = str | int | FiniteFloat | bool
-_FILTER = "A record must have, in each field that is named, one of the values given for it."
+_Value = str | int | FiniteFloat | bool | None
+_BOUNDS = ("gt", "gte", "lt", "lte")
+_Range = dict[Literal["gt", "gte", "lt", "lte"], str | int | FiniteFloat]
 
 QueryText = Annotated[str, *limit("max_query_length", str)]
 Share = Annotated[FiniteFloat, Field(ge=0, le=1)]
 
 
-def _listed_values(value: Any) -> Any:
-    """Make a list of one field's values. Pydantic would name a union's first type as the cause."""
+def _check_condition(value: Any) -> Any:
+    """Check one field's part of a filter. Pydantic would name a union's first type as the cause."""
     values = value if isinstance(value, list) else [value]
-    if not all(isinstance(each, str | int | float) for each in values):
-        raise ValueError("must be a string, a number, a boolean or a list of them")
-    return values
+    if isinstance(value, dict):
+        values = list(value.values())
+        if unknown := next((name for name in value if name not in _BOUNDS), None):
+            raise ValueError(f"has {unknown!r:.60}, but a range takes only {', '.join(_BOUNDS)}")
+    if any(isinstance(each, list | dict) or each != each for each in values):
+        raise ValueError("must be a string, a number, a boolean, null, a list of them or a range")
+    return value
 
 
-class SearchOptions(BaseModel):
-    collection: str | None = Field(None, description="May be left out when one is served.")
+_Condition = Annotated[
+    Any, BeforeValidator(_check_condition, json_schema_input_type=_Value | list[_Value] | _Range)
+]
+_Conditions = Annotated[
+    list[Text],
+    FIRST_ERROR_ONLY,
+    *limit("max_filter_words", list),
+    Field(description="`FIELD=VALUE`, or a bound such as `price>=10`. Values are alternatives."),
+]
+
+
+class HitOptions(BaseModel):
     k: Annotated[int, Field(ge=1), *limit("max_k", int)] = Field(10, description="How many hits.")
     min_score: Share = Field(0.0, description="Leave out hits that score lower.")
     meaning: Share | None = Field(
@@ -34,11 +50,23 @@ class SearchOptions(BaseModel):
     )
 
 
+class SimilarRequest(HitOptions):
+    filter: _Conditions = []
+
+
+class SearchOptions(HitOptions):
+    collection: str | None = Field(None, description="May be left out when one is served.")
+    offset: Annotated[int, Field(ge=0), *limit("max_k", int)] = Field(
+        0, description="How many of the best hits to pass over."
+    )
+    prefix: bool = Field(False, description="The last word may be unfinished, as in a search box.")
+    group_by: str | None = Field(None, description="Keep one hit for each value of this field.")
+
+
 class SearchRequest(SearchOptions):
     q: QueryText = Field(description="What to search for.", examples=["sony tv 40"])
-    filter: Annotated[list[Text], FIRST_ERROR_ONLY, *limit("max_filter_words", list)] | None = (
-        Field(None, description=f"`FIELD=VALUE`. {_FILTER}")
-    )
+    filter: _Conditions = []
+    hints: bool = Field(False, description="If nothing is found, look for near misses of `filter`.")
 
 
 class BatchSearchRequest(SearchOptions):
@@ -47,17 +75,9 @@ class BatchSearchRequest(SearchOptions):
     }
 
     queries: Annotated[list[QueryText], FIRST_ERROR_ONLY, *limit("max_batch", list)]
-    filter: (
-        dict[
-            str,
-            Annotated[
-                list[_Value],
-                FIRST_ERROR_ONLY,
-                BeforeValidator(_listed_values, json_schema_input_type=_Value | list[_Value]),
-            ],
-        ]
-        | None
-    ) = Field(None, description=_FILTER)
+    filter: dict[str, _Condition] | None = Field(
+        None, description="For each field, a value, a list of values to choose from, or a range."
+    )
 
     @field_validator("filter", mode="before")
     @classmethod
@@ -69,28 +89,68 @@ class BatchSearchRequest(SearchOptions):
         return fields
 
 
+def _check_record(record: dict[str, Any]) -> dict[str, Any]:
+    if (size := len(to_json(record))) > current_context.get().limits.max_record_bytes:
+        raise limit_exceeded(f"has {size:,} bytes", "max_record_bytes")
+    return record
+
+
+class UpsertRequest(BaseModel):
+    model_config = STRICT | {
+        "json_schema_extra": {"examples": [{"records": [{"sku": "KDL-40W", "title": "Sony TV"}]}]}
+    }
+
+    records: Annotated[
+        list[Annotated[dict[str, Any], AfterValidator(_check_record)]],
+        FIRST_ERROR_ONLY,
+        *limit("max_batch", list),
+    ] = Field(description="Whole records. Each replaces the one that has its id, if any.")
+
+
+class Written(TypedDict):
+    added: int
+    replaced: int
+    deleted: int
+    size: Annotated[int, Field(description="The number of records after the write.")]
+
+
+class Match(TypedDict):
+    """A word of a record that answers a word of the query. Spans count Unicode code points."""
+
+    field: Annotated[str, Field(examples=["title"])]
+    start: int
+    end: Annotated[int, Field(description="Just past the word.", examples=[4])]
+    word: Annotated[str, Field(description="As the record has it.", examples=["Sony"])]
+    query: Annotated[str, Field(description="As the query has it.", examples=["sony"])]
+
+
 class Hit(TypedDict):
     id: Annotated[str, Field(examples=["KDL-40W"])]
     score: Annotated[Share, Field(description="Comparable between queries.", examples=[0.71])]
     spelling: Annotated[Share, Field(description="The score by spelling alone.", examples=[0.74])]
     meaning: Annotated[Share | None, Field(description="By meaning alone; null without a model.")]
     record: Annotated[dict[str, Any], Field(examples=[{"sku": "KDL-40W", "title": "Sony 40 TV"}])]
+    matches: list[Match]
 
 
 class Hits(TypedDict):
     hits: Annotated[orjson.Fragment, sent_as(list[Hit]), Field(description="Best first.")]
+    corrected: Annotated[str | None, Field(description="The query as searched, if it was mended.")]
+    meaning: Annotated[Share, Field(description="The weight that meaning had in the scores.")]
 
 
-class _Answered(TypedDict):
+class Answered(TypedDict):
     collection: Annotated[str, Field(examples=["products"])]
     fingerprint: Fingerprint
 
 
-class SearchReply(_Answered, Hits):
-    pass
+class SearchReply(Answered, Hits):
+    hints: NotRequired[
+        Annotated[list[str], Field(description="Values that differ from a filter's in case.")]
+    ]
 
 
-class BatchSearchReply(_Answered):
+class BatchSearchReply(Answered):
     data: Annotated[orjson.Fragment, sent_as(list[Hits])]
 
 
@@ -105,6 +165,8 @@ class CollectionCard(TypedDict):
     object: Literal["collection"]
     created: Annotated[int, Field(description="Unix time.")]
     fingerprint: Fingerprint
+    origin: Annotated[Fingerprint, Field(description="Its fingerprint before any write.")]
+    writable: Annotated[bool, Field(description="Whether this server takes writes.")]
     size: Annotated[int, Field(description="The number of records.", examples=[50000])]
     fields: Annotated[list[str], Field(description="Those searched.", examples=[["title"]])]
     columns: Annotated[list[str], Field(description="All fields.", examples=[["sku", "title"]])]

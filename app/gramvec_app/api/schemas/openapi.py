@@ -23,11 +23,12 @@ _DESCRIPTION = (
 _REFUSALS = {
     400: "The request is invalid, or past a limit.",
     401: "The API key is missing or wrong.",
-    404: "Nothing of this name is served.",
+    403: "The server was not started with `--writable`.",
+    404: "There is no such model, collection or record.",
     408: "The body came too slowly.",
     413: "The body is too large.",
     429: "The server is busy. `Retry-After` says when to try again.",
-    503: "The server is starting or stopping, or served files were overwritten in place.",
+    503: "The server is starting or stopping, its files were overwritten, or a write failed.",
 }
 _SCHEMAS = "#/components/schemas/"
 _FINGERPRINT = {"description": "The version that answered.", "schema": {"type": "string"}}
@@ -46,8 +47,8 @@ def describe_api(routes: Sequence[BaseRoute], settings: Settings, folders: Folde
     error = TypeAdapter(ErrorReply).json_schema(ref_template=_SCHEMAS + "{model}")
     schemas |= {**error.pop("$defs"), "ErrorReply": error}
     for path, operations in document["paths"].items():
-        for operation in operations.values():
-            _list_refusals(path, operation)
+        for method, operation in operations.items():
+            _list_refusals(method, path, operation)
             for parameter in operation.get("parameters", ()):
                 # Swagger UI fills its form in from here, and not from the schema.
                 if examples := parameter["schema"].get("examples"):
@@ -62,7 +63,7 @@ def describe_api(routes: Sequence[BaseRoute], settings: Settings, folders: Folde
     return document
 
 
-def _list_refusals(path: str, operation: _Json) -> None:
+def _list_refusals(method: str, path: str, operation: _Json) -> None:
     statuses = [400] if path in OPEN_ROUTES else [400, 401]
     if path not in POLLED_ROUTES:
         statuses += [429]
@@ -70,6 +71,8 @@ def _list_refusals(path: str, operation: _Json) -> None:
         statuses += [503]
     if operation["responses"].pop("422", None):
         statuses += [404]
+    if method != "get" and "/records" in path:
+        statuses += [403]
     if "requestBody" in operation:
         statuses += [408, 413]
     content = {"application/json": {"schema": {"$ref": _SCHEMAS + "ErrorReply"}}}
@@ -91,6 +94,7 @@ def _offer_name(operation: _Json, schemas: _Json, folders: Folders) -> bool:
     for served in offers[:1]:
         if served.noun in parameters:
             parameters[served.noun]["example"] = served.name
+            return True
         for example in schema.get("examples", ()):
             example[served.noun] = served.name
     return not taken.isdisjoint({"model", "collection"})

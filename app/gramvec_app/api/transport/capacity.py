@@ -40,6 +40,8 @@ class Capacity:
     def __init__(self, settings: Settings) -> None:
         self.limits = settings.limits
         self._pool = ThreadPoolExecutor(settings.threads, "heavy")
+        # A write may wait long for another process, so it takes no thread from the queries.
+        self._writer = ThreadPoolExecutor(1, "write")
         self._free_threads = asyncio.Semaphore(settings.threads)
         self._most_places = settings.threads + settings.limits.max_queue
         self._places: dict[RequestContext, _Place] = {}
@@ -120,6 +122,21 @@ class Capacity:
                     watcher.cancel()
         except TimeoutError:
             raise context.interruption() from None
+        result: _Result = place.work.result()
+        return result
+
+    async def run_write(self, context: RequestContext, work: Callable[[], _Result]) -> _Result:
+        """Run `work` after earlier writes. Once begun it is awaited, so that the reply is true."""
+        place, deadline = self._reserve(context), time.monotonic() + self.limits.max_seconds
+        self._give_thread_back(place)
+
+        def work_in_time() -> _Result:
+            if context.abandoned or time.monotonic() > deadline:
+                raise overloaded()
+            return work()
+
+        place.work = asyncio.get_running_loop().run_in_executor(self._writer, work_in_time)
+        await asyncio.wait([place.work])
         result: _Result = place.work.result()
         return result
 

@@ -15,7 +15,7 @@ def to_json(reply: object) -> bytes:
 
 
 def encode_reply(reply: object, limits: Limits) -> bytes:
-    encoded = orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
+    encoded = to_json(reply)
     if len(encoded) > limits.max_reply_bytes:
         raise _too_large(limits)
     return encoded

@@ -9,6 +9,7 @@ import secrets
 import time
 from collections.abc import Awaitable
 from http import HTTPMethod
+from urllib.parse import quote, unquote_to_bytes
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -103,6 +104,10 @@ class Middleware:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.perf_counter()
+        if b"%" in scope["raw_path"]:
+            # Routes match the escaped path, so that an id may hold slashes and line breaks.
+            segments = map(unquote_to_bytes, scope["raw_path"].split(b"/"))
+            scope["path"] = "/".join(quote(segment, safe="") for segment in segments)
         headers, path = dict(scope["headers"]), self._pattern_of(scope["path"])
         context = RequestContext(self._folders, self._capacity, receive)
         reply = _Reply(self._request_id(headers), context, send)

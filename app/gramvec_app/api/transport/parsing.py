@@ -94,8 +94,8 @@ def _unknown_parameter(name: str, known: Iterable[str]) -> ApiError:
     return ApiError(400, "invalid_request", message, name)
 
 
-def parse_json(source: bytes, limits: Limits) -> Any:
-    _check_structure(source, limits)
+def parse_json(source: bytes, limits: Limits, holds_records: bool) -> Any:
+    _check_structure(source, limits, holds_records)
     try:
         # This parser lets NaN through, so that validation can name the field that holds it.
         return from_json(source.removeprefix(codecs.BOM_UTF8), cache_strings="keys")
@@ -103,27 +103,32 @@ def parse_json(source: bytes, limits: Limits) -> Any:
         raise ApiError(400, "invalid_json", f"the body must be JSON in UTF-8: {error}") from None
 
 
-def _check_structure(body: bytes, limits: Limits) -> None:
+def _check_structure(body: bytes, limits: Limits, holds_records: bool) -> None:
     """Refuse JSON that holds too much. Millions of tiny values would take seconds to parse."""
     small = len(body) <= min(_OTHER_KEYS * len('"":0,'), limits.max_json_values)
     if small and body.count(b"[") + body.count(b"{") <= limits.max_json_depth:
         return
     marks, items = structure_of(body), limits.max_batch + 2
+    containers, keys, values = marks.count(b"["), marks.count(b":"), marks.count(b",") + 1
     most_containers = max(_CONTAINERS_PER_ITEM * items, limits.max_json_depth)
-    # A body with more brackets than these is refused either way.
-    brackets = np.frombuffer(marks.translate(None, b",:")[: 2 * most_containers], np.uint8)
-    if np.where(brackets == ord("["), 1, -1).cumsum().max(initial=0) > limits.max_json_depth:
-        problem, limit = "the JSON is nested too deeply", "max_json_depth"
-    elif (
-        marks.count(b"[") > most_containers
-        or marks.count(b":") > _KEYS_PER_ITEM * items + _OTHER_KEYS
-    ):
+    if holds_records:
+        # They have any shape, so only the number of all their values is limited.
+        containers, keys, values = 0, 0, values + containers
+    if containers > most_containers or keys > _KEYS_PER_ITEM * items + _OTHER_KEYS:
         problem, limit = "the body holds too many items", "max_batch"
-    elif marks.count(b",") >= limits.max_json_values:
+    elif values > limits.max_json_values:
         problem, limit = "the body holds too many values", "max_json_values"
+    elif _depth(marks) > limits.max_json_depth:
+        problem, limit = "the JSON is nested too deeply", "max_json_depth"
     else:
         return
     raise ApiError(400, "limit_exceeded", f"{problem}; {limits.describe(limit)}")
+
+
+def _depth(marks: bytes) -> int:
+    # Closing brackets beyond the number of opening ones are an error that parsing finds.
+    brackets = np.frombuffer(marks.translate(None, b",:")[: 2 * marks.count(b"[")], np.uint8)
+    return int(np.where(brackets == ord("["), 1, -1).cumsum().max(initial=0))
 
 
 def structure_of(body: bytes) -> bytes:
@@ -151,6 +156,7 @@ def explain_invalid(error: Mapping[str, Any]) -> ApiError:
         "missing": "is required",
         "extra_forbidden": "is not a field of this request; see /docs",
         "model_type": "must be a JSON object",
+        "dict_type": "must be a JSON object",
         "too_short": "must not be empty",
     }.get(error["type"], error["msg"].removeprefix("Value error, ").replace("Input should", "must"))
     code = error["type"] if error["type"] in _OWN_ERRORS else "invalid_request"

@@ -9,10 +9,12 @@ import functools
 import inspect
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from urllib.parse import unquote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
+from starlette.convertors import Convertor, register_url_convertor
 from starlette.types import Scope
 from typing_extensions import is_typeddict
 
@@ -21,6 +23,18 @@ from gramvec_app.api.transport.encoding import encode_reply
 from gramvec_app.api.transport.parsing import parse_json, parse_query, read_body, validate
 
 _Endpoint = TypeVar("_Endpoint", bound=Callable[..., Any])
+
+
+class _Segments(Convertor[str]):
+    """`{name:text}` in a route's path: any text, in which `%2F` is a slash that cuts nothing."""
+
+    regex = ".+?"
+
+    def convert(self, value: str) -> str:
+        return unquote(value)
+
+
+register_url_convertor("text", _Segments())
 
 
 def make_router(tag: str) -> APIRouter:
@@ -52,7 +66,9 @@ class LimitedRoute(APIRoute):
         declared = hints.get("request")
         self._query_model = get_args(declared)[0] if get_origin(declared) is Annotated else None
         self._body_model = declared if isinstance(declared, type(BaseModel)) else None
-        fields = self._query_model.model_fields if self._query_model else {}
+        model = self._query_model or self._body_model
+        self._fields = model.model_fields if model else {}
+        fields = self._fields if self._query_model else {}
         self._repeatable = {name: _is_list(field.annotation) for name, field in fields.items()}
         # A TypedDict has been checked by mypy. FastAPI would check it again, on the event loop.
         self._encodes = is_typeddict(hints.get("return"))
@@ -84,7 +100,13 @@ class LimitedRoute(APIRoute):
         return handle_within_limits
 
     async def _read(self, scope: Scope, context: RequestContext) -> Any:
-        """Return the endpoint's `request`. A large body is parsed on a thread."""
+        """Return the endpoint's `request`, with the collection that it names up to date."""
+        request = await self._parse(scope, context)
+        if "collection" in self._fields:
+            await context.folders.catch_up(request.collection)
+        return request
+
+    async def _parse(self, scope: Scope, context: RequestContext) -> Any:
         capacity, model = context.capacity, self._body_model
         fields = {}
         if query := scope["query_string"]:
@@ -95,7 +117,7 @@ class LimitedRoute(APIRoute):
         body = await read_body(scope, context)
 
         def parse() -> Any:
-            return validate(model, parse_json(body, context.limits))
+            return validate(model, parse_json(body, context.limits, "records" in self._fields))
 
         return await capacity.run_heavy(context, parse) if capacity.is_heavy(context) else parse()
 

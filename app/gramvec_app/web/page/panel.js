@@ -25,7 +25,7 @@ export function createPanel(root, { view, question, ask, draw, optional = false 
   onState((state, previous) => {
     const source = state.view === view ? state.source : null;
     const asked = source && question(state.address);
-    const version = JSON.stringify([source?.id, source?.fingerprint]);
+    const version = JSON.stringify([source?.id, source?.origin ?? source?.fingerprint]);
     const key = JSON.stringify(asked || null);
     const isRetry = current.failed && state.attempt !== previous.attempt;
     if (version === current.version && key === current.key && !isRetry) return;
@@ -40,7 +40,8 @@ export function createPanel(root, { view, question, ask, draw, optional = false 
     const { signal } = run.controller;
     show.waiting();
     try {
-      const found = await acrossSwaps(() => ask(asked, clientOf(source, signal), source), signal);
+      const client = clientOf(source, signal, reloadCatalog);
+      const found = await acrossSwaps(() => ask(asked, client, source), signal);
       if (!signal.aborted) show.answer(() => draw(found, source));
     } catch (error) {
       if (signal.aborted) return;

@@ -19,7 +19,8 @@ export const filterLink = (filter, field, value) =>
 onState(({ address, source, view }, previous) => {
   if (view !== "search" || !source) return;
   if (JSON.stringify(address.filter) !== byId("filters").dataset.drawn) drawFilters(address.filter);
-  if (source.fingerprint === previous.source?.fingerprint) return;
+  const shape = (card) => JSON.stringify([card?.origin, card?.columns]);
+  if (shape(source) === shape(previous.source)) return;
   drawFields(source);
   byId("meaning-choice").hidden = !source.model;
 });

@@ -1,15 +1,18 @@
-// Questions to one version of one model or collection. A reply from any other is refused.
+// Questions to one version of one model or collection. A reply from another model is refused.
 
 import { ApiError, getRequest, postRequest, send } from "./api.js";
 
 export const REPLACED = "replaced";
 
-export function clientOf({ kind, id, fingerprint, limits }, signal) {
+export function clientOf({ kind, id, fingerprint, limits }, signal, onChanged) {
   async function ask(request) {
     const reply = await send(request, signal);
     // A proxy may drop the header.
     if ((reply.fingerprint ?? fingerprint) === fingerprint) return reply;
-    throw new ApiError(`The ${kind} is being replaced.`, 0, REPLACED);
+    if (kind === "model") throw new ApiError("The model is being replaced.", 0, REPLACED);
+    // Every write changes a collection's fingerprint, so asking again might never end.
+    await onChanged();
+    return reply;
   }
 
   const get = (route, parameters) => ask(getRequest(`v1/${route}`, { ...parameters, [kind]: id }));

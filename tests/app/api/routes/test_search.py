@@ -3,11 +3,11 @@
 import pytest
 
 import gramvec
-from tests.app.catalogue import RECORDS, as_json
+from tests.app.catalogue import RECORDS, reply_of
 from tests.app.serving import KEY, connect, logged, metric, raw_post, serving
 from tests.helpers import wait_until
 
-QUERIES = ["violn", "kx400", "すし 寿司", "", "a+b&c=d/%e\0", "bread " * 200]
+QUERIES = ["violn", "violin gui", "kx400", "すし 寿司", "", "a+b&c=d/%e\0", "bread " * 200]
 DOCUMENTS = [{"title": f"report {number}", "body": "text " * 20_000} for number in range(40)]
 
 
@@ -35,11 +35,14 @@ def strict(tmp_path_factory):
             {"filter": {"aisle": ["music", "food"], "year": 2020}},
         ),
         ({"filter": "tags=a=b"}, {"filter": {"tags": "a=b"}}),
+        ({"filter": ["year>2020", "year<=2024"]}, {"filter": {"year": {"gt": 2020, "lte": 2024}}}),
+        ({"offset": 1, "k": 1}, {"offset": 1, "k": 1}),
+        ({"group_by": "aisle", "prefix": True}, {"group_by": "aisle", "prefix": True}),
     ],
 )
 def test_one_query_and_a_batch_give_the_librarys_hits(http, catalogue, parameters, options):
     source = {"collection": "catalogue", "fingerprint": catalogue.fingerprint}
-    expected = [{"hits": as_json(catalogue.search(query, **options))} for query in QUERIES]
+    expected = [reply_of(catalogue.search(query, **options)) for query in QUERIES]
     assert any(each["hits"] for each in expected)
     for query, hits in zip(QUERIES, expected, strict=True):
         reply = http.get("/v1/search", params={"q": query, **parameters})
@@ -47,6 +50,37 @@ def test_one_query_and_a_batch_give_the_librarys_hits(http, catalogue, parameter
         assert reply.headers["X-Model-Fingerprint"] == catalogue.fingerprint
     reply = http.post("/v1/search", json={"queries": QUERIES * 7, **options})
     assert reply.json() == source | {"data": expected * 7}
+
+
+def test_a_reply_says_what_was_searched_for_and_which_words_matched(http):
+    reply = http.get("/v1/search?q=spanish+gutiar").json()
+    assert reply["corrected"] == "spanish guitar"
+    word = {"field": "title", "start": 8, "end": 14, "word": "guitar", "query": "gutiar"}
+    assert reply["hits"][0]["matches"][1] == word
+    assert http.get("/v1/search?q=spanish+guitar").json()["corrected"] is None
+
+
+def test_a_null_finds_records_without_the_field_and_hints_come_on_request(http):
+    body = {"queries": ["violin"], "filter": {"year": None}}
+    assert http.post("/v1/search", json=body).json()["data"][0]["hits"][0]["id"] == "A-1"
+    path = "/v1/search?q=violin&filter=aisle=Music"
+    assert "hints" not in http.get(path).json()
+    assert "'music'" in http.get(f"{path}&hints=true").json()["hints"][0]
+
+
+def test_a_record_and_those_like_it(http, catalogue):
+    assert http.get("/v1/collections/catalogue/records/S-1").json() == RECORDS[4]
+    reply = http.get("/v1/collections/catalogue/records/V-1/similar?k=2&filter=aisle=music").json()
+    expected = reply_of(catalogue.similar("V-1", 2, filter={"aisle": "music"}))
+    assert reply["hits"] == expected["hits"]
+    assert reply["hits"][0]["id"] == "V-2"
+
+
+def test_a_server_is_read_only_by_default(http, catalogue):
+    path = "/v1/collections/catalogue/records"
+    for reply in http.post(path, json={"records": RECORDS}), http.delete(f"{path}/V-1"):
+        assert (reply.status_code, reply.json()["error"]["code"]) == (403, "read_only")
+    assert catalogue.is_latest()
 
 
 def test_cards(http, catalogue, model):
@@ -58,6 +92,8 @@ def test_cards(http, catalogue, model):
         "object": "collection",
         "created": catalogue.info()["created"],
         "fingerprint": catalogue.fingerprint,
+        "origin": catalogue.fingerprint,
+        "writable": False,
         "size": 6,
         "fields": ["title"],
         "columns": ["sku", "title", "aisle", "year", "used", "tags"],
@@ -79,7 +115,7 @@ def test_cards(http, catalogue, model):
         ("search?collection=large&q=a&k=30", 400, "k", "at most 29 here"),
         ("search?collection=large&q=a&min_score=2", 400, "min_score", "less than or equal to 1"),
         ("search?collection=large&q=a&meaning=0.5", 400, "meaning", "has no model"),
-        ("search?collection=large&q=a&filter=title", 400, "filter", "FIELD=VALUE"),
+        ("search?collection=large&q=a&filter=title", 400, "filter", "brand=Sony"),
         ("search?collection=large&q=a&filter=colour=red", 400, "filter", "'title', 'body'"),
         ("search?collection=large&q=a" + "&filter=a=b" * 4, 400, "filter", "--max-filter-words"),
         ("correct?text=a", 400, "collection", "choose team/小, large"),
@@ -93,7 +129,13 @@ def test_cards(http, catalogue, model):
         ({"queries": ["a"] * 40, "k": 11}, 400, "k", "--max-results"),
         ({"queries": ["report"] * 4}, 400, None, "--max-reply-bytes"),
         ({"queries": [], "filter": {"colour": "red"}}, 400, "filter", "'colour'"),
-        ({"queries": ["a"], "filter": {"title": {"a": 1}}}, 400, "filter.title", "a string"),
+        ({"queries": ["a"], "filter": {"title": {"from": 1}}}, 400, "filter.title", "'from'"),
+        ({"queries": ["a"], "filter": {"title": [[1]]}}, 400, "filter.title", "a string"),
+        ({"queries": ["a"], "offset": 41}, 400, "offset", "--max-k"),
+        ("search?collection=large&q=a&group_by=colour", 400, "group_by", "'colour'"),
+        ("collections/large/records/99", 404, "id", "'99'"),
+        ("collections/large/records/99/similar", 404, "id", "'99'"),
+        ("collections/large/records/1/similar?k=30", 400, "k", "at most 29 here"),
         ({"queries": ["a"], "filter": {"a": [1, 2], "b": [3, 4]}}, 400, "filter", "4 values"),
     ],
     ids=lambda value: str(value)[-30:],

@@ -11,14 +11,16 @@ import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime.folders import Folders
 from tests.app.api.runtime.test_models import NEW_CONNECTION, flip_last_byte, workers_serving
-from tests.app.catalogue import RECORDS, as_json
+from tests.app.catalogue import RECORDS, reply_of
 from tests.app.serving import serving, workers_of
 from tests.helpers import wait_until
 
 
 def write_version(path, number, model=None):
     records = [{**record, "version": number} for record in RECORDS]
-    return gramvec.build_collection(records, path, fields="title", model=model, force=True)
+    return gramvec.build_collection(
+        records, path, fields="title", id="sku", model=model, force=True
+    )
 
 
 def test_a_swap_under_load_fails_no_search_and_frees_the_old_files(tmp_path, model):
@@ -43,9 +45,9 @@ def test_a_swap_under_load_fails_no_search_and_frees_the_old_files(tmp_path, mod
             finally:
                 done.set()
         replies = [reply.json() for asker in askers for reply in asker.result()]
-        expected = {each.fingerprint: as_json(each.search("violin")) for each in versions}
+        expected = {each.fingerprint: reply_of(each.search("violin")) for each in versions}
         for reply in replies:
-            assert all(each["hits"] == expected[reply["fingerprint"]] for each in reply["data"])
+            assert all(each == expected[reply["fingerprint"]] for each in reply["data"])
         assert len({reply["fingerprint"] for reply in replies}) > 1
 
         def mapped_folders():
@@ -53,6 +55,10 @@ def test_a_swap_under_load_fails_no_search_and_frees_the_old_files(tmp_path, mod
             return {Path(each.path).parent for each in maps if str(tmp_path) in each.path}
 
         wait_until(lambda: mapped_folders() == {path}, 30)
+
+        # A read-only server follows the writes of others.
+        versions[-1].delete(["G-1"])
+        wait_until(lambda: not server.client.get("/v1/search?q=guitar").json()["hits"], 30)
 
 
 def test_another_kind_is_refused_and_an_overwritten_collection_is_withdrawn(tmp_path, model_path):

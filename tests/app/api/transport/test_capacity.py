@@ -55,22 +55,20 @@ def test_light_requests_past_the_limit_are_shed_for_one_turn():
     assert asyncio.run(bursts()) == [[429, 429], []]
 
 
-def test_a_long_batch_holds_nothing_up_and_is_cut_off(model_path):
+def test_a_long_batch_holds_nothing_up_and_is_cut_off(hurried):
     body = {"queries": [{"word": "sushi"}] * 4096, "among": syllable_words(50_000)}
-    with serving(model_path, "--max-seconds", 2) as running, ThreadPoolExecutor() as threads:
-        batch = threads.submit(running.client.post, "/v1/neighbors", json=body)
-        with start_upload(running, {"Content-Length": 10}) as stalled:
-            wait_until(lambda: metric(running, "gramvec_heavy_requests") or batch.done())
-            assert running.client.get("/v1/neighbors?word=sushi").status_code == 200
+    with ThreadPoolExecutor() as threads:
+        batch = threads.submit(hurried.client.post, "/v1/neighbors", json=body)
+        with start_upload(hurried, {"Content-Length": 10}) as stalled:
+            wait_until(lambda: heavy_requests(hurried) or batch.done())
+            light = hurried.client.get("/v1/neighbors?word=sushi")
             assert "--max-seconds" in batch.result().json()["error"]["message"]
             assert stalled.getresponse().status == 408
-        wait_until(
-            lambda: any(
-                each["method"] == "POST" and each["model"] for each in running.events("request")
-            )
-        )
-        methods = [each["method"] for each in running.events("request") if each["model"]]
-        assert methods == ["GET", "POST"]
+    first, last = (
+        logged(hurried, each.headers["X-Request-ID"]) for each in (light, batch.result())
+    )
+    assert first["status"] == 200
+    assert first["time"] < last["time"]
 
 
 @pytest.fixture(scope="module")
@@ -104,18 +102,6 @@ def test_an_unread_reply_counts_until_it_is_read_or_its_client_leaves(wide_model
                 assert further.getresponse().status == 429
 
 
-def test_clients_that_never_read_are_dropped_and_the_queue_moves_on(wide_model):
-    with (
-        serving(wide_model, "--max-seconds", 2, "--max-queue-bytes", 1_000_000) as server,
-        contextlib.ExitStack() as stack,
-    ):
-        for _ in range(4):
-            stack.enter_context(connect(server, LARGEST_BATCH))
-        wait_until(lambda: len(server.events("request")) == 4)
-        assert heavy_requests(server) == 0
-        assert server.events("connections_dropped")
-
-
 def test_the_work_of_clients_that_leave_is_stopped_or_never_begun(guarded):
     def jobs():
         return guarded.client.get("/v1/jobs").json()
@@ -135,13 +121,6 @@ def test_the_work_of_clients_that_leave_is_stopped_or_never_begun(guarded):
     wait_until(lambda: heavy_requests(guarded) == 0)
     assert {logged(guarded, name)["error"] for name in running} == {"disconnected"}
     assert sorted(jobs()["started"]) == sorted(jobs()["ended"]) == sorted(running)
-
-
-@pytest.fixture(scope="module")
-def hurried(model_path):
-    flags = "--max-seconds 1 --max-batch 1000000 --max-body-bytes 200000000"
-    with serving(model_path, *flags.split(), program=EXTENDED) as server:
-        yield server
 
 
 # Each would take many seconds: normalising makes 18 characters of this one.
@@ -185,14 +164,18 @@ def test_the_body_of_a_refused_request_is_freed_without_a_collection(hurried, no
     wait_until(lambda: hurried.client.get("/v1/refusals").json() == 0, 10)
 
 
-def test_requests_that_outlast_a_shutdown_get_an_error_in_json(model_path):
-    with (
-        serving(model_path, "--max-seconds", 1, program=EXTENDED) as server,
-        contextlib.ExitStack() as stack,
-    ):
-        count = min(4 * server.events("serving")[0]["threads"], 32)
+def test_unread_replies_are_dropped_and_work_that_outlasts_a_shutdown_is_refused(wide_model):
+    flags = ("--max-seconds", 1, "--max-queue-bytes", 1_000_000)
+    with serving(wide_model, *flags, program=EXTENDED) as server, contextlib.ExitStack() as stack:
+        threads = server.events("serving")[0]["threads"]
+        for _ in range(3):
+            stack.enter_context(connect(server, LARGEST_BATCH))
+        wait_until(lambda: len(server.events("request")) == 3)
+        assert heavy_requests(server) == 0
+        assert server.events("connections_dropped")
+
         job = b"GET /v1/jobs/endless HTTP/1.1\r\n\r\n"
-        clients = [stack.enter_context(connect(server, job)) for _ in range(count)]
+        clients = [stack.enter_context(connect(server, job)) for _ in range(min(4 * threads, 32))]
         wait_until(lambda: heavy_requests(server))
         server.process.terminate()
         codes = {read_reply(client)[1]["error"]["code"] for client in clients}

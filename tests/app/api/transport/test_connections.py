@@ -5,7 +5,7 @@ import contextlib
 import pytest
 
 from gramvec_app.api.transport.connections import MOST_BUFFERED_BYTES
-from tests.app.serving import connect, read_reply, serving
+from tests.app.serving import connect, read_reply
 from tests.helpers import wait_until
 
 
@@ -14,7 +14,7 @@ def dropped(server, reason):
     return sum(each["count"] for each in events if each["reason"] == reason)
 
 
-def test_whatever_a_client_stalls_in_it_is_dropped_in_time(model_path):
+def test_whatever_a_client_stalls_in_it_is_dropped_in_time(hurried):
     lookups = b"GET /v1/neighbors?word=sushi&k=80 HTTP/1.1\r\n\r\n" * 2500
     stalls = [
         b"GET /healthz HTTP/1.1\r\nUnfinished: ",
@@ -22,11 +22,12 @@ def test_whatever_a_client_stalls_in_it_is_dropped_in_time(model_path):
         b"not HTTP",
         lookups,
     ]
-    with serving(model_path, "--max-seconds", 1) as server, contextlib.ExitStack() as stack:
+    server, before = hurried, dropped(hurried, "max_seconds")
+    with contextlib.ExitStack() as stack:
         idle = stack.enter_context(connect(server))
         for data in stalls:
             stack.enter_context(connect(server, data))
-        wait_until(lambda: dropped(server, "max_seconds") == len(stalls))
+        wait_until(lambda: dropped(server, "max_seconds") == before + len(stalls))
         idle.sendall(b"GET /healthz HTTP/1.1\r\n\r\n")
         assert read_reply(idle)[0] == 200
         assert not server.events("uvicorn.error")

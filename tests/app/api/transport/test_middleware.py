@@ -43,6 +43,7 @@ def test_cors_allows_the_named_origin_only(guarded):
         asked = {"Access-Control-Request-Method": "POST", "Authorization": "", "Origin": origin}
         return guarded.client.options("/v1/vectors", headers=asked)
 
+    assert "DELETE" in preflight(ORIGIN).headers["Access-Control-Allow-Methods"]
     assert preflight(ORIGIN).headers["Access-Control-Allow-Origin"] == ORIGIN
     assert "Access-Control-Allow-Origin" not in preflight("https://other.example.com").headers
 
