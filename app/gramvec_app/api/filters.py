@@ -6,7 +6,8 @@ from typing import Any
 
 import gramvec
 
-_SIGNS = re.compile(r"[<>]=?|=")
+# Overlapping, since in `a>=b` the field may be named `a>`.
+_SIGNS = re.compile(r"(?=([<>]=?|=))")
 _BOUNDS = {">": "gt", ">=": "gte", "<": "lt", "<=": "lte"}
 
 
@@ -26,8 +27,8 @@ def parse_filter(
         sign = next(
             (each for each in signs if condition[: each.start()].strip() in known), signs[0]
         )
-        field, value = condition[: sign.start()], condition[sign.end() :]
-        field, bound = field if field in known else field.strip(), _BOUNDS.get(sign[0])
+        field, value = condition[: sign.start()], condition[sign.end(1) :]
+        field, bound = field if field in known else field.strip(), _BOUNDS.get(sign[1])
         so_far = found.setdefault(field, {} if bound else [])
         if isinstance(so_far, list) and not bound:
             so_far.append(value)
