@@ -221,7 +221,9 @@ def _print_answer(
     if as_json:
         name = collection.path.absolute().name
         about = {"collection": name, "fingerprint": collection.fingerprint}
-        console.print_json(about | {"corrected": hits.corrected, "hits": hits})
+        console.print_json(
+            about | {"corrected": hits.corrected, "meaning": hits.meaning, "hits": hits}
+        )
     elif hits:
         if hits.corrected:
             console.print_note(f"searched for: {hits.corrected}")

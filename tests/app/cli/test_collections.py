@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import gramvec
-from tests.app.catalogue import as_json
+from tests.app.catalogue import reply_of
 from tests.app.in_process import run
 
 TABLE = (
@@ -104,7 +104,7 @@ def test_a_search_shows_both_parts_and_its_json_is_the_routes(catalogue):
     assert run("search", catalogue.path, "violin", "-k", 2, "--meaning", 0.8, "--json").json() == {
         "collection": "catalogue",
         "fingerprint": catalogue.fingerprint,
-        "hits": as_json(catalogue.search("violin", 2, meaning=0.8)),
+        **reply_of(catalogue.search("violin", 2, meaning=0.8)),
     }
 
 
