@@ -45,10 +45,13 @@ class Answers:
         self._teacher, self._database = teacher, database
         self._dim: int | None = None
         self.is_empty = True
-        if teacher.revision is None:
-            _keep_to_oneself(database)
         database.create_function("checksum", 2, _checksum)
-        database.executescript(_SET_UP)
+        try:
+            if teacher.revision is None:
+                _keep_to_oneself(database)
+            database.executescript(_SET_UP)
+        except UnicodeDecodeError:  # SQLite's own message quotes the damaged bytes.
+            raise sqlite3.DatabaseError("malformed database schema") from None
         self._forget_if_teacher_changed()
 
     def dim(self, text: str) -> int:

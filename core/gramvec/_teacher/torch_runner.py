@@ -33,7 +33,7 @@ class TorchRunner:
         self._model = (model.float() if is_on_cpu else model).eval()
         self._threads = torch.get_num_threads()
         self.limit = model.max_seq_length or sys.maxsize
-        # PyTorch spends longer than ONNX Runtime on starting each batch.
+        # Not tuned: larger than ONNX Runtime's, since PyTorch takes longer to start a batch.
         self.tokens_at_once = 1024 if is_on_cpu else 8192
 
     def count_tokens(self, texts: list[str], prompt: str) -> list[int]:

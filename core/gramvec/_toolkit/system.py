@@ -2,8 +2,5 @@
 
 from gramvec._base.progress import silent
 from gramvec._base.resources import memory_limit, release_freed_memory
-from gramvec._io.sources import is_own_folder
-from gramvec._store.arrays import checksum, map_file
 from gramvec._store.atomic import explain_write_errors, move_into_place, scratch_beside
-from gramvec._store.folder import MANIFEST
 from gramvec._store.replacing import FINDER_NOTES, check_only_holds, check_output, entry_names

@@ -56,9 +56,11 @@ def test_a_cache_serves_other_runs_until_the_teacher_changes(undisturbed, tmp_pa
     run(again := Recorder(), dim=8, max_spans=100)
     assert len(again.texts) == ASKED_AGAIN
 
-    next((tmp_path / "cache").iterdir()).write_bytes(b"not a database" * 100)
-    with pytest.raises(gramvec.InputError, match=r"is damaged .* delete it"):
-        run(Recorder())
+    [file] = (tmp_path / "cache").iterdir()
+    for damaged in (file.read_bytes().replace(b"TABLE", b"T\xffBLE"), b"not a database" * 100):
+        file.write_bytes(damaged)
+        with pytest.raises(gramvec.InputError, match=r"is damaged .* delete it"):
+            run(Recorder())
 
 
 def test_progress_counts_the_teachers_texts_which_come_in_order_of_length(tmp_path):

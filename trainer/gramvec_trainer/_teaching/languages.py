@@ -29,6 +29,8 @@ _TOO_INFLECTED = {"ta"}
 _COMMON_GROUPS = 500
 _RARE = 1e-5
 _WORDS_INSPECTED = 1000
+# On translations of the Universal Declaration of Human Rights, this takes in every listed language
+# but Korean, and leaves out ones such as Welsh and Swahili.
 _LEAST_LISTED_SHARE = 0.4
 
 

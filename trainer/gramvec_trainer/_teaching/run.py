@@ -41,6 +41,7 @@ from gramvec_trainer._training.recipe.config import FullConfig, TrainConfig
 from gramvec_trainer._training.recipe.inherited import unfolded_words
 
 _USUAL_DIM = 256
+# Half as many spans would save a third of the teacher's time, and cost English 0.35 on STS-B.
 _WORDS_FOR_EACH_MADE_UP_SPAN = 2
 
 
