@@ -30,6 +30,8 @@ from gramvec._store.changing import changing, commit_change
 # Each segment has over this many times the records of the next. A higher ratio gives searches
 # fewer segments, and writes more work.
 _SIZE_RATIO = 2
+# Segments up to this size are cheap to write again, so they keep a higher ratio.
+_CHEAP_SIZE, _CHEAP_RATIO = 4000, 8
 # Writing a segment of this size again takes about as long as the flushes that any write needs.
 _SMALL_BYTES = 1 << 18
 # This bounds the disk that deleted records take.
@@ -159,7 +161,8 @@ def _plan(snapshot: Snapshot, going: Longs, added: int) -> tuple[Plan, Longs]:
         kept = 0
     while kept:
         last, size = segments[kept - 1], added + len(going) + sum(map(_size, segments[kept:]))
-        if _size(last) > _SIZE_RATIO * size and manifest.files[last.info.file].bytes > _SMALL_BYTES:
+        reach = max(_SIZE_RATIO * size, min(_CHEAP_RATIO * size, _CHEAP_SIZE))
+        if _size(last) > reach and manifest.files[last.info.file].bytes > _SMALL_BYTES:
             break
         kept -= 1
     start = sum(each.rows for each in segments[:kept])

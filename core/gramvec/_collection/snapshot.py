@@ -20,6 +20,9 @@ from gramvec._io.tables.record import ROWS_AT_ONCE
 from gramvec._model.folder import ModelFolder
 from gramvec._tables.strings import Strings, take_strings
 
+# Exact norms add a third to a search's time. At a million records they moved scores by under 0.002.
+_MOST_RECORDS_FOR_EXACT_NORMS = 50_000
+
 
 class SelectedFilter(dict[str, object]):
     """A filter with the records that pass it in one version of a collection."""
@@ -146,10 +149,15 @@ class Snapshot:
     def norms(self, rows: Longs, exact: bool = False) -> Floats:
         """The lengths of these records' TF-IDF vectors.
 
-        The stored ones have the IDF of when their segment was written, and `exact` ones today's.
+        The stored ones have the IDF of when their segment was written, and `exact` ones today's,
+        unless the collection is so large that the two hardly differ.
         """
         norms = np.empty(len(rows), np.float32)
-        if not exact or len(self.segments) == 1:
+        if (
+            not exact
+            or len(self.segments) == 1
+            or self.manifest.size > _MOST_RECORDS_FOR_EXACT_NORMS
+        ):
             for segment, positions, places in self.split(rows):
                 norms[positions] = segment.norms[places]
             return norms

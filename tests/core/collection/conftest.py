@@ -22,6 +22,7 @@ def build(tmp_path):
 def many_segments(monkeypatch):
     """Keeps small segments apart, as those of a large collection are."""
     monkeypatch.setattr(changing, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(changing, "_CHEAP_SIZE", 0)
 
 
 @pytest.fixture(scope="session")

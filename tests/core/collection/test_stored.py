@@ -28,6 +28,15 @@ def test_collections_of_format_1_find_what_they_did(name):
             assert next(iter(now)) == next(iter(then))
 
 
+@pytest.mark.parametrize("name", ["changed", "numbered"])
+def test_collections_of_format_2_give_the_same_answers(name):
+    folder = FIXTURES.with_name("collection-2")
+    expected = json.loads((folder / "expected.json").read_text())[name]
+    found = answers(gramvec.load_collection(folder / name, verify=True))
+    assert found["fingerprint"] == expected["fingerprint"]
+    assert found["scores"] == [pytest.approx(each, abs=1e-3) for each in expected["scores"]]
+
+
 def test_format_1_is_scored_by_spelling_as_a_new_collection_is(products):
     old = gramvec.load_collection(FIXTURES / "spelling")
     assert old.search_many(QUERIES) == products.search_many(QUERIES)
