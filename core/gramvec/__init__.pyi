@@ -63,6 +63,7 @@ from ._evaluation.searches import (
     evaluate_collection as evaluate_collection,
 )
 from ._io.choices import EncodingErrors as EncodingErrors
+from ._io.decimals import json_arrays as json_arrays
 from ._io.sources import Lines as Lines
 from ._io.textfiles import FilePath as FilePath
 from ._io.texts import read_texts as read_texts

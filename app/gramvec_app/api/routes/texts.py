@@ -1,11 +1,13 @@
 """Texts' vectors, as OpenAI's clients expect them, and the tokens that they are made from."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
+import orjson
 from fastapi import Query
 
+import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.schemas import replies
@@ -48,14 +50,14 @@ def create_embeddings(request: EmbeddingsRequest, context: Context) -> replies.E
     lengths = np.sqrt(np.vecdot(vectors, vectors, keepdims=True))
     if request.normalize:
         vectors /= np.maximum(lengths, _TINY)
+    encoded: Iterator[Any] = (
+        (shared.encode_vector(vector, "base64") for vector in vectors)
+        if request.encoding_format == "base64"
+        else _as_json(vectors)
+    )
     data: Iterator[replies.Embedding] = (
-        {
-            "object": "embedding",
-            "index": index,
-            "embedding": shared.encode_vector(vectors[index], request.encoding_format),
-            "empty": not length,
-        }
-        for index, (length,) in enumerate(lengths.tolist())
+        {"object": "embedding", "index": index, "embedding": embedding, "empty": not length}
+        for index, (embedding, (length,)) in enumerate(zip(encoded, lengths.tolist(), strict=True))
     )
     return {
         "object": "list",
@@ -63,6 +65,13 @@ def create_embeddings(request: EmbeddingsRequest, context: Context) -> replies.E
         "data": json_list(data) if is_heavy else list(data),
         "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
     }
+
+
+def _as_json(vectors: gramvec.Floats) -> Iterator[orjson.Fragment]:
+    """Encode a few rows at a time, so that a reply past its limit is given up early."""
+    for start in range(0, len(vectors), shared.LIGHT_BATCH):
+        rows = gramvec.json_arrays(vectors[start : start + shared.LIGHT_BATCH])
+        yield from map(orjson.Fragment, rows)
 
 
 @router.get("/v1/tokenize")

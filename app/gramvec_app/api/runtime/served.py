@@ -75,6 +75,8 @@ class ServedModel(Served):
         words = [model.words[0], self._unknown_word()]
         model.lookups(words)
         model.embed(words, "sif")
+        model.embed(words)
+        gramvec.json_arrays(np.zeros((1, 1), np.float32))
         for word in words:
             model.compose(word)
             model.neighbors(word)

@@ -15,7 +15,7 @@ def sent_as(kind: Any) -> GetPydanticSchema:
 
 Vector = Annotated[Floats, sent_as(list[float]), Field(examples=[[0.12, -0.4, 0.07]])]
 EncodedVector = Annotated[
-    Floats | str,
+    Floats | str | orjson.Fragment,
     sent_as(list[float] | str),
     Field(description="Numbers, or base64 of little-endian float32.", examples=[[0.12, -0.4]]),
 ]
