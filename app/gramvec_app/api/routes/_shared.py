@@ -1,9 +1,9 @@
 """What the routes of queries have in common."""
 
-import base64
 from collections.abc import Iterable
 from typing import Annotated
 
+import pybase64
 from fastapi import Depends, Path
 
 import gramvec
@@ -83,7 +83,7 @@ def look_up(word: str, repair: bool, served: ServedModel) -> replies.WordInfo:
 
 def encode_vector(vector: gramvec.Floats, encoding: str | None) -> gramvec.Floats | str:
     if encoding == "base64":
-        return base64.b64encode(vector.astype("<f4", copy=False).tobytes()).decode()
+        return pybase64.b64encode_as_string(vector.astype("<f4", copy=False).tobytes())
     return vector
 
 

@@ -1,6 +1,7 @@
 """Texts' vectors, as OpenAI's clients expect them, and the tokens that they are made from."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
 import numpy as np
@@ -46,18 +47,17 @@ def create_embeddings(request: EmbeddingsRequest, context: Context) -> replies.E
         tokens = sum(part.tokens for part in parts)
     else:
         vectors, tokens = model.embeddings(request.input, request.pooling, request.repair)
-    # In place and once for both uses: `gramvec.unit` would add a tenth to a request for one text.
-    lengths = np.sqrt(np.vecdot(vectors, vectors, keepdims=True))
-    if request.normalize:
-        vectors /= np.maximum(lengths, _TINY)
-    encoded: Iterator[Any] = (
-        (shared.encode_vector(vector, "base64") for vector in vectors)
-        if request.encoding_format == "base64"
-        else _as_json(vectors)
-    )
+    filled = _measure(vectors, request.normalize)
+    if is_heavy:
+        # A few at a time, so that a reply past its limit is given up early.
+        starts = range(0, len(vectors), shared.LIGHT_BATCH)
+        batches = (vectors[start : start + shared.LIGHT_BATCH] for start in starts)
+        encoded: Iterable[Any] = (row for rows in batches for row in _encode(rows, request))
+    else:
+        encoded = _encode(vectors, request)
     data: Iterator[replies.Embedding] = (
-        {"object": "embedding", "index": index, "embedding": embedding, "empty": not length}
-        for index, (embedding, (length,)) in enumerate(zip(encoded, lengths.tolist(), strict=True))
+        {"object": "embedding", "index": index, "embedding": embedding, "empty": not filled[index]}
+        for index, embedding in enumerate(encoded)
     )
     return {
         "object": "list",
@@ -67,11 +67,24 @@ def create_embeddings(request: EmbeddingsRequest, context: Context) -> replies.E
     }
 
 
-def _as_json(vectors: gramvec.Floats) -> Iterator[orjson.Fragment]:
-    """Encode a few rows at a time, so that a reply past its limit is given up early."""
-    for start in range(0, len(vectors), shared.LIGHT_BATCH):
-        rows = gramvec.json_arrays(vectors[start : start + shared.LIGHT_BATCH])
-        yield from map(orjson.Fragment, rows)
+def _measure(vectors: gramvec.Floats, normalize: bool) -> list[float]:
+    """Return the rows' lengths, and scale them in place. `gramvec.unit` would measure again."""
+    if len(vectors) == 1:
+        # NumPy's steps for a matrix would add a tenth to the commonest request.
+        length = math.sqrt(np.vdot(vectors, vectors))
+        if normalize and length:
+            vectors /= length
+        return [length]
+    lengths = np.sqrt(np.vecdot(vectors, vectors))
+    if normalize:
+        vectors /= np.maximum(lengths, _TINY)[:, None]
+    return list(lengths.tolist())
+
+
+def _encode(vectors: gramvec.Floats, request: EmbeddingsRequest) -> Iterable[Any]:
+    if request.encoding_format == "base64":
+        return [shared.encode_vector(vector, "base64") for vector in vectors]
+    return map(orjson.Fragment, gramvec.json_arrays(vectors))
 
 
 @router.get("/v1/tokenize")

@@ -34,8 +34,8 @@ def limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
     }[kind]
 
     def check(value: Any) -> Any:
-        if isinstance(value, kind):
-            size: Any = value if kind is int else len(value)  # type: ignore[arg-type]
+        if type(value) is kind:
+            size = value if kind is int else len(value)
             if size > getattr(current_context.get().limits, name):
                 raise limit_exceeded(problem.format(size), name)
         return value

@@ -7,7 +7,7 @@ interface. It passes on one request at a time, and hears of each reply through A
 import asyncio
 import time
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -29,34 +29,6 @@ _MOST_PIPELINED_BYTES = 1 << 16
 _HEADER_OVERHEAD, _ORDINARY_HEAD = 150, 8192
 
 
-class _Sender:
-    """The transport that uvicorn gets. It sends a reply's head and body in one system call."""
-
-    is_muted = False
-    _head = b""
-
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport, self.is_closing = transport, transport.is_closing
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._transport, name)
-
-    def write(self, data: bytes) -> None:
-        if not self._head and data.startswith(b"HTTP/1.1 200 "):
-            self._head = data
-        elif not self.is_muted:
-            data, self._head = self._head + data, b""
-            self._transport.write(data)
-
-    def flush(self) -> None:
-        if self._head and not self.is_closing():
-            self.write(b"")
-
-    def close(self) -> None:
-        self.flush()
-        self._transport.close()
-
-
 class Connection(asyncio.Protocol):
     """One client's connection. `http` is uvicorn's protocol."""
 
@@ -70,8 +42,8 @@ class Connection(asyncio.Protocol):
         self._stall: tuple[str | None, int, float] = None, 0, 0.0
 
     def connection_made(self, transport: Any) -> None:
-        self.transport, self._sender = transport, _Sender(transport)
-        self._http.connection_made(cast(asyncio.Transport, self._sender))
+        self.transport = transport
+        self._http.connection_made(transport)
         ends = (transport.get_extra_info(name) or () for name in ("peername", "sockname"))
         self.address = tuple(end[:2] for end in ends)
         self._group.add(self)
@@ -96,7 +68,6 @@ class Connection(asyncio.Protocol):
 
     def replied(self) -> None:
         """Go on to the next request."""
-        self._sender.flush()
         self._answering = False
         self._replies += 1
         if self.framer.unread and not self.transport.is_closing():
@@ -125,13 +96,18 @@ class Connection(asyncio.Protocol):
     def _refuse(self, refusal: ApiError) -> None:
         """Send an error, and then discard what comes: closing would reset it before it is read."""
         log("invalid_http", "warning", status=refusal.status)
-        self._refused = self._sender.is_muted = True
+        self._refused = True
         self.framer.close()
         if self._answering:
             self._tell_of_loss(ConnectionAbortedError())
-        self.transport.write(refusal.response())
-        self.transport.write_eof()
-        self.transport.resume_reading()
+        # After the request's first step, in which uvicorn may write `100 Continue`.
+        asyncio.get_running_loop().call_soon(self._end_with, refusal.response())
+
+    def _end_with(self, response: bytes) -> None:
+        if not self.transport.is_closing():
+            self.transport.write(response)
+            self.transport.write_eof()
+            self.transport.resume_reading()
 
     def _tell_of_loss(self, error: Exception | None) -> None:
         if not self._told_of_loss:

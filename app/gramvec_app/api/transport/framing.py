@@ -13,6 +13,7 @@ _MOST_HEADERS = 200
 # Chunks are taken this much at a time, so that endless trailers are noticed soon after the limit.
 _CHUNKED_BYTES = 8192
 
+_USUAL_STARTS = (b"GET /", b"POST /")
 _METHOD = re.compile(rb"[A-Z-]+( |$)")  # or as much of one as has come
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
@@ -29,30 +30,24 @@ class Framer:
         self.in_body = False
         self.trailer_bytes = 0
         self._limits = limits
+        self._small_head = min(limits.max_header_bytes, _MOST_HEADERS * len("a:\r\n"))
         self._body_left = 0  # by Content-Length; 0 in a chunked body
         self._parser: Any = httptools.HttpRequestParser(self)
 
     def take_head(self) -> bytes:
         """Take the next request's head, or nothing if some of it has yet to come."""
-        end = _BLANK_LINE.search(self.unread)
-        head = bytes(self.unread[: end.end() if end else None])
-        # Some clients send a line break after a body.
-        line, _, headers = head.removeprefix(b"\r").removeprefix(b"\n").partition(b"\n")
-        if not line.isascii():
-            # curl sends `?word=東京` as it was typed.
-            line = _NOT_ASCII.sub(lambda byte: b"%%%02X" % byte[0][0], line)
-        if len(line) > _MOST_URL_BYTES or ((line or end) and not _METHOD.match(line)):
-            raise _malformed()
-        if headers.count(b"\n") > _MOST_HEADERS + 1:
-            message = f"there are too many headers; the limit is {_MOST_HEADERS}"
-            raise ApiError(431, "limit_exceeded", message)
-        self._check_size(len(headers) - len(b"\r\n"))
-        if not end:
+        if not (end := _BLANK_LINE.search(self.unread)):
+            self._checked(bytes(self.unread))
             return b""
-        del self.unread[: end.end()]
-        # Java's client and `curl --http2` offer an upgrade, after which a parser skips the body.
-        self.head, self.in_body = _UPGRADE.sub(b"", line + b"\n" + headers), True
-        self._parse(self.head)
+        head = bytes(self.unread[: end.end()])
+        del self.unread[: len(head)]
+        is_plain = (
+            head.startswith(_USUAL_STARTS) and head.isascii() and b"upgrade" not in head.lower()
+        )
+        if not is_plain or len(head) > self._small_head:
+            head = self._mended(head)
+        self.head, self.in_body = head, True
+        self._parse(head)
         length = _CONTENT_LENGTH.search(self.head) if self.in_body else None
         self._body_left = int(length[1]) if length else 0
         return self.head
@@ -77,14 +72,34 @@ class Framer:
         """Free all now. The parser and this object are a cycle, which would await a collection."""
         self.unread, self.head, self._parser = bytearray(), b"", None
 
-    def on_url(self, url: bytes) -> None:
-        httptools.parse_url(url)
-
     def on_body(self, body: bytes) -> None:
         self.trailer_bytes = 0
 
     def on_message_complete(self) -> None:
         self.in_body, self.trailer_bytes = False, 0
+
+    def _checked(self, head: bytes) -> tuple[bytes, bytes]:
+        """Cut as much of a head as has come into its request line and its headers."""
+        # Some clients send a line break after a body.
+        line, line_end, headers = head.removeprefix(b"\r").removeprefix(b"\n").partition(b"\n")
+        # curl sends `?word=東京` as it was typed.
+        line = _NOT_ASCII.sub(lambda byte: b"%%%02X" % byte[0][0], line)
+        if len(line) > _MOST_URL_BYTES or ((line or line_end) and not _METHOD.match(line)):
+            raise _malformed()
+        if headers.count(b"\n") > _MOST_HEADERS + 1:
+            message = f"there are too many headers; the limit is {_MOST_HEADERS}"
+            raise ApiError(431, "limit_exceeded", message)
+        self._check_size(len(headers) - len(b"\r\n"))
+        return line, headers
+
+    def _mended(self, head: bytes) -> bytes:
+        line, headers = self._checked(head)
+        try:
+            httptools.parse_url(line.split(b" ")[1])
+        except (IndexError, httptools.HttpParserError):
+            raise _malformed() from None
+        # Java's client and `curl --http2` offer an upgrade, after which a parser skips the body.
+        return _UPGRADE.sub(b"", line + b"\n" + headers)
 
     def _parse(self, piece: bytes) -> None:
         """Run the parser, which calls the `on_` methods."""

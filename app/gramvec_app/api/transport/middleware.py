@@ -56,7 +56,10 @@ class _Reply:
         if more:
             headers += [(name.encode(), value.encode()) for name, value in more.items()]
         await self._start(status, headers)
-        await self._send_body(body)
+        if len(body) <= _SLICE_BYTES:
+            await self._send({"type": "http.response.body", "body": body})
+        else:
+            await self._send_body(body)
 
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
@@ -67,11 +70,14 @@ class _Reply:
     def _start(self, status: int, headers: list[tuple[bytes, bytes]]) -> Awaitable[None]:
         self.status = status
         headers.append((_REQUEST_ID, self.request_id))
-        # Replaced and not emptied, as work that ran out of time may still use it.
-        used, self._context.used = [*self._context.used.values()], {}
-        if used:
-            self.model = ", ".join([served.name for served in used])
-            self.fingerprint = ", ".join([served.fingerprint for served in used])
+        if used := self._context.used:
+            # Replaced and not emptied, as work that ran out of time may still use it.
+            self._context.used = {}
+            first, *others = used.values()
+            self.model, self.fingerprint = first.name, first.fingerprint
+            for served in others:
+                self.model += f", {served.name}"
+                self.fingerprint += f", {served.fingerprint}"
             headers.append((_FINGERPRINT, self.fingerprint.encode()))
         return self._send({"type": "http.response.start", "status": status, "headers": headers})
 
@@ -93,11 +99,13 @@ class Middleware:
         self._id_format = secrets.token_hex(6).encode() + b"-%x"
         self._id_numbers = itertools.count(1)
         self._routes = [route for route in api.routes if isinstance(route, Route | Mount)]
-        self._by_path: dict[str, dict[str, Route]] = {}
+        self._methods: dict[str, list[str]] = {}
+        self._direct: dict[tuple[str, str], LimitedRoute] = {}
         for route in self._routes:
-            if isinstance(route, Route):
-                methods = self._by_path.setdefault(route.path_format, {})
-                methods |= dict.fromkeys(sorted(route.methods or ()), route)
+            for method in sorted(getattr(route, "methods", ())):
+                self._methods.setdefault(route.path_format, []).append(method)
+                if isinstance(route, LimitedRoute) and route.is_direct:
+                    self._direct[method, route.path] = route
         # FastAPI would answer these in shapes of its own.
         for kind in (Exception, HTTPException, RequestValidationError):
             api.add_exception_handler(kind, _raise_again)
@@ -117,7 +125,12 @@ class Middleware:
                 _check_key(headers.get(b"authorization", b""), self._key_digest)
             if path not in POLLED_ROUTES:
                 self._capacity.admit()
-            await self._dispatch(path, scope, context, reply)
+            if route := self._direct.get((scope["method"], path)):
+                body = await route.answer(scope, context)
+                self._capacity.hold_reply(context, len(body))
+                await reply.send_json(200, body)
+            else:
+                await self._call_api(path, scope, receive, reply.send)
         except (Exception, asyncio.CancelledError) as error:
             refusal = explain(error, context.limits, reply.request_id)
             # Its frames hold the parsed body and the error itself, until some later collection.
@@ -145,24 +158,15 @@ class Middleware:
                 error=refusal and refusal.code,
             )
 
-    async def _dispatch(
-        self, path: str, scope: Scope, context: RequestContext, reply: _Reply
-    ) -> None:
+    async def _call_api(self, path: str, scope: Scope, receive: Receive, send: Send) -> None:
         # uvicorn leaves the body out of the reply to a HEAD.
         method = "GET" if scope["method"] == "HEAD" else scope["method"]
-        methods = self._by_path.get(path, {})
-        route = methods.get(method)
-        if isinstance(route, LimitedRoute) and route.is_direct:
-            body = await route.answer(scope, context)
-            self._capacity.hold_reply(context, len(body))
-            await reply.send_json(200, body)
-        elif methods and route is None:
+        if method not in (methods := self._methods.get(path, [method])):
             # FastAPI would name the methods of only the first route that has this path.
             allowed = ", ".join(methods)
             message = f"{path} takes only {allowed}"
             raise ApiError(405, "method_not_allowed", message, headers={"allow": allowed})
-        else:
-            await self._api({**scope, "method": method}, context.receive, reply.send)
+        await self._api({**scope, "method": method}, receive, send)
 
     def _request_id(self, headers: dict[bytes, bytes]) -> bytes:
         given = headers.get(_REQUEST_ID)
@@ -172,7 +176,7 @@ class Middleware:
 
     def _pattern_of(self, path: str) -> str:
         """Name a request by its route's pattern, because its path may hold anything."""
-        if path in self._by_path:
+        if path in self._methods:
             return path
         for route in self._routes:
             if route.path_regex.match(path):

@@ -26,6 +26,7 @@ _LONGEST_FIELD_NAME = 100
 _API_VERSION = "api-version"
 _CONTAINERS_PER_ITEM = 3  # a query, its positive words and its negative ones
 _KEYS_PER_ITEM, _OTHER_KEYS = 8, 1000
+_FEW_KEYS_BYTES = _OTHER_KEYS * len('"":0,')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},:'))
 _ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
 _unquote = functools.partial(unquote, errors="strict")
@@ -47,15 +48,13 @@ async def read_body(scope: Scope, context: RequestContext) -> bytes:
 
 
 async def _receive_body(context: RequestContext) -> bytes:
-    body, more = io.BytesIO(), True
-    while more:
-        message = await context.receive()
-        if message["type"] == "http.disconnect":
-            raise disconnected()
+    body = io.BytesIO()
+    while (message := await context.receive())["type"] != "http.disconnect":
         body.write(message["body"])
-        more = message.get("more_body", False)
         _admit_body(body.tell(), context)
-    return body.getvalue()
+        if not message.get("more_body"):
+            return body.getvalue()
+    raise disconnected()
 
 
 def _admit_body(size: int, context: RequestContext) -> None:
@@ -105,7 +104,7 @@ def parse_json(source: bytes, limits: Limits, holds_records: bool) -> Any:
 
 def _check_structure(body: bytes, limits: Limits, holds_records: bool) -> None:
     """Refuse JSON that holds too much. Millions of tiny values would take seconds to parse."""
-    small = len(body) <= min(_OTHER_KEYS * len('"":0,'), limits.max_json_values)
+    small = len(body) <= _FEW_KEYS_BYTES and len(body) <= limits.max_json_values
     if small and body.count(b"[") + body.count(b"{") <= limits.max_json_depth:
         return
     marks, items = structure_of(body), limits.max_batch + 2

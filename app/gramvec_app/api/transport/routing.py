@@ -70,6 +70,7 @@ class LimitedRoute(APIRoute):
         self._fields = model.model_fields if model else {}
         fields = self._fields if self._query_model else {}
         self._repeatable = {name: _is_list(field.annotation) for name, field in fields.items()}
+        self._reads_more = bool(self._body_model) or "collection" in self._fields
         # A TypedDict has been checked by mypy. FastAPI would check it again, on the event loop.
         self._encodes = is_typeddict(hints.get("return"))
         is_async = inspect.iscoroutinefunction(endpoint)
@@ -83,8 +84,10 @@ class LimitedRoute(APIRoute):
 
     async def answer(self, scope: Scope, context: RequestContext) -> bytes:
         """Answer a request without FastAPI's dispatch, if `is_direct`."""
-        arguments = {"request": await self._read(scope, context), "context": context}
-        reply: bytes = await self._run(context, arguments)
+        request = self._parse_query(scope, context)
+        if self._reads_more:
+            request = await self._read_rest(request, scope, context)
+        reply: bytes = await self._run(context, {"request": request, "context": context})
         return reply
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -92,34 +95,34 @@ class LimitedRoute(APIRoute):
 
         async def handle_within_limits(request: Request) -> Response:
             context = current_context.get()
-            parsed = await self._read(request.scope, context)
+            parsed = self._parse_query(request.scope, context)
+            parsed = await self._read_rest(parsed, request.scope, context)
             response = await handle(_ReadRequest(request.scope, parsed))
             context.capacity.hold_reply(context, len(response.body))
             return response
 
         return handle_within_limits
 
-    async def _read(self, scope: Scope, context: RequestContext) -> Any:
-        """Return the endpoint's `request`, with the collection that it names up to date."""
-        request = await self._parse(scope, context)
+    def _parse_query(self, scope: Scope, context: RequestContext) -> Any:
+        fields = {}
+        if query := scope["query_string"]:
+            context.capacity.reserve_if_large(context, len(query))
+            fields = parse_query(query, self._repeatable)
+        return self._query_model and validate(self._query_model, fields)
+
+    async def _read_rest(self, request: Any, scope: Scope, context: RequestContext) -> Any:
+        """Read the body, on a thread if it is large, and bring the collection up to date."""
+        if model := self._body_model:
+            capacity, body = context.capacity, await read_body(scope, context)
+
+            def parse() -> Any:
+                return validate(model, parse_json(body, context.limits, "records" in self._fields))
+
+            is_heavy = capacity.is_heavy(context)
+            request = await capacity.run_heavy(context, parse) if is_heavy else parse()
         if "collection" in self._fields:
             await context.folders.catch_up(request.collection)
         return request
-
-    async def _parse(self, scope: Scope, context: RequestContext) -> Any:
-        capacity, model = context.capacity, self._body_model
-        fields = {}
-        if query := scope["query_string"]:
-            capacity.reserve_if_large(context, len(query))
-            fields = parse_query(query, self._repeatable)
-        if model is None:
-            return self._query_model and validate(self._query_model, fields)
-        body = await read_body(scope, context)
-
-        def parse() -> Any:
-            return validate(model, parse_json(body, context.limits, "records" in self._fields))
-
-        return await capacity.run_heavy(context, parse) if capacity.is_heavy(context) else parse()
 
     def _run(self, context: RequestContext, arguments: dict[str, Any]) -> Coroutine[Any, Any, Any]:
         """Call a `def` endpoint on the event loop or a thread. A TypedDict comes back as JSON."""

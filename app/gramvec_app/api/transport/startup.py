@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable
 
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -21,8 +22,12 @@ class Startup:
     def __init__(self, max_seconds: float) -> None:
         self._max_seconds = max_seconds
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await (self.app or await self._wait(scope["path"]))(scope, receive, send)
+    def __call__(self, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
+        return (self.app or self._answer_early)(scope, receive, send)
+
+    async def _answer_early(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = await self._wait(scope["path"])
+        await app(scope, receive, send)
 
     async def _wait(self, path: str) -> ASGIApp:
         if path == "/healthz":

@@ -10,7 +10,7 @@ from hypothesis import given, strategies as st
 
 from gramvec_app.api.settings import Limits
 from gramvec_app.api.transport.framing import Framer
-from tests.app.serving import connect, raw_post, read_reply
+from tests.app.serving import connect, logged, raw_post, read_reply
 
 # As Java's HttpClient sends them.
 H2C = "Connection: Upgrade, HTTP2-Settings\r\nHTTP2-Settings: AAEAAEAA\r\nUpgrade: h2c\r\n"
@@ -96,3 +96,10 @@ def test_requests_are_cut_apart_wherever_the_packets_end(sizes):
             else:
                 break
     assert found == requests
+
+
+def test_a_bad_chunk_from_a_client_that_expects_to_continue_is_no_crash(server):
+    head = b"POST /v1/vectors HTTP/1.1\r\nExpect: 100-continue\r\nTransfer-Encoding: chunked\r\n"
+    with connect(server, head + b"X-Request-ID: chunk\r\n\r\nnot a size\r\n") as connection:
+        assert read_reply(connection)[1]["error"]["code"] == "invalid_http"
+    assert logged(server, "chunk")["error"] == "disconnected"
