@@ -464,7 +464,8 @@ class Collection:
 
 
 def _passages_of(paths: Iterable[str], manifest: CollectionManifest) -> Filter | None:
-    return {"path": list(paths)} if manifest.documents and "path" in manifest.columns else None
+    named = [path for path in paths if path]  # An empty one would select all without a path.
+    return {"path": named} if manifest.documents and "path" in manifest.columns else None
 
 
 class _HeldModel(Model):

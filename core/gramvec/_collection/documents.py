@@ -46,6 +46,12 @@ class Documents:
         folders = [path.resolve() if path.is_dir() else path.parent.resolve() for path in places]
         self.root, others = root or os.path.commonpath(folders), []
         for place, folder in zip(places, folders, strict=True):
+            # Its bare name might be the path of another file, whose passages it would replace.
+            if place.is_file() and not Path(self.root).is_dir():
+                raise InputError(
+                    f"the indexed folder {self.root} is gone, so the path of {place} in it cannot "
+                    "be told; upsert the whole folder from where it is now"
+                )
             for file in (Path(each.path) for each in find_files([place])):
                 inside = file.relative_to(place) if place.is_dir() else Path(file.name)
                 if file.suffix.lower() in _MARKDOWN + _TEXT:

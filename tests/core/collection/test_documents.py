@@ -70,6 +70,7 @@ def test_upserting_a_file_replaces_its_passages(docs, tmp_path, monkeypatch):
     assert (passages(collection, "more/guide.md"), passages(collection, "story.TXT")) == ([], story)
 
     collection.upsert([{"id": "note", "text": "by hand"}])
+    assert collection.delete(["", " "]).deleted == 0
     assert collection.delete("story.TXT").deleted == len(story)
     assert [collection.record(row)["id"] for row in range(2)] == ["new.md#1", "note"]
 
@@ -79,6 +80,18 @@ def test_a_file_from_elsewhere_does_not_replace_its_namesake(docs, tmp_path):
     (tmp_path / "story.TXT").write_text("Another story")
     with pytest.raises(InputError, match="would both have the path 'story"):
         collection.upsert(tmp_path / "story.TXT")
+
+
+def test_a_file_of_a_moved_folder_does_not_replace_its_namesake(docs, tmp_path):
+    (docs / "guide.md").write_text("The top one")
+    collection = gramvec.build_collection(docs, tmp_path / "c", documents=True)
+    moved = docs.rename(tmp_path / "moved")
+    (moved / "more" / "guide.md").write_text("The inner one")
+    with pytest.raises(InputError, match="upsert the whole folder"):
+        collection.upsert(moved / "more" / "guide.md")
+    collection.upsert(moved)
+    assert passages(collection, "guide.md") == [("", "The top one")]
+    assert passages(collection, "more/guide.md") == [("", "The inner one")]
 
 
 def test_what_is_not_a_set_of_documents_is_refused(docs, tmp_path):
