@@ -28,10 +28,10 @@ from gramvec._io.tables.record import ROWS_AT_ONCE, Record
 from gramvec._store.changing import changing, commit_change
 
 # Each segment has over this many times the records of the next. A higher ratio gives searches
-# fewer segments, and writes more work.
-_SIZE_RATIO = 2
+# fewer segments, and writes more work. Both were weighed with benchmarks/writes.py.
+_SIZE_RATIO = 1.25
 # Segments up to this size are cheap to write again, so they keep a higher ratio.
-_CHEAP_SIZE, _CHEAP_RATIO = 4000, 8
+_CHEAP_SIZE, _CHEAP_RATIO = 3000, 8
 # Writing a segment of this size again takes about as long as the flushes that any write needs.
 _SMALL_BYTES = 1 << 18
 # This bounds the disk that deleted records take.
