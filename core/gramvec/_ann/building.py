@@ -7,7 +7,7 @@ from typing import Any
 import faiss
 import numpy as np
 
-from gramvec._ann.index_file import has_lists, read_index, write_index
+from gramvec._ann.faiss_internals import has_lists, read_index, write_index
 from gramvec._ann.index_info import IndexInfo
 from gramvec._ann.ranking import VectorTable
 from gramvec._ann.searcher import faiss_threads, pad

@@ -4,17 +4,23 @@ import ctypes
 import io
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import faiss
 import numpy as np
 from faiss import swig_ptr
 
-from gramvec._base.arrays import ABSENT, Bytes, Floats, Longs
+from gramvec._base.arrays import ABSENT, Floats, Longs
+from gramvec._native.intrinsics import CACHE_LINE
+from gramvec._store.arrays import Mapped
 
 # Fast-scan that gathers results in a reservoir: the quickest for one query and many candidates.
 _RESERVOIR_SCAN = 11
 _OMP_PAUSE_SOFT = 1
+# Up to this size each process may hold a copy, and the file is an ordinary FAISS index.
+_MOST_COPIED_BYTES = 16 << 20
+_OFFSET_BYTES = 8
 
 
 def _end_openmp_threads() -> None:
@@ -47,31 +53,7 @@ def search_lists(
     return ids
 
 
-def prefer_single_queries(index: Any) -> None:
-    """Choose the way of scanning that suits one query at a time."""
-    index.implem = _RESERVOIR_SCAN
-
-
-def read_in_place(stored: Bytes) -> Any:
-    """Open an index that points into `stored` wherever FAISS can do without a copy."""
-    index = faiss.read_index(faiss.ZeroCopyIOReader(swig_ptr(stored), len(stored)))
-    index.referenced_objects = [stored]
-    return index
-
-
-def attach_lists(index: Any, stored: Bytes) -> None:
-    """Give an emptied index the lists that `serialize_lists` wrote, without copying them."""
-    lists = faiss.read_InvertedLists(faiss.ZeroCopyIOReader(swig_ptr(stored), len(stored)))
-    lists.this.disown()
-    index.replace_invlists(lists, True)
-    index.ntotal = lists.compute_ntotal()
-
-
-def serialize_index(index: Any) -> memoryview:
-    return _serialized(faiss.write_index, index)
-
-
-def serialize_lists(index: Any) -> memoryview:
+def _serialized_lists(index: Any) -> memoryview:
     """Write fast-scan lists as plain ones, each filled up to a whole number of code blocks."""
     packed, plain = index.invlists, faiss.ArrayInvertedLists(index.nlist, index.code_size)
     for number in range(index.nlist):
@@ -87,3 +69,51 @@ def _serialized(write: Callable[[Any, Any], None], value: Any) -> memoryview:
     buffer = io.BytesIO()
     write(value, faiss.PyCallbackIOWriter(buffer.write))
     return buffer.getbuffer()
+
+
+def write_index(index: Any, path: Path) -> None:
+    """Store an index so that processes can share it.
+
+    FAISS copies fast-scan lists when it reads them, but maps plain ones. So a large index is stored
+    without its lists, followed by the same packed codes as plain lists, and then by their offset.
+    That takes the lists out of `index`, so search what `read_index` returns instead.
+    """
+    if not has_lists(index) or index.ntotal * (index.code_size + 8) <= _MOST_COPIED_BYTES:
+        path.write_bytes(_serialized(faiss.write_index, index))
+        return
+    lists = _serialized_lists(index)
+    index.reset()
+    with path.open("wb") as file:
+        file.write(_serialized(faiss.write_index, index))
+        # Codes must be aligned. The lists are whole blocks, so it is enough that their end is.
+        file.write(bytes(-(file.tell() + len(lists)) % CACHE_LINE))
+        file.writelines([lists, file.tell().to_bytes(_OFFSET_BYTES, "little")])
+
+
+def read_index(mapped: Mapped) -> Any:
+    """Open a stored index, which points into `mapped` wherever FAISS can do without a copy.
+
+    FAISS trusts its input, so check the file first: damage could crash the process.
+    """
+    stored = np.frombuffer(mapped, np.uint8)
+    index = faiss.read_index(faiss.ZeroCopyIOReader(swig_ptr(stored), len(stored)))
+    index.referenced_objects = [stored]
+    if has_lists(index):
+        index.implem = _RESERVOIR_SCAN
+        if index.ntotal == 0:
+            rest = stored[int.from_bytes(mapped[-_OFFSET_BYTES:], "little") :]
+            lists = faiss.read_InvertedLists(faiss.ZeroCopyIOReader(swig_ptr(rest), len(rest)))
+            lists.this.disown()
+            index.replace_invlists(lists, True)
+            index.ntotal = lists.compute_ntotal()
+    return index
+
+
+def has_lists(index: Any) -> bool:
+    return isinstance(index, faiss.IndexIVF)
+
+
+def centroids_of(index: Any) -> Floats:
+    """The centre of each list."""
+    centroids: Floats = index.quantizer.reconstruct_n(0, index.nlist)
+    return centroids

@@ -1,4 +1,8 @@
-"""Kernels that rank the candidates of a neighbour query by their exact cosines."""
+"""Kernels that multiply rows by one query, and rank candidates by their exact cosines.
+
+They run on the calling thread. BLAS would share the work among threads of its own, which spin while
+the machine is busy, and whose number can only be set for the whole process.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +10,7 @@ import numpy as np
 
 from gramvec._base.arrays import ABSENT, Floats, Longs
 from gramvec._native.intrinsics import prefetch_item
-from gramvec._native.jit import brief_kernel, inline, tiny_kernel
+from gramvec._native.jit import brief_kernel, inline, kernel, tiny_kernel
 from gramvec._tables.rows import Rows, dot_row, prefetch_row
 from gramvec._tables.strings import Strings, pack
 
@@ -80,3 +84,17 @@ def rank_candidates(
         count = min(count + 1, k)
     _prefetch_labels(labels, best[:count])
     return best[:count], scores[:count]
+
+
+def row_products(rows: Rows, ids: Longs, query: Floats) -> Floats:
+    """Compute the dot product of `query` with each of the rows `ids`."""
+    products = np.empty(len(ids), np.float32)
+    _multiply(rows, ids, query, np.empty_like(query), products)
+    return products
+
+
+@kernel
+def _multiply(rows: Rows, ids: Longs, query: Floats, decoded: Floats, products: Floats) -> None:
+    for position in range(len(ids)):
+        prefetch_row(rows, ids[min(position + _ROWS_AHEAD, len(ids) - 1)])
+        products[position] = dot_row(rows, ids[position], query, decoded)

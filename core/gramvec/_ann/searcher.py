@@ -7,12 +7,16 @@ from collections.abc import Callable, Iterator
 import faiss
 import numpy as np
 
-from gramvec._ann.faiss_internals import search_all, search_lists
-from gramvec._ann.index_file import centroids_of, has_lists, read_index
+from gramvec._ann.faiss_internals import (
+    centroids_of,
+    has_lists,
+    read_index,
+    search_all,
+    search_lists,
+)
 from gramvec._ann.index_info import INDEX_FILE, IndexInfo
 from gramvec._ann.probing import bind_choosing
-from gramvec._ann.ranking import Found, VectorTable, rank_candidates, scale_to_unit
-from gramvec._ann.scanning import row_products
+from gramvec._ann.ranking import Found, VectorTable, rank_candidates, row_products, scale_to_unit
 from gramvec._base.arrays import ABSENT, Floats, Longs
 from gramvec._native.jit import bind
 from gramvec._store.folder import Verifiable

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gramvec._ann.index_file import centroids_of, has_lists
+from gramvec._ann.faiss_internals import centroids_of, has_lists
 from gramvec._ann.index_info import IndexInfo, Recall
 from gramvec._ann.probing import SKIPPED, bind_choosing, remoteness_by_place
 from gramvec._ann.ranking import VectorTable
@@ -23,7 +22,7 @@ _TUNING_RECALL = 0.98
 _LIST_RECALL = 0.986
 _CANDIDATE_STEPS = (256, 1024, 4096)
 _MORE_CANDIDATES = 1.5
-# This too takes in about half as many lists again.
+# A reach this much longer takes in about 1.5 times as many lists.
 _MORE_REACH = 1.08
 _SCORE_TIE = 1e-6
 _MISSED = np.iinfo(np.int64).max
@@ -37,7 +36,7 @@ def tune(
     """Find the least searching that reaches the promised recall, or None if none does."""
     if not has_lists(index):
         candidates, kinds = 2 * TUNED_K, draw_queries(table, outside_queries, 1)
-        recall = _measure(partial(_propose_from_all, index), table, kinds, candidates)
+        recall = _measure(lambda q, n: index.search(pad(q.vectors), n)[1], table, kinds, candidates)
         return IndexInfo(type=index_type, nprobe=0, candidates=candidates, recall=recall)
 
     lists, tuning = _Lists(index), list(draw_queries(table, outside_queries, 0).values())
@@ -110,11 +109,6 @@ class _Lists:
         return np.array(lists), np.array(distances)
 
 
-def _propose_from_all(index: Any, queries: Queries, candidates: int) -> Longs:
-    proposed: Longs = index.search(pad(queries.vectors), candidates)[1]
-    return proposed
-
-
 def _candidates_needed(propose: _Propose, table: VectorTable, kinds: list[Queries]) -> int:
     """Find how many candidates give the wanted recall.
 
@@ -122,16 +116,10 @@ def _candidates_needed(propose: _Propose, table: VectorTable, kinds: list[Querie
     """
     for most in _CANDIDATE_STEPS:
         places = (_places_found(propose, table, queries, most) for queries in kinds)
-        needed = max(map(_places_needed, places))
-        if needed != _MISSED:
-            return max(needed, 2 * TUNED_K)
+        last = max(np.sort(x, axis=None)[math.ceil(_TUNING_RECALL * x.size) - 1] for x in places)
+        if last != _MISSED:
+            return max(int(last) + 1, 2 * TUNED_K)
     return _MISSED
-
-
-def _places_needed(places: Longs) -> int:
-    """How many leading places give the recall that the tuning aims at."""
-    place = int(np.sort(places, axis=None)[math.ceil(_TUNING_RECALL * places.size) - 1])
-    return min(place + 1, _MISSED)
 
 
 def _measure(

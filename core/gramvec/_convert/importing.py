@@ -9,11 +9,10 @@ import numpy as np
 
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, silent
-from gramvec._convert.fitting.added_ngrams import add_ngrams
-from gramvec._convert.formats.conversion import Conversion, Converted
+from gramvec._convert.fitting.ngrams import add_ngrams
+from gramvec._convert.formats.conversion import Conversion, Converted, Keys
 from gramvec._convert.formats.fasttext_header import is_fasttext
 from gramvec._convert.formats.fasttext_reader import FastTextReader
-from gramvec._convert.formats.keys import Keys
 from gramvec._convert.formats.recognising import near_miss, open_source
 from gramvec._convert.formats.vectors_reader import convert_vectors
 from gramvec._io.choices import check_encoding

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gramvec._ann.scanning import row_products
+from gramvec._ann.ranking import row_products
 from gramvec._base.arrays import Doubles, Floats
 from gramvec._base.errors import QueryError
 from gramvec._model.folder import ModelFolder

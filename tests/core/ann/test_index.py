@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import gramvec
-from gramvec._ann import building, index_file, tuning
+from gramvec._ann import building, faiss_internals, tuning
 from gramvec._ann.building import choose_types
 from gramvec._ann.trial_queries import SAMPLES, draw_queries
 from gramvec._model.folder import ModelFolder
@@ -96,7 +96,7 @@ def test_a_compact_index_is_smaller(listed, tmp_path):
 
 
 def test_a_large_index_is_searched_in_the_mapped_file(listed, tmp_path, monkeypatch):
-    monkeypatch.setattr(index_file, "_MOST_COPIED_BYTES", 0)
+    monkeypatch.setattr(faiss_internals, "_MOST_COPIED_BYTES", 0)
     model = rewritten(listed, tmp_path / "model")
     shutil.rmtree(model.path)
     assert_promise_kept(model)
@@ -172,7 +172,7 @@ def test_trial_queries_have_exact_answers_and_are_not_reused(listed):
 
 def test_the_shorter_codes_of_the_largest_models(tmp_path, monkeypatch):
     monkeypatch.setattr(building, "_MOST_PAIRED_VALUES", 0)
-    monkeypatch.setattr(index_file, "_MOST_COPIED_BYTES", 0)
+    monkeypatch.setattr(faiss_internals, "_MOST_COPIED_BYTES", 0)
     model = gramvec.load(write_random_model(tmp_path / "model", WORDS, dim=132))
     assert model.info()["index"]["type"] == "IVF94,PQ33x4fs"
     assert_promise_kept(model)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gramvec._ann.scanning import row_products
+from gramvec._ann.ranking import row_products
 from gramvec._tables.rows import make_rows
 
 

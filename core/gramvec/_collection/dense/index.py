@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._ann.ranking import VectorTable
-from gramvec._ann.scanning import row_products
+from gramvec._ann.ranking import VectorTable, row_products
 from gramvec._ann.searcher import MOST_INDEXED_RESULTS, Searcher
 from gramvec._base.arrays import Floats, Longs, unit
 from gramvec._collection.dense.embedding import Embedder

@@ -4,17 +4,17 @@ import contextlib
 import re
 import zipfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path, PurePosixPath
 
 from gramvec._base.errors import InputError
 from gramvec._convert.formats.fasttext_header import is_fasttext
 from gramvec._convert.formats.source import Source
 from gramvec._convert.formats.vectors_reader import starts_like_vectors
-from gramvec._io.archives import Member, read_members
+from gramvec._io.archives import read_members
+from gramvec._io.tables.record import listed
 from gramvec._io.textfiles import display_name
 
-_MOST_LISTED = 20
 _SIGNATURE_BYTES = 32
 _NEAR_MISSES = {
     rb"\x80[\x02-\x05]": (
@@ -34,11 +34,11 @@ def open_source(path: Path, member: str | None) -> Iterator[Source]:
     only then find damage or a second file of vectors.
     """
     if member is None and path.is_file() and zipfile.is_zipfile(path):
-        # A ZIP can be, which spares converting a file in vain.
-        with _only_source(path):
-            pass
-    with _only_source(path) if member is None else _named_source(path, member) as source:
-        yield source
+        # A ZIP is looked through first, which spares converting a file in vain.
+        deque(_chosen(path, None), maxlen=0)
+    with contextlib.closing(_chosen(path, member)) as sources:
+        yield next(sources)
+        deque(sources, maxlen=0)
 
 
 def near_miss(source: Source) -> str | None:
@@ -50,56 +50,33 @@ def near_miss(source: Source) -> str | None:
     return None
 
 
-@contextlib.contextmanager
-def _only_source(path: Path) -> Iterator[Source]:
-    with contextlib.closing(read_members(path)) as members:
-        sources = _with_vectors(members, display_name(path))
-        first = next(sources)
-        yield first
-        if others := [source.member for source in sources]:
-            raise InputError(
-                f"{display_name(path)} holds several files of vectors: "
-                f"{_listed([first.member, *others])}; choose one with `member`"
-            )
-
-
-def _with_vectors(members: Iterator[Member], name: str) -> Iterator[Source]:
-    """Yield the files that hold vectors, or refuse an archive that has none."""
-    passed_over: list[str | None] = []
-    is_found, explanation = False, None
-    for source in map(Source, members):
-        if source.member is None or is_fasttext(source) or starts_like_vectors(source):
-            is_found = True
-            yield source
-        else:
-            passed_over.append(source.member)
-            explanation = explanation or near_miss(source)
-    if not is_found:
-        raise InputError(
-            explanation
-            or f"{name} holds no fastText, word2vec or GloVe file, but {_listed(passed_over)}; "
-            "if the vectors are among these, name their file with `member`"
-        )
-
-
-@contextlib.contextmanager
-def _named_source(path: Path, wanted: str) -> Iterator[Source]:
-    passed_over: list[str | None] = []
+def _chosen(path: Path, wanted: str | None) -> Generator[Source, None, None]:
+    """Yield the one file to import, and then read on. Refuse an archive with none or several."""
+    found: list[str | None] = []
+    others: list[str | None] = []
+    name, explanation = display_name(path), None
     with contextlib.closing(read_members(path)) as members:
         for source in map(Source, members):
-            if source.member is None:
+            if wanted is None:
+                fits = source.member is None or is_fasttext(source) or starts_like_vectors(source)
+            elif source.member is None:
                 raise InputError(f"{source.name} is no ZIP or tar archive; leave `member` out")
-            if PurePosixPath(source.member) == PurePosixPath(wanted):
+            else:
+                fits = not found and PurePosixPath(source.member) == PurePosixPath(wanted)
+            (found if fits else others).append(source.member)
+            if not fits:
+                explanation = explanation or near_miss(source)
+            elif len(found) == 1:
                 yield source
-                deque(members, maxlen=0)
-                return
-            passed_over.append(source.member)
-    raise InputError(
-        f"{display_name(path)} holds no {wanted!r}, but {_listed(passed_over)}; "
-        "pass one of these as `member`"
-    )
-
-
-def _listed(names: list[str | None]) -> str:
-    listed = ", ".join(map(repr, names[:_MOST_LISTED])) or "nothing"
-    return listed + (f" and {len(names) - _MOST_LISTED:,} more" if names[_MOST_LISTED:] else "")
+    if len(found) > 1:
+        problem = f"{name} holds several files of vectors: {listed(found)}"
+        raise InputError(f"{problem}; choose one with `member`")
+    rest = listed(others) or "nothing"
+    if not found and wanted is not None:
+        raise InputError(f"{name} holds no {wanted!r}, but {rest}; pass one of these as `member`")
+    if not found:
+        raise InputError(
+            explanation
+            or f"{name} holds no fastText, word2vec or GloVe file, but {rest}; "
+            "if the vectors are among these, name their file with `member`"
+        )

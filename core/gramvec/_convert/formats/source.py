@@ -3,7 +3,6 @@
 import functools
 import os
 import struct
-from collections.abc import Iterator
 from typing import IO, Any
 
 from gramvec._base.errors import InputError
@@ -25,7 +24,7 @@ class Source:
         self.name = file.name
         self.member = None if file.path == file.name else file.path
         self.kind = "file"
-        self._chunks: Iterator[bytes] = iter(functools.partial(file.stream.read, _CHUNK), b"")
+        self._chunks = iter(functools.partial(file.stream.read, _CHUNK), b"")
         self._buffer = b""
         self._at = 0
         self._delivered = 0

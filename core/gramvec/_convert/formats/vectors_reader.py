@@ -10,9 +10,8 @@ import numpy as np
 
 from gramvec._base.arrays import Floats, row_spans
 from gramvec._base.errors import InputError
-from gramvec._convert.formats.conversion import Conversion, Converted
+from gramvec._convert.formats.conversion import Conversion, Converted, Keys
 from gramvec._convert.formats.fasttext_header import floret_refusal
-from gramvec._convert.formats.keys import Keys
 from gramvec._convert.formats.source import MAX_DIM, Source
 from gramvec._convert.formats.text_vectors import (
     MAX_LINE_BYTES,
