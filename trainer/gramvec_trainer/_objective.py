@@ -20,6 +20,7 @@ from gramvec._toolkit.arrays import Doubles, Ids, Longs, frozen, spans
 from gramvec._toolkit.kernels import kernel
 from gramvec._toolkit.losses import offset_weights
 from gramvec._toolkit.models import ContextModel, take
+from gramvec._toolkit.reading import check_whole
 from gramvec._toolkit.system import silent
 from gramvec._toolkit.words import LINE_BREAK
 from gramvec_trainer._training.corpus.encoding import IDS_FILE, encode_corpus
@@ -82,10 +83,8 @@ def evaluate_objective(
     report = progress or silent
     settings, vocabulary = model._folder.manifest.settings, model._folder.vocabulary
     context_model = ContextModel(model._folder)
-    if max_words is None:
-        max_words = max(_CELLS_IN_ALL // len(vocabulary), _LEAST_SAMPLE)
-    elif max_words < 1:
-        raise InputError(f"max_words must be at least 1, not {max_words}")
+    check_whole(1, max_words=max_words, optional=True)
+    max_words = max_words or max(_CELLS_IN_ALL // len(vocabulary), _LEAST_SAMPLE)
     tokenizer = cast(TokenizerName, model._folder.manifest.tokenizer.name)
     config = TrainConfig(
         tokenizer=tokenizer,

@@ -6,23 +6,13 @@ import itertools
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import gramvec
 import gramvec_trainer
 from gramvec_app.cli import console, options
-
-if TYPE_CHECKING:
-    from gramvec import (
-        AnalogyResult,
-        CollectionResult,
-        MisspellingResult,
-        PairResult,
-        SentenceResult,
-    )
-    from gramvec_trainer import ObjectiveResult
 
 
 def _files(help_text: str) -> Any:
@@ -115,7 +105,7 @@ def evaluate(
         _print_objective(report["objective"])
 
 
-def _print_collection(result: "CollectionResult", as_json: bool) -> None:
+def _print_collection(result: "gramvec.CollectionResult", as_json: bool) -> None:
     if as_json:
         console.print_json(result)
         return
@@ -129,19 +119,19 @@ def _print_collection(result: "CollectionResult", as_json: bool) -> None:
     console.print_table(rows, right=range(5))
 
 
-def _print_pairs(result: "PairResult") -> None:
+def _print_pairs(result: "gramvec.PairResult") -> None:
     counts = f"{result.pairs:,} pairs, {result.in_vocabulary:,} in the vocabulary"
     console.print_lines([f"  Spearman {_score(result.spearman)} over {counts}"])
 
 
-def _print_sentences(result: "SentenceResult") -> None:
+def _print_sentences(result: "gramvec.SentenceResult") -> None:
     counts = f"{result.pairs:,} pairs, {result.empty:,} with an empty text"
     console.print_lines(
         [f"  Spearman {_score(result.spearman)} over {counts}, pooling {result.pooling}"]
     )
 
 
-def _print_analogies(result: "AnalogyResult") -> None:
+def _print_analogies(result: "gramvec.AnalogyResult") -> None:
     kinds = {"semantic": result.semantic, "syntactic": result.syntactic} if result.sections else {}
     scores = [*result.sections.items(), *kinds.items(), ("total", result.total)]
     rows = [
@@ -152,13 +142,13 @@ def _print_analogies(result: "AnalogyResult") -> None:
     console.print_table([("", "correct", "in vocabulary", "questions"), *rows], right=[1, 2, 3])
 
 
-def _print_misspellings(result: "MisspellingResult") -> None:
+def _print_misspellings(result: "gramvec.MisspellingResult") -> None:
     places = f"first {_score(result.first, '%')}, in the top 10 {_score(result.top_10, '%')}"
     counts = f"the {result.evaluated:,} of {result.misspellings:,} misspellings"
     console.print_lines([f"  {places}, over {counts} that are unknown and have a known correction"])
 
 
-def _print_objective(result: "ObjectiveResult") -> None:
+def _print_objective(result: "gramvec_trainer.ObjectiveResult") -> None:
     basis = f"sampled: {result.words_scored:,} of" if result.sampled else "exact: all"
     console.print_lines(
         [f"objective, in nats per unit of context weight ({basis} {result.words:,} words)"]

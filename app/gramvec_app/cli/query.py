@@ -1,14 +1,14 @@
-"""The commands that ask a model about words. Their JSON is that of the matching HTTP routes."""
+"""The commands that ask about words and spellings. Their JSON is that of the HTTP routes."""
 
+import itertools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+import gramvec
 from gramvec_app.cli import console, options
-
-if TYPE_CHECKING:
-    from gramvec import Context, Lookup, Neighbor
 
 WordArgument = Annotated[str, typer.Argument(metavar="WORD", help="Any word, known or not.")]
 FirstWord = Annotated[str, typer.Argument(metavar="A", help="A word.")]
@@ -120,7 +120,7 @@ def analogy(
         _print_ranking(found)
 
 
-def describe(lookup: "Lookup") -> str:
+def describe(lookup: "gramvec.Lookup") -> str:
     """Say how a word's vector was obtained."""
     facts = [f"repaired with {lookup.spelling}" if lookup.spelling else str(lookup.status)]
     facts.append(f"coverage {lookup.coverage:.2f}")
@@ -133,13 +133,16 @@ def describe(lookup: "Lookup") -> str:
     return f"{lookup.word} ({', '.join(facts)})"
 
 
-def _fields(lookup: "Lookup") -> dict[str, object]:
+def _fields(lookup: "gramvec.Lookup") -> dict[str, object]:
     names = "word", "key", "status", "coverage", "spelling", "tokens"
     return {name: value for name in names if (value := getattr(lookup, name)) is not None}
 
 
 def _print_answer(
-    lookup: "Lookup", name: str, found: Sequence["Neighbor | Context"], as_json: bool
+    lookup: "gramvec.Lookup",
+    name: str,
+    found: Sequence["gramvec.Neighbor | gramvec.Context"],
+    as_json: bool,
 ) -> None:
     if as_json:
         console.print_json({**_fields(lookup), name: [each._asdict() for each in found]})
@@ -150,3 +153,31 @@ def _print_answer(
 
 def _print_ranking(found: Sequence[tuple[str, float]]) -> None:
     console.print_table(((f"  {word}", f"{value:.4f}") for word, value in found), right=[1])
+
+
+def correct(
+    path: options.Folder,
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="TEXT", help="A query; - reads one a line from standard input."),
+    ],
+    min_confidence: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="Make only changes this likely to be right; 0 to 1."),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Mend, split and join the words of a query."""
+    folder = console.open_folder(path)
+    given = {} if min_confidence is None else {"min_confidence": min_confidence}
+    batches = gramvec.read_texts(Path("-")) if words == ["-"] else [[" ".join(words)]]
+    for text in itertools.chain.from_iterable(batches):
+        found = folder.correct(text, **given)
+        if as_json:
+            console.print_json(found)
+            continue
+        console.print_lines([found.text])
+        # Standard output is the corrected text alone, for the next program to read.
+        for change in found.changes:
+            typed = text[change.start : change.end]
+            console.print_note(f"  {typed} -> {change.replacement} ({change.confidence:.2f})")

@@ -1,5 +1,6 @@
 """`gramvec train`: each field of `TrainConfig` is a flag."""
 
+import functools
 import gc
 from pathlib import Path
 from typing import Annotated, Any
@@ -109,17 +110,9 @@ def train(
     # Compiling makes millions of objects, and collecting among them takes a tenth of its time.
     gc.set_threshold(100_000)
     config = _typed_settings(context, locals())
-    with console.show_progress() as progress:
-        trained = gramvec_trainer.train(
-            console.corpus_paths(corpus),
-            output,
-            config,
-            force=force,
-            resume=resume,
-            from_model=from_model,
-            scheduler=scheduler,
-            progress=progress,
-        )
+    job = functools.partial(gramvec_trainer.train, console.corpus_paths(corpus), output, config)
+    running = {"force": force, "resume": resume, "from_model": from_model, "scheduler": scheduler}
+    trained = console.run_job(job, running)
     console.print_result(as_json, trained.info(), summarize(trained))
 
 

@@ -26,6 +26,7 @@ from gramvec._collection.records.ids import IdChecker
 from gramvec._collection.searching import is_weight
 from gramvec._collection.segment_writing import Plan, write_segment
 from gramvec._collection.snapshot import Snapshot
+from gramvec._io.arguments import check_whole
 from gramvec._io.choices import EncodingErrors, field_names
 from gramvec._io.sources import Input, classify, is_own_folder
 from gramvec._io.tables.record import ReadOptions, no_such_field
@@ -162,8 +163,7 @@ def _check_settings(
         raise InputError("`meaning` needs a `model`; give one, or leave `meaning` out")
     if not isinstance(teacher, bool) or (teacher and model is None):
         raise InputError("`teacher` is True or False, and uses the teacher of a `model`; give one")
-    if threads is not None and (not isinstance(threads, int) or threads < 1):
-        raise InputError(f"`threads` must be at least 1, not {threads!r:.80}")
+    check_whole(1, threads=threads, optional=True)
 
 
 def _checked_target(output: Path, force: bool) -> Path:

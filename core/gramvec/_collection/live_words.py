@@ -8,12 +8,11 @@ import math
 
 import numpy as np
 
-from gramvec._base.arrays import ABSENT, Longs, frozen, spans
+from gramvec._base.arrays import ABSENT, Longs, spans
 from gramvec._collection.segment import Segment
 from gramvec._collection.snapshot import Snapshot
 from gramvec._collection.words import TOKENIZER, WordWriter
 from gramvec._spelling.lexicon import Lexicon, Word, read_lexicon
-from gramvec._spelling.spelling_index import SpellingIndex, build_spelling_index
 from gramvec._text.tokenizers import get_tokenizer
 
 # Searches correct words too, and this keeps what they learn of spelling to a few MB.
@@ -57,7 +56,7 @@ class LiveLexicon(Lexicon):
             (words.lexicon, math.log(max(self._total, 1) / words.total / len(found)))
             for words, _ in found
         ]
-        first = found[0][0].lexicon if found else _empty_lexicon()
+        first = found[0][0].lexicon
         self.vocabulary, self.key_of, self.is_cased = first.vocabulary, first.key_of, False
         self.log_unknown_share = first.log_unknown_share
         self.new_words, self.real_words = first.new_words, first.real_words
@@ -83,9 +82,3 @@ class LiveLexicon(Lexicon):
         }
         found = filter(None, map(self.find, costs))
         return [(w, costs[w.text]) for w in found if w.log_frequency - costs[w.text] >= floor]
-
-
-def _empty_lexicon() -> Lexicon:
-    vocabulary = WordWriter().vocabulary()
-    index = SpellingIndex._make(map(frozen, build_spelling_index(vocabulary.strings)))
-    return Lexicon(vocabulary, index, str.lower)

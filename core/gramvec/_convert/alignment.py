@@ -10,6 +10,7 @@ from gramvec._base.arrays import ABSENT, Floats, Longs, spans, unit
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, silent
 from gramvec._convert.rewriting import after_step, tracked_rows
+from gramvec._io.arguments import check_whole
 from gramvec._model.folder import TABLES, ModelFolder
 from gramvec._model.model import Model, verified_folder
 from gramvec._model.writer import draft_model
@@ -110,10 +111,7 @@ def _check_fit(new: ModelFolder, old: ModelFolder, shared: int, anchors: int) ->
             f"{new.path} has {dim} dimensions and {old.path} has {old_dim}, so no rotation joins "
             f"them; train the new model with `dim={old_dim}`"
         )
-    if not isinstance(anchors, int | np.integer) or anchors < dim:
-        raise InputError(
-            f"`anchors` must be a whole number of at least {dim}, the dimension, not {anchors!r}"
-        )
+    check_whole(dim, anchors=anchors)
     if shared < dim:
         raise InputError(
             f"{new.path} and {old.path} share {shared:,} words, and fixing a rotation takes at "

@@ -15,6 +15,7 @@ from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._base.results import Neighbor
 from gramvec._convert.quantizing import write_compressed
 from gramvec._convert.rewriting import after_step
+from gramvec._io.arguments import check_whole
 from gramvec._model.folder import ModelFolder
 from gramvec._model.invented_words import invented_words
 from gramvec._model.model import Model, load
@@ -77,7 +78,10 @@ def compress(
     Example:
         gramvec.compress("my-model", "small").neighbor_overlap
     """
-    _check_settings(method, dsub, ngram_dsub, max_ngrams)
+    if method not in get_args(CompressionMethod):
+        raise InputError(f"unknown method {method!r}: choose pq, int8 or float16")
+    check_whole(1, dsub=dsub, ngram_dsub=ngram_dsub)
+    check_whole(0, max_ngrams=max_ngrams, optional=True)
     original = model if isinstance(model, Model) else load(model)
     folder, progress = original._folder, progress or silent
     if Path(output).exists() and folder.location.exists() and folder.location.samefile(output):
@@ -113,15 +117,6 @@ def compress(
         len(ngrams),
         *measure_loss(original, compressed, compressed.neighbors),
     )
-
-
-def _check_settings(method: str, dsub: int, ngram_dsub: int, max_ngrams: int | None) -> None:
-    if method not in get_args(CompressionMethod):
-        raise InputError(f"unknown method {method!r}: choose pq, int8 or float16")
-    limits = ("dsub", dsub, 1), ("ngram_dsub", ngram_dsub, 1), ("max_ngrams", max_ngrams or 0, 0)
-    for name, value, least in limits:
-        if not isinstance(value, int | np.integer) or value < least:
-            raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
 def _ngram_rows_to_keep(folder: ModelFolder, most: int | None) -> Longs:

@@ -15,6 +15,7 @@ from gramvec._convert.formats.fasttext_header import is_fasttext
 from gramvec._convert.formats.fasttext_reader import FastTextReader
 from gramvec._convert.formats.recognising import near_miss, open_source
 from gramvec._convert.formats.vectors_reader import convert_vectors
+from gramvec._io.arguments import check_whole
 from gramvec._io.choices import check_encoding
 from gramvec._io.textfiles import display_name
 from gramvec._model.manifest import Description
@@ -77,8 +78,7 @@ def import_model(
     Example:
         gramvec.import_model("cc.en.300.bin.gz", "en", max_words=500_000)
     """
-    if max_words is not None and (not isinstance(max_words, int | np.integer) or max_words < 1):
-        raise InputError(f"`max_words` must be a whole number of at least 1, not {max_words!r}")
+    check_whole(1, max_words=max_words, optional=True)
     path, progress = Path(file), progress or silent
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a fastText, word2vec or GloVe file")

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gramvec._base.arrays import ABSENT, Array, Floats, Ids, Longs, spans, unit
-from gramvec._base.errors import InputError
 from gramvec._base.results import Pooling
 from gramvec._evaluation.datasets import ANALOGIES, MISSPELLINGS, PAIRS, SENTENCES, Item, read_items
+from gramvec._io.arguments import check_whole
 from gramvec._io.textfiles import FilePath
 from gramvec._model.model import Model
 from gramvec._tables.rows import blocks, take
@@ -160,8 +160,7 @@ def evaluate_analogies(
     Example:
         gramvec.evaluate_analogies(model, "analogies.txt").semantic.accuracy
     """
-    if top_words < 1:
-        raise InputError(f"top_words must be at least 1, not {top_words}")
+    check_whole(1, top_words=top_words)
     top_words = min(top_words, len(model.words))
     items = read_items(path, ANALOGIES, encoding, sheet)
     ids = _ids(model, _spelled_as_in(model, items)).reshape(-1, 4)

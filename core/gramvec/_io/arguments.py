@@ -1,9 +1,10 @@
-"""The lists of words or texts that callers pass to a model."""
+"""Checking what callers pass: lists of words or texts, and whole numbers."""
 
 from collections.abc import Iterable, Sized
+from numbers import Integral
 from typing import Any
 
-from gramvec._base.errors import QueryError
+from gramvec._base.errors import InputError, QueryError
 from gramvec._io.tables import frames
 from gramvec._io.tables.record import listed
 from gramvec._io.tables.values import is_missing
@@ -58,3 +59,11 @@ def not_strings(strings: list[Any], param: str) -> QueryError | None:
             problem = f"must be text (str), but row {row:,} is of type {type(item).__name__}"
         return QueryError(f"{param} {problem}", param)
     return None
+
+
+def check_whole(least: int, *, optional: bool = False, **settings: object) -> None:
+    """Refuse a setting that is no whole number from `least` on. An `optional` one may be None."""
+    for name, value in settings.items():
+        if not (int(value) >= least if isinstance(value, Integral) else optional and value is None):
+            problem = f"must be a whole number of at least {least}, not {value!r:.80}"
+            raise InputError(f"`{name}` {problem}")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import regex
 
-from gramvec._text.queries import AsWrittenQueryTokenizer, Splitter
+from gramvec._text.queries import AsWrittenQueryTokenizer, Tokenizer
 
 # The sign of C# is punctuation to Unicode.
 _OUTER_PUNCTUATION = regex.compile(r"(?V1)^\p{P}+|(?<![\p{P}--#])[\p{P}--#]+$")
@@ -21,7 +21,7 @@ class ImportedQueryTokenizer(AsWrittenQueryTokenizer):
         return super().key(word)
 
     @staticmethod
-    def _read_chunk(tokenizer: Splitter, is_known: Callable[[str], bool], chunk: str) -> str:
+    def _read_chunk(tokenizer: Tokenizer, is_known: Callable[[str], bool], chunk: str) -> str:
         if is_known(chunk):
             return chunk
         bare = _OUTER_PUNCTUATION.sub("", chunk)

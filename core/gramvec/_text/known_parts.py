@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from gramvec._text.memo import ChunkMemo
-from gramvec._text.queries import Splitter, WordsQueryTokenizer
+from gramvec._text.queries import Tokenizer, WordsQueryTokenizer
 
 # The `normalizer` of a model that does this.
 KNOWN_PARTS = "folded-then-known-parts"
@@ -18,7 +18,7 @@ _MOST_SYLLABLES = 8
 class KnownPartsQueryTokenizer(WordsQueryTokenizer):
     """Reads `l'eau` as `l eau`, `daß` as `dass` and `사람은` as `사람 은`."""
 
-    def __init__(self, tokenizer: Splitter, is_known: Callable[[str], bool]) -> None:
+    def __init__(self, tokenizer: Tokenizer, is_known: Callable[[str], bool]) -> None:
         super().__init__(tokenizer, is_known)
         self._memo = ChunkMemo(
             lambda tokens: [_known_parts(token.decode(), is_known).encode() for token in tokens]

@@ -1,4 +1,4 @@
-"""Tokenising queries with the vocabulary at hand, for the tokenisers that tell words from texts."""
+"""What a tokeniser does, and tokenising queries with the vocabulary at hand."""
 
 import functools
 from collections.abc import Callable
@@ -8,13 +8,24 @@ from gramvec._text.memo import ChunkMemo
 from gramvec._text.splitting import split_tokens
 
 
-class Splitter(Protocol):
-    """What this module needs of a tokeniser."""
+class Tokenizer(Protocol):
+    name: str
+    normalizer: str
 
-    def key(self, word: str) -> str: ...
-    def segment(self, text: str) -> bytes: ...
-    def segment_all(self, texts: list[str]) -> list[bytes]: ...
-    def spellings(self, text: str) -> list[tuple[str, str]]: ...
+    def versions(self) -> dict[str, str]:
+        """What the result depends on, such as Unicode tables or a dictionary."""
+
+    def key(self, word: str) -> str:
+        """The form in which a query word is looked up."""
+
+    def segment(self, text: str) -> bytes:
+        """UTF-8 in which `SEPARATORS` stand between the tokens. Line breaks are kept."""
+
+    def segment_all(self, texts: list[str]) -> list[bytes]:
+        """`segment` each text."""
+
+    def spellings(self, text: str) -> list[tuple[str, str]]:
+        """Each token as written, and folded."""
 
 
 class QueryTokenizer:
@@ -23,7 +34,7 @@ class QueryTokenizer:
     A word of the vocabulary is always its own key, however the tokeniser would cut it alone.
     """
 
-    def __init__(self, tokenizer: Splitter, is_known: Callable[[str], bool]) -> None:
+    def __init__(self, tokenizer: Tokenizer, is_known: Callable[[str], bool]) -> None:
         self._tokenizer, self._is_known = tokenizer, is_known
 
     def key(self, word: str) -> str:
@@ -55,7 +66,7 @@ class WordsQueryTokenizer(QueryTokenizer):
 class AsWrittenQueryTokenizer(QueryTokenizer):
     """Looks each token up as written, then folded: another tool made the vocabulary."""
 
-    def __init__(self, tokenizer: Splitter, is_known: Callable[[str], bool]) -> None:
+    def __init__(self, tokenizer: Tokenizer, is_known: Callable[[str], bool]) -> None:
         super().__init__(tokenizer, is_known)
 
         # The memo must not hold `self`, since that cycle would keep the model's files mapped.
@@ -63,7 +74,7 @@ class AsWrittenQueryTokenizer(QueryTokenizer):
         self._memo = ChunkMemo(lambda chunks: [read(chunk.decode()).encode() for chunk in chunks])
 
     @staticmethod
-    def _read_chunk(tokenizer: Splitter, is_known: Callable[[str], bool], chunk: str) -> str:
+    def _read_chunk(tokenizer: Tokenizer, is_known: Callable[[str], bool], chunk: str) -> str:
         """The keys of a run of text between spaces."""
         return " ".join(
             [word if is_known(word) else key for word, key in tokenizer.spellings(chunk)]

@@ -4,13 +4,17 @@ import itertools
 import unicodedata
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Protocol
 
 from gramvec._base.errors import InputError
 from gramvec._text import sudachi
 from gramvec._text.known_parts import KNOWN_PARTS, KnownPartsQueryTokenizer
 from gramvec._text.normalizing import normalize, normalize_to_utf8, recompose
-from gramvec._text.queries import AsWrittenQueryTokenizer, QueryTokenizer, WordsQueryTokenizer
+from gramvec._text.queries import (
+    AsWrittenQueryTokenizer,
+    QueryTokenizer,
+    Tokenizer as Tokenizer,
+    WordsQueryTokenizer,
+)
 from gramvec._text.splitting import split_tokens
 
 _AS_WRITTEN = "as-written-then-"
@@ -23,26 +27,6 @@ _PROBES = (
     "ສະບາຍດີຕອນເຊົ້າ សួស្តីពិភពលោក မင်္ဂလာပါ",
     "서울에서2024년 élève@école.fr é:ça l'été 3,5€ ø_1",
 )
-
-
-class Tokenizer(Protocol):
-    name: str
-    normalizer: str
-
-    def versions(self) -> dict[str, str]:
-        """What the result depends on, such as Unicode tables or a dictionary."""
-
-    def key(self, word: str) -> str:
-        """The form in which a query word is looked up."""
-
-    def segment(self, text: str) -> bytes:
-        """UTF-8 in which `SEPARATORS` stand between the tokens. Line breaks are kept."""
-
-    def segment_all(self, texts: list[str]) -> list[bytes]:
-        """`segment` each text."""
-
-    def spellings(self, text: str) -> list[tuple[str, str]]:
-        """Each token as written, and folded."""
 
 
 class WhitespaceTokenizer:

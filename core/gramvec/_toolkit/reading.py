@@ -1,6 +1,7 @@
 """Reading a corpus, whole or in parts."""
 
 from gramvec._base.errors import kind_of
+from gramvec._io.arguments import check_whole
 from gramvec._io.corpus import can_cut, inspect_starts, read_part, read_pieces
 from gramvec._io.sources import classify, find_files, is_own_folder
 from gramvec._io.tables.record import ReadOptions

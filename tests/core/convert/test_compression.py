@@ -142,9 +142,9 @@ def test_buckets_that_fasttext_never_trained_are_dropped(topic_corpus, model, tm
     ("options", "message"),
     [
         ({"method": "zip"}, "choose pq, int8 or float16"),
-        ({"dsub": 0}, "dsub must be"),
-        ({"ngram_dsub": 2.5}, "ngram_dsub must be"),
-        ({"max_ngrams": -1}, "max_ngrams must be"),
+        ({"dsub": 0}, "dsub` must be"),
+        ({"ngram_dsub": 2.5}, "ngram_dsub` must be"),
+        ({"max_ngrams": -1}, "max_ngrams` must be"),
     ],
 )
 def test_wrong_settings_are_refused(original, tmp_path, options, message):

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-import numpy as np
-
 import gramvec
 from gramvec import EncodingErrors, FilePath, InputError, Model, Progress
 from gramvec._toolkit.models import draft_model, verified_folder
+from gramvec._toolkit.reading import check_whole
 from gramvec._toolkit.system import silent
 from gramvec._toolkit.teachers import Teacher as Teacher, load_teacher, open_answers
 from gramvec_trainer._stopping import TrainingInterrupted, on_stop_signals
@@ -71,9 +70,9 @@ def teach(
         raise InputError("there are no words to teach; give a model, a `corpus` or a `language`")
     if field and corpus is None:
         raise InputError("`field` says how to read a `corpus`, and none was given")
-    _check_numbers(language_words=(language_words, 2), max_spans=(max_spans, 0))
-    if dim is not None:
-        _check_numbers(dim=(dim, 1))
+    check_whole(2, language_words=language_words)
+    check_whole(0, max_spans=max_spans)
+    check_whole(1, dim=dim, optional=True)
     reading = TrainConfig(
         field=field, sheet=sheet, encoding=encoding, encoding_errors=encoding_errors
     )
@@ -100,12 +99,6 @@ def teach(
             run.learn(answers, dim and int(dim))
             run.publish(loaded, float32)
     return gramvec.load(output)
-
-
-def _check_numbers(**numbers: tuple[object, int]) -> None:
-    for name, (value, least) in numbers.items():
-        if not isinstance(value, int | np.integer) or value < least:
-            raise InputError(f"`{name}` must be a whole number of at least {least}, not {value!r}")
 
 
 def _check_inputs_survive(output: Path, cache: FilePath | None, *inputs: object) -> None:

@@ -17,6 +17,7 @@ from gramvec._collection.lexical.folding import fold_spelling
 from gramvec._collection.matching.rows import rows_with_texts
 from gramvec._collection.matching.sketches import Sketches, candidates, cosine, cosines, sketch
 from gramvec._collection.snapshot import Snapshot
+from gramvec._io.arguments import check_whole
 from gramvec._io.choices import EncodingErrors, field_names
 from gramvec._io.sources import Input, classify
 from gramvec._io.tables.record import ROWS_AT_ONCE, ReadOptions, caseless
@@ -114,8 +115,7 @@ def find_groups(
     least = _MIN_SCORE if min_score is None else min_score
     if not isinstance(least, numbers.Real) or not 0 < float(least) <= 1:
         raise InputError(f"`min_score` must be above 0 and at most 1, not {least!r:.80}")
-    if threads is not None and (not isinstance(threads, int) or threads < 1):
-        raise InputError(f"`threads` must be at least 1, not {threads!r:.80}")
+    check_whole(1, threads=threads, optional=True)
     # Each distinct text is sketched once, so that its copies do not make its n-grams look common.
     numbers_of: dict[int, int] = {}
     text_numbers = array.array("i")

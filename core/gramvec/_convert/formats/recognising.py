@@ -64,10 +64,10 @@ def _chosen(path: Path, wanted: str | None) -> Generator[Source, None, None]:
             else:
                 fits = not found and PurePosixPath(source.member) == PurePosixPath(wanted)
             (found if fits else others).append(source.member)
-            if not fits:
-                explanation = explanation or near_miss(source)
-            elif len(found) == 1:
+            if fits and len(found) == 1:
                 yield source
+            elif not (found or wanted):
+                explanation = explanation or near_miss(source)
     if len(found) > 1:
         problem = f"{name} holds several files of vectors: {listed(found)}"
         raise InputError(f"{problem}; choose one with `member`")
