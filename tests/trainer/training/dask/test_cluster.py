@@ -12,7 +12,7 @@ import pytest
 from benchmarks.dask_cluster import DaskCluster, free_port
 from gramvec import InputError, ResourceError
 from gramvec_trainer import TrainConfig, TrainingDiverged, TrainingInterrupted, train
-from gramvec_trainer._training.dask import backend, connection, members
+from gramvec_trainer._training.dask import backend, connection, tasks
 from gramvec_trainer._training.dask.files import RemoteFile, cut_files, read_parts
 from gramvec_trainer._training.engines.replicas import Round
 from tests.helpers import TOPIC_WORDS, gramvec_command, topic_lines, wait_until
@@ -130,7 +130,7 @@ def test_an_interrupted_job_goes_on_with_other_workers(
 
     with DaskCluster(tmp_path, workers=0) as other:
         with monkeypatch.context() as hurried, pytest.raises(ResourceError, match="no Dask worker"):
-            hurried.setattr(members, "_FIRST_WORKER_SECONDS", 0.2)
+            hurried.setattr(tasks, "_FIRST_WORKER_SECONDS", 0.2)
             train(topic_corpus, output, config, scheduler=other.client, resume=True)
         # The job starts before this worker has joined. Each of two replicas gets two threads.
         other.add_worker(threads=4)

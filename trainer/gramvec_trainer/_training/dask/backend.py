@@ -27,9 +27,8 @@ from gramvec_trainer._training.dask.files import (
     inspect_heads,
     list_files,
 )
-from gramvec_trainer._training.dask.members import wait_until_settled
 from gramvec_trainer._training.dask.rounds import Job
-from gramvec_trainer._training.dask.tasks import Tasks, wait_for
+from gramvec_trainer._training.dask.tasks import Tasks, wait_for, wait_until_settled
 from gramvec_trainer._training.engines.plan import TrainingPlan
 from gramvec_trainer._training.recipe.config import TrainConfig
 from gramvec_trainer._training.recipe.rules import min_count_for

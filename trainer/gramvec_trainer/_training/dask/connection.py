@@ -9,7 +9,7 @@ from distributed.comm import CommClosedError
 
 from gramvec import InputError, ResourceError
 from gramvec_trainer._training.dask.backend import DaskBackend
-from gramvec_trainer._training.dask.members import check_scheduler, wait_for_a_worker
+from gramvec_trainer._training.dask.tasks import wait_for_a_worker
 
 _CONNECT_SECONDS = 10
 
@@ -20,7 +20,6 @@ def connect(scheduler: str | Client) -> Iterator[DaskBackend]:
     with contextlib.ExitStack() as stack:
         client = stack.enter_context(_open(scheduler)) if isinstance(scheduler, str) else scheduler
         try:
-            check_scheduler(client)
             wait_for_a_worker(client)
             yield DaskBackend(client, stack)
         except (CancelledError, CommClosedError, KilledWorker) as error:

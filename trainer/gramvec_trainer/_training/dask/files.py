@@ -50,26 +50,22 @@ def list_files(urls: list[str]) -> list[RemoteFile] | str:
     files = []
     for url in urls:
         try:
-            found = sorted(_files_at(url), key=lambda file: PurePosixPath(file.url).parts)
-            for file in found[:1]:
-                with _open(file.url) as stored:
+            found = sorted(_files_at(url), key=lambda file: PurePosixPath(file[0]).parts)
+            for name, size in found:
+                if size is None:
+                    raise OSError(f"the size of {name} is unknown, as that of a pipe is")
+                files.append(RemoteFile(name, size))
+            for name, _ in found[:1]:
+                with _open(name) as stored:
                     stored.read(1)
         except InputError as error:
             return str(error)
         except Exception as error:  # Each object store has exception classes of its own.
             return f"cannot read {url} ({type(error).__name__}: {error})"
-        files += found
     return files
 
 
-def _files_at(url: str) -> Iterator[RemoteFile]:
-    for name, size in _names_and_sizes(url):
-        if size is None:
-            raise OSError(f"the size of {name} is unknown, as that of a pipe is")
-        yield RemoteFile(name, size)
-
-
-def _names_and_sizes(url: str) -> Iterator[tuple[str, int | None]]:
+def _files_at(url: str) -> Iterator[tuple[str, int | None]]:
     store, path = fsspec.url_to_fs(url)
     is_pattern = glob.has_magic(path) and not store.exists(path)
     if isinstance(store, LocalFileSystem) and not is_pattern:

@@ -1,15 +1,18 @@
-"""Submitting tasks and waiting for them, from the client."""
+"""From the client: submitting tasks, waiting for them, and checking the workers that run them."""
 
 import operator
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import dask.config
 from distributed import Client, Future
 
-from gramvec_trainer._training.dask.members import check_workers
+from gramvec import InputError, ResourceError, __version__
 from gramvec_trainer._training.engines.monitor import POLL_SECONDS
+
+_FIRST_WORKER_SECONDS = 30
+_SETTLING_SECONDS = 2
 
 
 class Tasks:
@@ -24,7 +27,9 @@ class Tasks:
         """Note which workers are there now, and check each newcomer."""
         present = self.client.nthreads()
         if newcomers := present.keys() - self.threads.keys():
-            check_workers(self.client, newcomers)
+            # One that has left in the meantime is no error.
+            found = self.client.run(_version_probe(), workers=list(newcomers), on_error="ignore")
+            _check_versions({f"worker {address}": version for address, version in found.items()})
         self.threads, self._workers = present, sorted(present)
 
     def submit(self, number: int, task: Callable[..., Any], *arguments: Any, **more: Any) -> Future:
@@ -71,3 +76,43 @@ def wait_for(futures: Sequence[Future], go_on: Callable[[], bool]) -> bool:
         if not go_on():
             return False
         time.sleep(POLL_SECONDS / 2)
+
+
+def wait_for_a_worker(client: Client) -> None:
+    """Check the scheduler's version, and wait until it has a worker."""
+    _check_versions({"scheduler": client.run_on_scheduler(_version_probe())})
+    try:
+        client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
+    except TimeoutError:
+        raise ResourceError(
+            f"no Dask worker joined {client.scheduler.address} within {_FIRST_WORKER_SECONDS} "
+            "seconds; start some with `dask worker`"
+        ) from None
+
+
+def wait_until_settled(client: Client) -> None:
+    """Wait until workers stop arriving, as they do one by one while a cluster starts."""
+    seen = 0
+    while (present := len(client.nthreads())) > seen:
+        seen = present
+        time.sleep(_SETTLING_SECONDS)
+
+
+def _version_probe() -> Callable[[], str]:
+    # Nested, so that it travels as code and runs where gramvec is missing too.
+    def installed_version() -> str:
+        try:
+            return f"gramvec {__import__('gramvec').__version__}"
+        except ImportError:
+            return "no gramvec"
+
+    return installed_version
+
+
+def _check_versions(found: Mapping[str, str]) -> None:
+    for process, version in found.items():
+        if version != f"gramvec {__version__}":
+            raise InputError(
+                f"the Dask {process} has {version}, but this is gramvec {__version__}; install "
+                "the same version everywhere"
+            )
