@@ -31,8 +31,10 @@ class _SegmentWords:
 
     def live_counts(self, snapshot: Snapshot, segment: Segment) -> Longs:
         deleted, latest = snapshot.deleted_in(segment), self._latest
-        # Deletions only add up, but another thread may still be on an older snapshot.
-        counted, counts = latest if len(latest[0]) <= len(deleted) else self._stored
+        # Deletions mostly add up. But another thread may still be on an older snapshot, and a
+        # collection that is built again from the same records has the same first segment.
+        goes_on = np.isin(latest[0], deleted, assume_unique=True).all()
+        counted, counts = latest if goes_on else self._stored
         if len(counted) < len(deleted):
             rows, gone = segment.start + np.setdiff1d(deleted, counted, True), WordWriter()
             for start, stop in spans(len(rows), _RECORDS_AT_ONCE):

@@ -81,3 +81,12 @@ def test_words_come_and_go_with_their_records(build, many_segments):
     for each in (collection, gramvec.load_collection(collection.path)):
         assert each.correct(typed).text == typed
         assert each.correct("zalando").text == "zolando"
+
+
+def test_deletions_are_forgotten_when_the_same_records_are_built_again(build, many_segments):
+    titles = ["panasonic", "zalando", *word_salad(100)]
+    served = build(titles)
+    served.delete("0")
+    assert served.correct("panasnic zalnado").text == "panasnic zalando"
+    build(titles).delete("1")
+    assert served.latest().correct("panasnic zalnado").text == "panasonic zalnado"
