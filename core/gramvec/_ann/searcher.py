@@ -29,7 +29,7 @@ _A_QUERY = np.empty(0, np.float32)
 
 @contextlib.contextmanager
 def faiss_threads(count: int) -> Iterator[None]:
-    """The setting belongs to the calling thread, which may use FAISS for other work too."""
+    """Set how many threads FAISS uses on the calling thread, and restore that afterwards."""
     previous = faiss.omp_get_max_threads()
     faiss.omp_set_num_threads(count)
     try:

@@ -26,7 +26,10 @@ def collection_corrector(snapshot: Snapshot, model: Model | None) -> Corrector:
 
 
 class RecordJudge:
-    """Expects half of a query's words to be drawn from the records that its other words find."""
+    """Favours the readings whose words occur in the records that the rest of the query finds.
+
+    A word's probability is the mean of its share in those records and in the whole collection.
+    """
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._index, self._records = LexicalIndex(snapshot), snapshot

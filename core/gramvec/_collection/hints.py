@@ -15,7 +15,10 @@ _MOST_VALUES_TRIED = 10
 
 
 def filter_hints(filter: Filter, snapshot: Snapshot) -> Iterator[str]:
-    """Only records that pass the other conditions are looked at, for those may hide a tenant's."""
+    """Name the filter's values that records have only in another case or spacing.
+
+    Only records that pass the other conditions are read, so that no other tenant's value is shown.
+    """
     for field, condition in filter.items():
         texts = set() if isinstance(condition, Mapping) else wanted_texts(field, condition)
         for text in sorted(texts - {""})[:_MOST_VALUES_TRIED]:

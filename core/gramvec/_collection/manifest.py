@@ -31,7 +31,7 @@ class MeaningInfo(ManifestPart):
 
 
 class SegmentInfo(ManifestPart):
-    """Its `ngrams` and `without_text` are less those of the records that it deletes."""
+    """A segment's sizes. `ngrams` and `without_text` are net of the records that it deletes."""
 
     number: int  # Each write takes the next.
     rows: int = Field(ge=0)
@@ -48,7 +48,7 @@ class SegmentInfo(ManifestPart):
 
 
 class CollectionManifest(FolderManifest):
-    """The counts are those of the live records."""
+    """A collection's settings and segments. Its counts are those of the live records."""
 
     format: Literal["gramvec-collection"] = "gramvec-collection"
     origin: str = ""  # The fingerprint that it was built with, which writes leave alone.

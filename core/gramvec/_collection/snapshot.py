@@ -33,7 +33,7 @@ class SelectedFilter(dict[str, object]):
 
 
 class Snapshot:
-    """It never changes, so threads may share it.
+    """Reads the records of one version of a collection. Threads may share it.
 
     A row is a record's place among those of all segments, deleted ones included.
     """

@@ -156,7 +156,7 @@ def unknown_words(model: Model) -> list[str]:
 def measure_loss(
     original: Model, copy: Model, neighbors_in_copy: Callable[[str], list[Neighbor]]
 ) -> tuple[float, float | None, float]:
-    """The last three fields of a `CompressionReport`."""
+    """Return the mean cosines of known and unknown words, and the overlap of neighbours."""
     known = random.Random(0).sample(original.words, min(len(original.words), _WORDS_FOR_COSINE))
     known_cosine, unknown_cosine = (
         _mean_cosine(original.vectors(words), copy.vectors(words))

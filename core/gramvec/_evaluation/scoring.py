@@ -262,7 +262,7 @@ def _spelled_as_in(model: Model, items: Iterable[Item]) -> list[str]:
 
 
 def _syntactic_sections(names: list[str]) -> list[str]:
-    """A file marks either its semantic sections or its syntactic ones."""
+    """Pick the syntactic sections. A file marks either those or its semantic ones."""
     if any(name.lower().startswith("semantic") for name in names):
         return [name for name in names if not name.lower().startswith("semantic")]
     return [name for name in names if name.lower().startswith(("gram", "syntactic"))]

@@ -82,7 +82,7 @@ class Repairer:
         return RARE_WORD_COST + COST_PER_CHARACTER * len(form.key) + COST_IF_UNSEEN * unseen
 
     def _is_likelier_two_words(self, key: str, score: float) -> bool:
-        """The n-grams of `newyork` serve it better than `network` does."""
+        """Tell whether `key` is two words run together, as `newyork` is, rather than a typo."""
         return any(
             FREQUENCY_WEIGHT * (first.log_frequency + second.log_frequency) - OMISSION >= score
             for cut in range(_SHORTEST_PART, len(key) - _SHORTEST_PART + 1)

@@ -86,7 +86,7 @@ def own_rows(tables: Tables) -> Iterator[Floats]:
 
 
 def _bucket_rows(tables: Tables, count: int) -> Iterator[Floats]:
-    """A bucket without a row of ours gets zeros."""
+    """Yield a row for every bucket, with zeros for those that the model has none for."""
     buckets, dim = tables.ngram_index.buckets(), tables.vectors.dim
     for start, stop in row_spans(count, dim):
         first, last = np.searchsorted(buckets, [start, stop])

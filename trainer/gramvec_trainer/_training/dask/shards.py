@@ -41,7 +41,7 @@ def count_parts(
 
 
 def sum_partition(parts: list[Counts], min_count: int, base: Vocabulary | None) -> Counts:
-    """Drops rare words, but not the most frequent, which an error message may need."""
+    """Sum counts and drop rare words. The most frequent stays, for an error message."""
     total = merge_counts(parts)
     is_kept = total.counts >= min(min_count, total.counts.max(initial=0))
     if base is not None:
