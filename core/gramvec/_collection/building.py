@@ -89,15 +89,14 @@ def build_collection(
     weights = _checked_weights(fields)
     names = field_names(list(fields) if isinstance(fields, Mapping) else fields)
     reading = ReadOptions(names, encoding, encoding_errors, sheet, id, whole_records=True)
-    paths, items = classify(records)
-    batches, root = record_batches(paths, items, reading), None
+    files = None
     if documents:
         from gramvec._collection.documents import FIELDS, Documents
 
         if id not in (None, _USUAL_ID):
             raise InputError("passages have ids of their own; leave `id` out")
-        files, reading = Documents(paths, reading), replace(reading, fields=names or FIELDS)
-        batches, root = files.batches(), files.root
+        files = Documents(classify(records)[0], reading)
+        reading = replace(reading, fields=names or FIELDS)
     searched, progress = searched_fields(reading), progress or silent
     target = _checked_target(Path(output), force)
     model_folder = None if model is None else verified_folder(model)
@@ -115,7 +114,7 @@ def build_collection(
         fields=searched,
         weights=[weights.get(field, 1.0) for field in searched],
         id=id,
-        documents=root,
+        documents=files.root if files else None,
         model=model_folder.manifest if model_folder else None,
         meaning=MeaningInfo(weight=meaning, chosen_weight=0, teacher=teacher)
         if model_folder
@@ -123,6 +122,8 @@ def build_collection(
     )
     checker = RecordChecker(IdChecker(id, is_settled=False))
     with scratch_beside(target) as scratch, stopping_changes(target):
+        # No record is read before writes have stopped, or a write in between would be lost.
+        batches = files.batches() if files else record_batches(*classify(records), reading)
         draft = FolderDraft(scratch, target, COLLECTION, force)
         if model_folder is not None:
             unneeded = model_folder.maps.keys() - held_files(model_folder.manifest)
