@@ -30,7 +30,7 @@ def staged_outputs(
 
 
 def _check_output(path: Path, inputs: list[FilePath], force: bool) -> None:
-    folder = path.resolve().parent
+    folder = next(filter(Path.exists, path.resolve().parents), path)
     if folder.is_dir() and is_own_folder({entry.name for entry in folder.iterdir()}):
         raise InputError(
             f"{path} would lie inside a model, a collection or a checkpoint; write it elsewhere"

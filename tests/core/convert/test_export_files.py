@@ -121,7 +121,7 @@ def test_no_file_of_the_model_is_replaced(plain, tmp_path):
     (tmp_path / "link.bin").symlink_to(plain.path / "index.faiss")
     (tmp_path / "v.metadata.tsv").symlink_to(plain.path / "norms.npy")
     targets = [plain.path / name for name in before] + [tmp_path / "link.bin", tmp_path / "v.tsv"]
-    for target in targets:
+    for target in [*targets, plain.path / "new" / "v.tsv"]:
         with pytest.raises(gramvec.InputError, match="would lie inside a model"):
             gramvec.export_model(plain, target, "tsv", force=True)
     assert contents(plain.path) == before
