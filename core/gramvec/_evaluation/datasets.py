@@ -8,10 +8,15 @@ from typing import NamedTuple
 
 from gramvec._base.errors import InputError
 from gramvec._io.archives import read_members
+from gramvec._io.decompression import head_of
 from gramvec._io.tables import csv_records
 from gramvec._io.tables.excel import only_sheet, read_sheets
 from gramvec._io.tables.header import Row
-from gramvec._io.tables.record import ReadOptions, caseless, warn
+from gramvec._io.tables.json_records import has_json_name
+from gramvec._io.tables.parquet import is_parquet
+from gramvec._io.tables.reader import member_records
+from gramvec._io.tables.record import ReadOptions, Record, caseless, warn
+from gramvec._io.tables.values import cell_text
 from gramvec._io.textfiles import FilePath, decode, display_name, read_chunks
 
 _SEPARATORS = ("\t", "->", ";", ",", "|", " ")
@@ -61,7 +66,8 @@ def read_items(
     path: FilePath, layout: Layout, encoding: str, sheet: str | None = None
 ) -> list[Item]:
     """Read a set's items. Only a title and a header may stand above them."""
-    separator, rows = _read_rows(path, layout, ReadOptions(encoding=encoding, sheet=sheet))
+    options = ReadOptions(encoding=encoding, sheet=sheet, whole_records=True)
+    separator, rows = _read_rows(path, layout, options)
     items: list[Item] = []
     titles: list[Row] = []
     header: Row | None = None
@@ -102,7 +108,10 @@ def _read_rows(path: FilePath, layout: Layout, options: ReadOptions) -> tuple[st
         if member.is_workbook:
             sheets = dict(read_sheets(member, options))
             cells = sheets[only_sheet(list(sheets), member.name)]
-            return "\t", [_trimmed(x) for x in cells if x.filled and not _is_comment(x.cells[0])]
+            kept = (row for row in cells if row.filled and not _is_comment("".join(row.cells)))
+            return "\t", list(map(_trimmed, kept))
+        if has_json_name(member.path) or is_parquet(head_of(member.stream)):
+            return "\t", _as_rows([*itertools.chain.from_iterable(member_records(member, options))])
         text += "".join(decode(read_chunks(member.stream), member.name, options.encoding)) + "\n"
     lines = ["" if _is_comment(line) else line for line in text.split("\n")]
     filled = [line for line in lines if line.strip('",;| \t')] or [""]
@@ -117,6 +126,13 @@ def _read_rows(path: FilePath, layout: Layout, options: ReadOptions) -> tuple[st
     cutting = csv_records.Layout(separator, width, display_name(path), warn)
     rows = itertools.chain.from_iterable(csv_records.read_rows(iter([lines]), cutting))
     return separator, [_trimmed(row) for row in rows if row.filled]
+
+
+def _as_rows(records: list[Record]) -> list[Row]:
+    """Lay records out under a header."""
+    names = list(dict.fromkeys(name for record in records for name in record.fields))
+    rows = [Row(x.number, [cell_text(x.fields.get(name)) for name in names]) for x in records]
+    return [_trimmed(row) for row in [Row(1, names), *rows] if row.filled]
 
 
 def _trimmed(row: Row) -> Row:

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from gramvec import InputError
@@ -119,3 +120,11 @@ def test_an_analogy_has_exactly_four_words(read):
 @pytest.mark.parametrize("text", ["teh\tthe\n", "teh->the\n", "Correct,Misspelling\nthe,teh\n"])
 def test_misspellings(read, text):
     assert read(text, MISSPELLINGS) == [Item(("teh", "the"))]
+
+
+def test_a_set_may_be_records(tmp_path):
+    frame = pd.DataFrame({"score": [7.35, 2], "word1": ["tiger", "null"], "word2": ["cat", "nan"]})
+    frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    frame.to_parquet(tmp_path / "a.parquet")
+    for path in tmp_path.iterdir():
+        assert read_items(path, PAIRS, "utf-8") == CLEAN_PAIRS
