@@ -41,6 +41,7 @@ FORMS = {
     "wide title": [["Report", "Stock", "2024-03-01"], *ROWS],
     "grouped header": [["Product", "Product", "Sales"], *ROWS],
     "fenced": [["```csv"], *ROWS, ["```"]],
+    "joined files": [*ROWS[:3], ROWS[0], *ROWS[3:]],
     "capitals": [["ID", "Text", "Note"], *ROWS[1:]],
     "empty rows": [[], ROWS[0], ["", "", ""], *ROWS[1:3], [], [" "], *ROWS[3:], [], ["", "", ""]],
     "padded header": [["id", " text ", "long\nname"], *ROWS[1:]],

@@ -1,5 +1,6 @@
 import datetime
 import io
+import json
 
 import openpyxl
 import pytest
@@ -65,8 +66,62 @@ def test_cells_are_read_as_text(tmp_path):
     assert texts(path, field="value") == list(cells.values())
 
 
-def test_a_number_that_excel_has_cut_is_pointed_out_by_its_row(tmp_path):
-    path = workbook(tmp_path / "a.xlsx", A=[[], [], ["id"], [123456789012345678]])
+def written_back(path, *fields):
+    gramvec.dedupe(path, output := path.with_suffix(".jsonl"), fields=fields, force=True)
+    rows = map(json.loads, output.read_text("utf-8").splitlines())
+    return [{key: x for key, x in row.items() if not key.startswith("dedupe")} for row in rows]
+
+
+@pytest.mark.parametrize("fields", [["title"], ["note"], ["title", "note"]])
+def test_a_cell_that_is_merged_downwards_counts_in_each_of_its_rows(tmp_path, fields):
+    rows = [
+        [],
+        [None, "id", "Product", None, "note"],
+        [None, None, "title", "brand"],
+        [None, "A1", "Kettle", "Sony", "hot"],
+        [None, "A2", "Toaster", None, "warm"],
+        [],
+        [None, "A3", "Fan", None, "cold"],
+    ]
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "a.xlsx", A=rows))
+    for cells in ("B2:B3", "C2:D2", "E2:E3", "D4:D6", "B5:B6", "H4:H9"):
+        book["A"].merge_cells(cells)
+    book.save(path)
+    assert written_back(path, *fields) == [
+        {"id": "A1", "title": "Kettle", "brand": "Sony", "note": "hot"},
+        {"id": "A2", "title": "Toaster", "brand": "Sony", "note": "warm"},
+        {"id": "A3", "title": "Fan", "brand": "", "note": "cold"},
+    ]
+
+
+def test_a_format_that_pads_with_zeros_is_applied(tmp_path):
+    cells = [
+        (2134, "00000", "02134"),
+        (1234567, "00000", "1234567"),
+        (21340001, r"00000\-0000", "02134-0001"),
+        (600001, r"[<=999]000;[<=9999]000\-00;000\-0000", "060-0001"),
+        ("n/a", "00000", "n/a"),
+        (2.5, "00", "2.5"),
+        (19.994, "0.00", "19.994"),
+    ]
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("Codes")
+    sheet["AB2"] = "Postal\ncode"
+    for row, (value, number_format, _) in enumerate(cells, 3):
+        sheet.cell(row, 28, value).number_format = number_format
+    book.save(path := tmp_path / "a.xlsx")
+    assert texts(path, field="postal code") == [shown for *_, shown in cells]
+
+
+def test_formulas_without_results_are_pointed_out(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", A=[["title", "twice"], ["Pot", "=A2&A2"]])
+    with pytest.warns(match="formulas without results, as in B2"):
+        assert texts(path, field="title") == ["Pot"]
+
+
+@pytest.mark.parametrize("number", [123456789012345678, 4111111111111110])
+def test_a_number_that_excel_has_cut_is_pointed_out_by_its_row(tmp_path, number):
+    path = workbook(tmp_path / "a.xlsx", A=[[], [], ["id"], [number]])
     with pytest.warns(match="row 4 of sheet 'A' of .* only the first 15 digits"):
         texts(path, field="id")
 

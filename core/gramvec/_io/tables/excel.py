@@ -3,15 +3,14 @@
 import datetime
 import decimal
 import itertools
-import re
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from gramvec._base.errors import InputError
-from gramvec._io.archives import Member, open_zip, seekable
+from gramvec._io.archives import Member, seekable
 from gramvec._io.decompression import explain_damage
+from gramvec._io.tables.excel_xml import Masks, inspect_sheet, masked
 from gramvec._io.tables.header import (
     HEAD_ROWS,
     Row,
@@ -25,11 +24,11 @@ from gramvec._io.tables.values import cell_text
 
 # Excel's own limits.
 MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _MOST_DIGITS = 1 << 20, 1 << 14, 32_767, 15
-# calamine takes 32 bytes for each cell of a sheet's rectangle, even an empty one.
-_MOST_CELLS = 1 << 27
-_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 # Excel counts a 29 February 1900, so earlier days are off by one.
 _FIRST_DAY = datetime.date(1900, 3, 1)
+
+# The row and column of the first and of the last cell, counted from 0.
+_Range = tuple[tuple[int, int], tuple[int, int]]
 
 
 def read_workbook(member: Member, options: ReadOptions) -> Iterator[list[Record]]:
@@ -58,7 +57,6 @@ def read_sheets(member: Member, options: ReadOptions) -> Iterator[tuple[str, Ite
     """Yield the name and rows of the named sheet, or else of each visible one that is not empty."""
     import python_calamine as calamine
 
-    _check_size(member)
     with seekable(member) as stored, explain_damage(member.name):
         stored.seek(0)
         try:
@@ -72,42 +70,71 @@ def read_sheets(member: Member, options: ReadOptions) -> Iterator[tuple[str, Ite
             if not names:
                 problem = f"{member.name} has no sheet {options.sheet!r}"
                 raise InputError(f"{problem}; give `sheet` one of: {listed(book.sheet_names)}")
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+        masks = {name: inspect_sheet(member, name, options.warn) for name in names}
+        try:
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
+            merges = {sheet.name: sheet.merged_cell_ranges for sheet in sheets}
+        except calamine.MergedCellsNotSupported:  # in .ods
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+            merges = {name: [] for name in names}
     if not (sheets := [sheet for sheet in sheets if sheet.height]):
         raise InputError(f"there is nothing to read in {member.name}: the sheet is empty")
     for sheet in sheets:
-        yield sheet.name, _rows(sheet, _place(sheet.name, member), options.warn)
+        rows = _rows(sheet, masks[sheet.name], _place(sheet.name, member), options)
+        yield sheet.name, _unmerged(rows, merges[sheet.name], options.fields)
 
 
 def _place(sheet: str, member: Member) -> str:
     return f"sheet {sheet!r} of {member.name}"
 
 
-def _check_size(member: Member) -> None:
-    if not zipfile.is_zipfile(member.stored or member.stream):
-        return
-    with open_zip(member) as archive:
-        for name in archive.namelist():
-            is_sheet = name.startswith("xl/worksheets/")
-            if is_sheet and (last := _LAST_CELL.search(archive.open(name).read(1 << 12))):
-                width = sum(26**at * (x - ord("@")) for at, x in enumerate(reversed(last[1])))
-                if width * int(last[2]) > _MOST_CELLS:
-                    raise InputError(
-                        f"a sheet of {member.name} reaches to cell {(last[1] + last[2]).decode()}, "
-                        f"which makes over {_MOST_CELLS:,} cells; delete what lies beyond the table"
-                    )
-
-
-def _rows(sheet: Any, place: str, warn: Callable[[str], None]) -> Iterator[Row]:
+def _rows(sheet: Any, masks: Masks, place: str, options: ReadOptions) -> Iterator[Row]:
     may_warn = True
     for number, values in enumerate(sheet.iter_rows(), 1):
-        if may_warn and any(type(x) is float and abs(x) > 2**53 for x in values):
+        if may_warn and any(type(x) is float and _is_cut(abs(x)) for x in values):
             may_warn = False
-            warn(
+            options.warn(
                 f"row {number:,} of {place} has a number of which Excel keeps only the first "
                 f"{_MOST_DIGITS} digits; if it is an id, enter it again in a column of text"
             )
+        values[:0] = [""] * sheet.start[1]  # calamine leaves out empty columns on the left.
+        for column, mask in masks.get(number, ()):
+            if column < len(values):
+                values[column] = masked(values[column], mask)
         yield Row(number, [x if type(x) is str else _as_shown(x) for x in values])
+
+
+def _is_cut(number: float) -> bool:
+    """Excel turns the 16th digit into 0. Other programs keep it, as far as a float can."""
+    return bool(number > 2**53 or (number >= 10**_MOST_DIGITS and number % 10 == 0))
+
+
+def _unmerged(rows: Iterator[Row], merges: list[_Range], fields: Sequence[str]) -> Iterator[Row]:
+    """Repeat a cell that is merged downwards in each of its rows that is not empty.
+
+    The name of a field moves down instead, so that a header of several rows is its last row.
+    """
+    names = set(map(caseless, fields))
+    last_rows: dict[int, dict[int, int]] = {}
+    for (top, column), (bottom, _) in merges:
+        if bottom > top:
+            last_rows.setdefault(top + 1, {})[column] = bottom + 1
+    held: dict[int, int] = {}
+    above = Row(0, [])
+    for row in rows:
+        if held:
+            held = {column: last for column, last in held.items() if last >= row.number}
+            if held and not row.filled:
+                continue
+            for column in filter(range(len(row.cells)).__contains__, held):
+                row.cells[column] = above.cells[column]
+                if row.number <= HEAD_ROWS and caseless(row.cells[column]) in names:
+                    above.cells[column] = ""
+        held |= last_rows.get(row.number, {})
+        if above.number:
+            yield above
+        above = row
+    yield above
 
 
 def _as_shown(value: object) -> str:

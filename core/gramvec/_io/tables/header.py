@@ -90,12 +90,17 @@ def no_header(columns: list[str], options: ReadOptions, source: str) -> InputErr
 def named_rows(
     header: Row, batches: Iterable[list[Row]], options: ReadOptions, source: str, unit: str
 ) -> Iterator[list[Record]]:
-    """Yield the rows under a header, but not empty ones, or empty cells under no name."""
+    """Yield the rows under a header, but not empty ones, or empty cells under no name.
+
+    A row that repeats a header of several names, as joined files have, is left out too.
+    """
     written = [cell.strip() for cell in header.cells]
     names = column_names(written, options, source)
     unnamed = list(itertools.compress(names, (not name for name in written)))
     gap, may_warn = 0, options.row_by_row
+    repeats = [header.cells, ["\ufeff" + header.cells[0], *header.cells[1:]]] * (header.filled > 1)
     for rows in batches:
+        rows = [row for row in rows if row.cells not in repeats]
         numbers, table = zip(*rows, strict=True) if rows else ((), ())
         is_full = set(map(len, table)) == {len(names)} and not (unnamed or (gap and may_warn))
         if is_full and all(map(str.strip, map(itemgetter(0), table))):  # as most batches are

@@ -90,8 +90,8 @@ class ReadOptions:
 
 
 def caseless(name: str) -> str:
-    """The form in which names are compared."""
-    return unicodedata.normalize("NFKC", name).casefold().strip()
+    """The form in which names are compared. A line break in a header counts as a space."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def column_names(header: Sequence[str], options: ReadOptions, source: str) -> list[str]:
