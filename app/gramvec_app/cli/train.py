@@ -49,7 +49,9 @@ def train(
     decay: Annotated[
         float, _derived("Weights shrink by e^-D over the run.", "decay", "D")
     ] = _DEFAULT.decay,
-    negatives: Annotated[int, _number("Noise words for each pair.")] = _DEFAULT.negatives,
+    negatives: Annotated[
+        int, _number("Noise words for each pair; 11 for sampled-softmax.")
+    ] = _DEFAULT.negatives,
     min_count: Annotated[int, _derived("Leave out rarer words.", "min_count")] = _DEFAULT.min_count,
     sample: Annotated[
         float, _derived("Thin out words more frequent than this; 0 keeps all.", "sample", "SHARE")

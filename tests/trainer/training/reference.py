@@ -11,7 +11,7 @@ from gramvec._tables.subwords import list_buckets
 class Reference:
     """`terms[w]` lists word w's rows of `inputs`: its own, then those of its n-grams."""
 
-    def __init__(self, config, vocabulary, subwords, layout, weights):
+    def __init__(self, config, vocabulary, subwords, layout, weights, deferred=()):
         self.config, self.counts = config, vocabulary.counts
         starts, buckets = list_buckets(vocabulary.strings, subwords)
         rows = len(vocabulary) + np.searchsorted(layout.buckets, buckets)
@@ -21,12 +21,39 @@ class Reference:
         ]
         self.inputs, self.contexts = unshared(weights, layout, config.dim)
         self.tree = build_tree(self.counts)
+        self.kept = self.counts * keep_probabilities(self.counts, self.counts.sum(), config.sample)
         self.input_rates, self.context_rates = self._rates()
+
+        # A deferred word has the vector that it was last composed to, and its gradients since.
+        horizon = min(200_000, self.kept.sum() / 50)
+        self.composed = {word: self.vector(word) for word in deferred}
+        self.pending = dict.fromkeys(self.composed, 0)
+        sharers, prompt = np.zeros((2, len(self.inputs)))
+        for word, terms in enumerate(self.terms):
+            if word in self.composed:
+                np.add.at(sharers, terms, 1)
+            else:
+                np.add.at(prompt, terms, self.kept[word] / self.kept.sum() * horizon)
+        allowed = np.minimum(1 + prompt, 16)
+        self.settling_rates = self.input_rates * allowed / np.maximum(sharers, allowed)
+
+    def settle(self, words):
+        for word in words:
+            terms = self.terms[word]
+            np.add.at(self.inputs, terms, self.settling_rates[terms, None] * self.pending[word])
+            self.composed[word], self.pending[word] = self.vector(word), 0
+
+    def vector_in_training(self, word):
+        if word not in self.composed:
+            return self.vector(word)
+        return (
+            self.composed[word] + self.settling_rates[self.terms[word]].mean() * self.pending[word]
+        )
 
     def _rates(self):
         if self.config.recipe == "fasttext":
             return np.ones(len(self.inputs)), np.ones(len(self.contexts))
-        kept = self.counts * keep_probabilities(self.counts, self.counts.sum(), self.config.sample)
+        kept = self.kept
         inputs, contexts = np.full(len(self.inputs), 1e-9), np.full(len(kept), 1e-9)
         for word, count in enumerate(kept):
             np.add.at(inputs, self.terms[word], count)
@@ -76,7 +103,7 @@ class Reference:
         vectors, on_entry = {}, {}
         for centre in range(-reach, count + reach):
             if (entering := centre + reach) < count:
-                on_entry[entering] = self.vector(draws.words[entering])
+                on_entry[entering] = self.vector_in_training(draws.words[entering])
                 vectors[entering] = on_entry[entering].copy()
             if 0 <= centre < count and (positions := self.window(draws, count, centre)):
                 inputs = np.array([vectors[position] for position in positions])
@@ -88,8 +115,11 @@ class Reference:
                     vectors[position] += steps[index % len(steps)]
             if (leaving := centre - reach) >= 0:
                 gradient = vectors[leaving] - on_entry[leaving]
-                terms = self.terms[draws.words[leaving]]
-                np.add.at(self.inputs, terms, self.input_rates[terms, None] * gradient)
+                terms = self.terms[word := draws.words[leaving]]
+                if word in self.pending:
+                    self.pending[word] += gradient
+                else:
+                    np.add.at(self.inputs, terms, self.input_rates[terms, None] * gradient)
 
     def _step(self, inputs, word, noise, rate):
         rows, labels, offsets = self.targets(word, noise)
@@ -109,4 +139,4 @@ def unshared(weights, layout, dim):
     """The trainer's table as (a row for every term, the context rows)."""
     rows = np.concatenate([layout.own_rows, layout.bucket_rows])
     table = weights[:, :dim].astype(np.float64)
-    return table[rows], table[layout.input_rows :]
+    return table[rows], table[layout.input_rows : layout.all_rows]

@@ -10,6 +10,8 @@ from gramvec._base.arrays import frozen
 from gramvec._native.simd import HAS_AVX512
 from gramvec._tables.subwords import Subwords
 from gramvec._tables.vocabulary import Vocabulary
+from gramvec._toolkit.kernels import aligned_zeros
+from gramvec._toolkit.losses import keep_probabilities, noise_probabilities
 from gramvec_trainer import TrainConfig
 from gramvec_trainer._training.engines.deltas import apply_deltas, merge_deltas, take_deltas
 from gramvec_trainer._training.engines.learner import Learner
@@ -17,7 +19,8 @@ from gramvec_trainer._training.engines.plan import TrainingPlan
 from gramvec_trainer._training.engines.schedule import IdFile, Schedule
 from gramvec_trainer._training.kernel.draws import draw, make_draws, make_sampling_tables
 from gramvec_trainer._training.table.layout import make_layout
-from gramvec_trainer._training.table.weights import initial_weights, word_vectors
+from gramvec_trainer._training.table.weights import randomize_inputs, word_vectors
+from tests.helpers import syllable_words
 from tests.trainer.training.reference import Reference, unshared
 
 WORDS = "the there these aaaa aaaaa cat cats 日本 日本語 café x walking walked talking".split()  # noqa: SIM905
@@ -31,27 +34,48 @@ LOSSES = ["ns", "hs", "nce", "sampled-softmax", "softmax"]
 class Trial:
     """The kernel and the reference, from the same random weights and with the same draws."""
 
-    def __init__(self, ids, threads=1, vocabulary=VOCABULARY, **settings):
+    def __init__(self, ids, vocabulary=VOCABULARY, steps=1, **settings):
         config = TrainConfig(**{"dim": 24, "sample": 0, "epochs": 1, **settings}).with_defaults()
-        self.dim, self.rate = config.dim, config.lr / 2  # The only step is halfway through.
-        self.layout = make_layout(vocabulary, SUBWORDS, config.whole_words)
-        self.weights = initial_weights(self.layout, config.dim, seed=0)
-        shape = (len(self.weights), config.dim)
-        # The reference holds the decayed weights themselves. Three quarters of the rate are spent.
-        self.scale = np.exp(-0.75 * config.decay)
-        values = np.random.default_rng(1).normal(0, 2 / config.dim**0.5, shape)
-        self.weights[:, : config.dim] = values / self.scale
-        decayed = self.scale * self.weights
-        self.reference = Reference(config, vocabulary, SUBWORDS, self.layout, decayed)
-
+        self.dim, self.layout = config.dim, make_layout(vocabulary, SUBWORDS, config.whole_words)
         counts = vocabulary.counts
-        plan = TrainingPlan.prepare(config, self.layout, counts, int(counts.sum()))
-        ids = frozen(np.array(ids, np.int32))
-        schedule = Schedule(ids, len(ids), 1, config.seed)
-        self.draws = make_draws(len(ids), plan.network.objective.negatives)
-        _, self.count = draw(ids, plan.sampling, np.uint64(schedule.seed_of(0)), self.draws)
-        self.plan = plan.shared_by(threads, schedule)
-        self.stats = Learner(self.plan, self.weights).run(schedule, 0)
+        self.plan = TrainingPlan.prepare(config, self.layout, counts, int(counts.sum()))
+        self.weights = self.plan.initial_weights()
+        # The reference holds the decayed weights themselves. Three quarters of the rate are spent
+        # in the middle of a run's only step.
+        self.scale = np.exp(-0.75 * config.decay)
+        shape = (self.layout.all_rows, config.dim)
+        values = np.random.default_rng(1).normal(0, 2 / config.dim**0.5, shape)
+        self.weights[: len(values), : config.dim] = values / self.scale
+        decayed = self.scale * self.weights
+        deferred = self.plan.deferral.stand_ins.words if self.plan.deferral else ()
+        self.reference = Reference(config, vocabulary, SUBWORDS, self.layout, decayed, deferred)
+
+        self.schedule = Schedule(np.array(ids, np.int32), len(ids) // steps, 1, config.seed)
+        learner = self.learner = Learner(self.plan, self.weights)
+        learner.settle_all()
+        self.stats = [learner.run(self.schedule, step) for step in range(steps)]
+        learner.settle_all()
+
+    def draws(self, step):
+        _, kept = self.learner.draw(self.schedule, step)
+        return self.learner.draws, kept
+
+    def check(self, tolerance):
+        """Train the reference too, and compare."""
+        reference, deferral, schedule = self.reference, self.plan.deferral, self.schedule
+        before = reference.contexts.copy()
+        for step in range(schedule.steps):
+            if deferral:
+                due = deferral.due(step, self.plan.kept_share * schedule.step_size)
+                reference.settle(deferral.stand_ins.words[due])
+            reference.train(*self.draws(step), self.plan.config.lr * schedule.share_left(step))
+        reference.settle(reference.composed)
+
+        inputs, contexts = self.trained()
+        assert np.abs(contexts - before).max() > 0.01
+        np.testing.assert_allclose(inputs, reference.inputs, atol=tolerance)
+        np.testing.assert_allclose(contexts, reference.contexts, atol=tolerance)
+        assert not self.weights[:, self.dim :].any()
 
     def trained(self):
         return unshared(self.scale * self.weights, self.layout, self.dim)
@@ -83,43 +107,26 @@ def some_ids(length=150):
     ids=str,
 )
 def test_the_kernel_updates_as_the_reference_does(settings):
-    trial = Trial(some_ids(), **settings)
-    before = trial.reference.contexts.copy()
-    trial.reference.train(trial.draws, trial.count, trial.rate)
-    inputs, contexts = trial.trained()
-    assert np.abs(contexts - before).max() > 0.01
-    np.testing.assert_allclose(inputs, trial.reference.inputs, atol=2e-5)
-    np.testing.assert_allclose(contexts, trial.reference.contexts, atol=2e-5)
-    assert not trial.weights[:, trial.dim :].any()
-
-
-def trial_on_threads(threads, **settings):
-    """With words that are busy enough to be copied, and n-grams that are too busy."""
-    stems = "walk talk jump call look turn lift pull push kick fill melt".split()  # noqa: SIM905
-    words = [f"{stem}{ending}".encode() for stem in stems for ending in ("", "s", "ed", "ing")]
-    vocabulary = Vocabulary.build(words, np.full(len(words), 10))
-    ids = np.random.default_rng(2).integers(-1, len(words), 1500)
-    return Trial(ids, threads, vocabulary, lr=0.005, **settings)
+    Trial(some_ids(), **settings).check(tolerance=2e-5)
 
 
 @pytest.mark.parametrize("model", ["skipgram", "cbow"])
-def test_copies_of_hot_rows_are_merged_without_losing_another_threads_changes(model):
-    trial = trial_on_threads(2, model=model)
-    hot = trial.plan.network.hot
-    assert 0 < hot.due[0] < len(hot.rows) < trial.layout.input_rows
-    trial.reference.train(trial.draws, trial.count, trial.rate)
-    np.testing.assert_allclose(trial.trained()[0], trial.reference.inputs, atol=1e-4)
+def test_deferred_words_are_settled_as_the_reference_does(model):
+    # So many words share an ending that its rows are damped. The last are too rare to defer.
+    words = [f"{stem}{ending}" for stem in syllable_words(2722) for ending in ("ed", "ing")]
+    counts = np.repeat([2000, 1500, 95], [4, 440, 5000])
+    vocabulary = Vocabulary.build([word.encode() for word in words], counts)
+    ids = np.random.default_rng(2).choice([-1, *range(20), *range(440, 460)], 600)
+    trial = Trial(ids, vocabulary, steps=12, lr=0.02, model=model)
+    assert list(trial.reference.composed) == list(range(444))
+    assert (trial.reference.settling_rates < trial.reference.input_rates).any()
+    trial.check(tolerance=1e-4)
+    assert Trial(ids, vocabulary, recipe="fasttext").plan.deferral is None
 
-    learner = Learner(trial.plan, trial.weights)
-    trial.weights[hot.rows, : trial.dim] += 1
-    expected = trial.weights.copy()
-    learner.run(Schedule(frozen(np.zeros(1, np.int32)), 1, 1, 0), 0)
-    np.testing.assert_array_equal(trial.weights, expected)
-    np.testing.assert_array_equal(learner._window.copies.values, expected[hot.rows])
-
-
-def test_many_threads_copy_no_rows():
-    assert not len(trial_on_threads(64).plan.network.hot.rows)
+    # Every 8 uses, or every fiftieth of an epoch if that is sooner.
+    due = np.concatenate([trial.plan.deferral.due(step, 50) for step in range(1000)])
+    expected = 50_000 * np.maximum(counts[:444] / 8, 50) / counts.sum()
+    np.testing.assert_allclose(np.bincount(due), expected, atol=1)
 
 
 @pytest.mark.skipif(not HAS_AVX512, reason="the test above ran the narrow kernel")
@@ -142,10 +149,10 @@ def test_a_step_follows_the_numerical_gradient(model, loss):
     offset = 1 if model == "cbow" else -1
     settings = {"recipe": "fasttext", "model": model, "loss": loss, "lr": 0.004}
     trial = Trial([6, 11, -1, 3], **settings, context_weight={offset: 1})
-    reference = trial.reference
+    reference, noise, rate = trial.reference, trial.draws(0)[0].noise[0], settings["lr"] / 2
 
     def total_loss():
-        return reference.loss(reference.vector(11), 6, trial.draws.noise[0])
+        return reference.loss(reference.vector(11), 6, noise)
 
     def slopes(table):
         result = np.zeros_like(table)
@@ -157,19 +164,20 @@ def test_a_step_follows_the_numerical_gradient(model, loss):
         return result
 
     inputs, contexts = trial.trained()
-    stepped = (reference.contexts - contexts) / trial.rate
+    stepped = (reference.contexts - contexts) / rate
     np.testing.assert_allclose(stepped, slopes(reference.contexts), atol=2e-3)
     # fastText's step on a term is the gradient for the whole vector: n times the term's own.
-    stepped = (reference.inputs - inputs)[11] / trial.rate / len(reference.terms[11])
+    stepped = (reference.inputs - inputs)[11] / rate / len(reference.terms[11])
     np.testing.assert_allclose(stepped, slopes(reference.inputs[11]), atol=2e-4)
     assert np.abs(stepped).max() > 2e-3
-    assert trial.stats.loss == pytest.approx(total_loss(), rel=1e-3)
+    assert trial.stats[0].loss == pytest.approx(total_loss(), rel=1e-3)
 
 
 def test_terms_of_the_same_words_share_a_row():
     layout = make_layout(VOCABULARY, Subwords(3, 6, 2_000_000), 0)
     assert layout.input_rows < (len(WORDS) + len(layout.buckets)) / 4
-    weights = initial_weights(layout, 24, seed=3)
+    weights = aligned_zeros(layout.all_rows, 32)
+    randomize_inputs(weights, layout, 24, seed=3)
     reference = Reference(
         TrainConfig(dim=24).with_defaults(), VOCABULARY, Subwords(3, 6, 2_000_000), layout, weights
     )
@@ -179,16 +187,21 @@ def test_terms_of_the_same_words_share_a_row():
     )
 
 
-def test_draws_follow_fasttexts_distributions():
+@pytest.mark.parametrize("noise_uses", [1, 2])
+def test_draws_follow_fasttexts_distributions(noise_uses):
     ids = frozen(np.repeat(np.arange(len(WORDS), dtype=np.int32), 20_000))
     draws = make_draws(len(ids), 5)
-    words, kept = draw(ids, make_sampling_tables(COUNTS, 3000, 0.01), np.uint64(7), draws)
+    sampling = make_sampling_tables(
+        keep_probabilities(COUNTS, 3000, 0.01), noise_probabilities(COUNTS), noise_uses
+    )
+    words, kept = draw(ids, sampling, np.uint64(7), 0, draws)
     assert words == len(ids)
     ratio = 0.01 / (COUNTS / 3000)
     expected = np.minimum(np.sqrt(ratio) + ratio, 1)
     np.testing.assert_allclose(np.bincount(draws.words[:kept]) / 20_000, expected, atol=0.012)
     noise = np.bincount(draws.noise[:kept].ravel()) / (5 * kept)
     np.testing.assert_allclose(noise, np.sqrt(COUNTS) / np.sqrt(COUNTS).sum(), atol=0.002)
+    assert (draws.noise[:64] == draws.noise[64:128]).all() == (noise_uses == 2)
     levels = np.histogram(draws.levels[:kept], 5, (0, 1))[0] / kept
     np.testing.assert_allclose(levels, 0.2, atol=0.005)
 

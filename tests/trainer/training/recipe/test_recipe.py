@@ -8,7 +8,7 @@ import pytest
 from gramvec import InputError
 from gramvec_trainer import TrainConfig, TrainingInterrupted, evaluate_objective, train
 from gramvec_trainer._training.recipe.rules import with_derived
-from tests.helpers import TOPIC_WORDS, run_gramvec, syllable_words
+from tests.helpers import TOPIC_WORDS, run_gramvec, syllable_words, topic_lines
 
 SMALL = {"dim": 24, "buckets": 20_000, "threads": 1}
 DERIVED = ("epochs", "lr", "decay", "sample", "min_count")
@@ -111,6 +111,42 @@ def test_training_further_leaves_old_words_their_length_and_place(topic_corpus, 
     assert new.similarity("udon", "bread") > new.similarity("udon", "violin") + 0.1
 
 
+def test_a_little_new_text_teaches_its_words_and_leaves_the_old_ones_in_place(tmp_path):
+    old = train(topic_lines() * 40, tmp_path / "old", TrainConfig(**SMALL, epochs=1, sample=0))
+    # The new text surrounds the words of two topics with a few words of its own.
+    chance = np.random.default_rng(0)
+    topics = TOPIC_WORDS["food"], TOPIC_WORDS["music"]
+    lines = [
+        "please my {} {} {} thanks".format(*chance.choice([*topic, *[new] * 4], 3))
+        for topic, new in zip(topics, ("udon", "oboe"), strict=True)
+        for _ in range(300)
+    ]
+
+    def continued(**settings):
+        config = TrainConfig(threads=1, sample=0, **settings)
+        model = train(lines, tmp_path / "new", config, from_model=old.path, force=True)
+        before, after = (each.vectors(old.words) for each in (old, model))
+        return model, np.linalg.norm(after - before) / np.linalg.norm(before)
+
+    model, drift = continued()
+    assert drift < min(0.1, continued(recipe="fasttext")[1] / 2)
+    for topic, new in zip(topics, ("udon", "oboe"), strict=True):
+        assert {each.word for each in model.neighbors(new, 5)} <= {*topic}
+
+
+@pytest.mark.parametrize("model", ["skipgram", "cbow"])
+@pytest.mark.parametrize("loss", ["ns", "hs", "nce", "sampled-softmax", "softmax"])
+def test_the_derived_settings_learn_in_every_mode(tmp_path, model, loss):
+    chance = np.random.default_rng(0)
+    letters = chance.choice(list("abcdefghijklmnopqrstuvwxyz"), (2, 20, 6))
+    sets = [list(map("".join, words)) for words in letters]
+    lines = [" ".join(chance.choice(sets[line % 2], 6)) for line in range(4000)]
+    config = TrainConfig(**SMALL, model=model, loss=loss, sample=1)
+    trained = train(lines, tmp_path / "m", config)
+    for words in sets:
+        assert {each.word for word in words for each in trained.neighbors(word, 10)} <= {*words}
+
+
 def test_derived_settings_resume_bit_for_bit_from_a_marked_checkpoint(tmp_path):
     def stop(event):
         if event.stage == "training" and event.done:
@@ -120,7 +156,7 @@ def test_derived_settings_resume_bit_for_bit_from_a_marked_checkpoint(tmp_path):
     with pytest.raises(TrainingInterrupted):
         train(lines, tmp_path / "m", config, progress=stop)
     state = json.loads((tmp_path / "m.checkpoint" / "checkpoint.json").read_text())
-    assert state["format_version"] == 2
+    assert state["format_version"] == 3
     assert state["run"]["settings"]["decay"] > 0
     with pytest.raises(InputError, match="`recipe='balanced'`, not 'fasttext'"):
         train(lines, tmp_path / "m", dataclasses.replace(config, recipe="fasttext"), resume=True)

@@ -2,8 +2,10 @@ import dataclasses
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -11,8 +13,17 @@ import gramvec
 from gramvec import InputError
 from gramvec_trainer import TrainConfig, TrainingInterrupted, train
 from gramvec_trainer._training.run.checkpoints import Checkpoint
-from tests.helpers import gramvec_command, run_gramvec, topic_lines, wait_until
+from tests.helpers import (
+    TOPIC_WORDS,
+    gramvec_command,
+    run_gramvec,
+    topic_lines,
+    wait_until,
+)
 
+FIXTURES = Path(__file__).parents[3] / "fixtures"
+# Long enough for updates to be deferred. Only words that share few n-grams are.
+LONG_TEXT = [f"{line} {number % 50}" for number, line in enumerate(topic_lines() * 52)]
 CONFIG = TrainConfig(dim=24, sample=0, buckets=20_000, threads=1, epochs=100)
 FLAGS = ["--dim", 24, "--sample", 0, "--buckets", 20_000, "--threads", 1, "--epochs", 100]
 
@@ -159,3 +170,20 @@ def test_resuming_reads_and_runs_as_the_stopped_run_did(model_path, tmp_path):
     whole = train(corpus, tmp_path / "whole", config, from_model=model_path)
     assert resumed.fingerprint == whole.fingerprint
     assert resumed.info()["training"]["threads"] == 1
+
+
+def test_a_stored_checkpoint_with_stand_ins_resumes(tmp_path):
+    shutil.copytree(FIXTURES / "checkpoint-3", tmp_path / "m.checkpoint")
+    events = []
+    model = train(LONG_TEXT, tmp_path / "m", resume=True, progress=events.append)
+    assert next(event for event in events if event.stage == "training").done > 0
+    assert {each.word for each in model.neighbors("sushi", 5)} <= {*TOPIC_WORDS["food"]}
+
+
+@pytest.mark.parametrize("settings", [{}, {"deterministic": True, "replicas": 2}], ids=str)
+def test_deferred_updates_resume_bit_for_bit(tmp_path, settings):
+    config = dataclasses.replace(CONFIG, epochs=2, **settings)
+    assert "100%" not in interrupt(LONG_TEXT, tmp_path / "m", config)
+    resumed = train(LONG_TEXT, tmp_path / "m", resume=True)
+    config = dataclasses.replace(config, threads=2 if settings else 1)
+    assert resumed.fingerprint == train(LONG_TEXT, tmp_path / "whole", config).fingerprint

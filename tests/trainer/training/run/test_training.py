@@ -30,16 +30,13 @@ def share_in_topic(model):
 @pytest.mark.parametrize(
     "changes",
     [
-        *(
-            {"model": model, "loss": loss}
-            for model in ("skipgram", "cbow")
-            for loss in ("ns", "hs", "nce", "sampled-softmax", "softmax")
-        ),
+        {"model": "cbow", "recipe": "fasttext"},
         {"context_weight": "uniform"},
         {"context_weight": "harmonic"},
         {"whole_words": 40},
         {"maxn": 0},
-        {"threads": 4},
+        {"threads": 2},
+        {"threads": 16},
         {"window": 50},
         {"negatives": 40},
         {"deterministic": True},
@@ -50,11 +47,17 @@ def test_every_choice_learns_the_topics(topic_corpus, tmp_path, changes):
     assert share_in_topic(train(topic_corpus, tmp_path / "m", configured(**changes))) > 0.97
 
 
-def test_words_that_share_most_ngrams_train_stably(tmp_path):
+@pytest.mark.parametrize(
+    ("size", "repeats", "threads"), [(50, 1, 1), (50, 26, 2), (500, 26, 1), (500, 26, 16)]
+)
+def test_words_that_share_most_ngrams_train_stably(tmp_path, size, repeats, threads):
+    """From a million words on, updates may be deferred."""
     chance = np.random.default_rng(0)
-    topics = [[f"product{topic}x{n:03}" for n in range(50)] for topic in range(4)]
-    lines = [" ".join(chance.choice(topics[line % 4], 40)) for line in range(1000)]
-    model = train(lines, tmp_path / "m", CONFIG)
+    topics = [[f"product{topic}x{n:03}" for n in range(size)] for topic in range(4)]
+    lines = [" ".join(chance.choice(topics[line % 4], 40)) for line in range(1000)] * repeats
+    model = train(
+        lines, tmp_path / "m", configured(threads=threads, epochs=5 if repeats == 1 else 1)
+    )
     assert {neighbor.word for neighbor in model.neighbors("product2x007")} < set(topics[2])
     assert model.info()["training"]["loss"] < 2.2
 

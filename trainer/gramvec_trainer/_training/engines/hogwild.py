@@ -17,8 +17,10 @@ class Hogwild:
         self._schedule = plan.schedule(ids)
         self.position, self.end = position, self._schedule.steps
         self._weights = weights
-        plan = plan.shared_by(threads, self._schedule)
         self._learners = [Learner(plan, weights) for _ in range(threads)]
+        # A new run has no stand-ins yet, and nor has a checkpoint from before there were any.
+        if not weights[plan.layout.all_rows :].any():
+            self._learners[0].settle_all()
 
     def advance(self, monitor: Monitor) -> Floats:
         halt, steps = threading.Event(), iter(range(self.position, self.end))
@@ -29,4 +31,6 @@ class Hogwild:
             ]
             monitor.watch(workers, halt, when=lambda: monitor.stopping or monitor.checkpoint_due)
         self.position = next(steps, self.end)
+        if self.position == self.end:
+            self._learners[0].settle_all()
         return self._weights

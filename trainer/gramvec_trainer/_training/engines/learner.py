@@ -12,6 +12,7 @@ from gramvec_trainer._stopping import TrainingDiverged
 from gramvec_trainer._training.engines.plan import TrainingPlan
 from gramvec_trainer._training.engines.schedule import Schedule
 from gramvec_trainer._training.kernel.draws import draw, make_draws
+from gramvec_trainer._training.kernel.settling import settle
 from gramvec_trainer._training.kernel.window import make_window, train_chunk
 from gramvec_trainer._training.recipe.config import FullConfig
 from gramvec_trainer._training.table.weights import row_blocks
@@ -39,15 +40,23 @@ class Learner:
     def __init__(self, plan: TrainingPlan, weights: Floats) -> None:
         self._plan = plan
         self._window = make_window(plan.network, weights, plan.tiles)
-        self._draws = make_draws(0, plan.network.objective.negatives)
+        self.draws = make_draws(0, plan.network.objective.negatives)
         self._train = bind(
             train_chunk,
             weights,
             row_blocks(plan.config.dim),
             plan.network,
             self._window,
-            example=(self._draws, 0, 0.0, 0.0),
+            example=(self.draws, 0, 0.0, 0.0),
         )
+        if deferral := plan.deferral:
+            fixed = weights, row_blocks(plan.config.dim), deferral.stand_ins, self._window.queue
+            self._settle = bind(settle, *fixed, example=(np.arange(0),))
+
+    def settle_all(self) -> None:
+        """Settle every stand-in. One that is still zero is only composed."""
+        if deferral := self._plan.deferral:
+            self._settle(np.arange(len(deferral.frequencies)))
 
     def work(
         self,
@@ -63,14 +72,24 @@ class Learner:
         while not halt.is_set() and (step := next(steps, None)) is not None:
             report(self.run(schedule, step))
 
+    def draw(self, schedule: Schedule, step: int) -> tuple[int, int]:
+        """Fill `draws` with a step's random choices. Return (words read, words kept)."""
+        ids, sampling = frozen(schedule.read(step)), self._plan.sampling
+        negatives = self.draws.noise.shape[1]
+        if len(ids) > len(self.draws.words):
+            self.draws = make_draws(2 * len(ids), negatives)
+        # Each step goes on in the noise table about where the one before it stopped.
+        step_noise = self._plan.kept_share * schedule.step_size * negatives / sampling.noise_uses
+        first_noise = schedule.seed_of(0) % 2**32 + int(step * step_noise)
+        return draw(ids, sampling, np.uint64(schedule.seed_of(step)), first_noise, self.draws)
+
     def run(self, schedule: Schedule, step: int) -> StepStats:
-        ids, lr = frozen(schedule.read(step)), self._plan.config.lr
-        rate = self._plan.starting_rate * schedule.share_left(step)
-        if len(ids) > len(self._draws.words):
-            self._draws = make_draws(2 * len(ids), self._draws.noise.shape[1])
-        words, kept = draw(ids, self._plan.sampling, np.uint64(schedule.seed_of(step)), self._draws)
+        words, kept = self.draw(schedule, step)
+        if deferral := self._plan.deferral:
+            self._settle(deferral.due(step, self._plan.kept_share * schedule.step_size))
+        lr, rate = self._plan.config.lr, self._plan.starting_rate * schedule.share_left(step)
         scale = self._plan.scale(schedule.share_left(step))
-        loss, predictions = self._train(self._draws, kept, rate, scale**2)
+        loss, predictions = self._train(self.draws, kept, rate, scale**2)
         if not scale * np.abs(self._window.vectors).max() < _LARGEST_VALUE:
             raise TrainingDiverged(
                 f"training diverged at `lr={lr:g}`, so no model was written; "

@@ -1,28 +1,33 @@
 """All that is fixed for a run, in the form that the kernels take."""
 
+import functools
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gramvec import InputError
-from gramvec._toolkit.arrays import Doubles, Floats, Longs, frozen
-from gramvec._toolkit.losses import keep_probabilities, offset_weights
+from gramvec._toolkit.arrays import Floats, Longs, frozen
+from gramvec._toolkit.kernels import aligned_zeros
+from gramvec._toolkit.losses import keep_probabilities, noise_probabilities, offset_weights
 from gramvec._toolkit.system import memory_limit
-from gramvec_trainer._training.engines.copying import with_hot_rows
-from gramvec_trainer._training.engines.row_rates import equal_rates, rates_by_frequency
+from gramvec_trainer._training.engines.deferral import Deferral, defer_frequent_words
+from gramvec_trainer._training.engines.row_rates import held_back, rates_by_frequency, row_uses
 from gramvec_trainer._training.engines.schedule import IdSource, Schedule
 from gramvec_trainer._training.kernel.draws import SamplingTables, make_sampling_tables
 from gramvec_trainer._training.kernel.targets import make_objective, most_tiles
-from gramvec_trainer._training.kernel.window import Network
+from gramvec_trainer._training.kernel.window import Network, Rates
 from gramvec_trainer._training.recipe.config import FullConfig
+from gramvec_trainer._training.table.continuing import EarlierText
 from gramvec_trainer._training.table.layout import Layout
-from gramvec_trainer._training.table.weights import initial_weights, row_width
+from gramvec_trainer._training.table.weights import randomize_inputs, row_width
 
 # Chosen so that replicas' English analogy scores stay near those of a shared table.
 _RATE_POWER = 0.08
 _SHORT_CHUNK = 256
+# Noise words are half of the rows that training fetches. Using each twice cost nothing in the
+# English benchmark's scores, and four times was hardly faster.
+_NOISE_USES = 2
 # A step's multiplications: about a tenth of a second, so that a stop is noticed soon.
 _MOST_STEP_WORK = 5e8
 _LARGEST_STEP = 16_384
@@ -41,8 +46,8 @@ class TrainingPlan:
     network: Network
     sampling: SamplingTables
     tiles: int
-    kept: Doubles  # each word's count after subsampling
-    kept_share: float
+    kept_share: float  # of the words, after subsampling
+    deferral: Deferral | None
 
     @classmethod
     def prepare(
@@ -51,42 +56,57 @@ class TrainingPlan:
         layout: Layout,
         counts: Longs,
         tokens: int,
-        trained: NDArray[np.bool_] | None = None,
+        earlier: EarlierText | None = None,
     ) -> "TrainingPlan":
-        """Make the plan. `trained` marks the rows that come from an earlier model."""
+        """Make the plan. `counts` and `tokens` include any `earlier` text."""
         if config.loss == "softmax" and len(counts) > _MOST_SOFTMAX_WORDS:
             raise InputError(
                 f"the vocabulary of {len(counts):,} words is too large for `loss='softmax'`, which "
                 f"scores every word at every step (the limit is {_MOST_SOFTMAX_WORDS:,}); use "
                 "`loss='sampled-softmax'` or raise `min_count`"
             )
-        weights = offset_weights(config.context_weight, config.window).astype(np.float32)
-        cbow, word_rows = config.model == "cbow", layout.word_rows
         objective = make_objective(config.loss, config.negatives, counts, layout.input_rows)
+        keep, noise = keep_probabilities(counts, tokens, config.sample), noise_probabilities(counts)
+        new_counts = earlier.new_counts if earlier else counts
+        rates, is_balanced = np.ones(layout.all_rows, np.float32), config.recipe == "balanced"
+        if is_balanced:
+            uses = functools.partial(row_uses, layout.word_rows, objective)
+            rates = rates_by_frequency(uses(counts * keep), counts * keep)
+        if is_balanced and earlier:
+            old_uses = uses(earlier.old_counts * keep)
+            old_uses[layout.input_rows :] *= earlier.keeps_contexts
+            rates = held_back(rates, old_uses, uses(new_counts * keep), config.epochs)
+            noise = earlier.shifted(noise)
+
+        weights = offset_weights(config.context_weight, config.window).astype(np.float32)
         # Skip-gram predicts the context, so its input stands at minus the offset from the target.
-        input_weights = frozen(weights if cbow else weights[::-1])
-        kept = counts * keep_probabilities(counts, tokens, config.sample)
-        if config.recipe == "fasttext":
-            rates = equal_rates(word_rows, layout.all_rows)
-        else:
-            rates = rates_by_frequency(word_rows, objective, kept, trained)
-        return cls(
-            config,
-            layout,
-            Network(cbow, input_weights, word_rows, objective, rates),
-            make_sampling_tables(counts, tokens, config.sample),
-            most_tiles(objective),
-            kept,
-            kept.sum() / counts.sum(),
+        input_weights = frozen(weights if config.model == "cbow" else weights[::-1])
+        all_rates = Rates(frozen(rates), frozen(rates[layout.word_rows.rows]))
+        network = Network(
+            config.model == "cbow", input_weights, layout.word_rows, objective, all_rates
         )
+        deferral = None
+        if is_balanced:
+            network, deferral = defer_frequent_words(network, new_counts * keep, layout.all_rows)
+        sampling = make_sampling_tables(keep, noise, _NOISE_USES if deferral else 1)
+        kept_share = np.average(keep, weights=new_counts)
+        return cls(config, layout, network, sampling, most_tiles(objective), kept_share, deferral)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The shape of the weights: the layout's rows, and then two for each stand-in."""
+        stand_ins = len(self.deferral.frequencies) if self.deferral else 0
+        return self.layout.all_rows + 2 * stand_ins, row_width(self.config.dim)
 
     def initial_weights(self) -> Floats:
-        return initial_weights(self.layout, self.config.dim, self.config.seed)
+        weights = aligned_zeros(*self.shape)
+        randomize_inputs(weights, self.layout, self.config.dim, self.config.seed)
+        return weights
 
     def check_memory(self, tables: int, limit: int | None = None, place: str = "here") -> None:
         """Refuse a run that needs room for so many `tables`, before any is allocated."""
-        config, rows = self.config, self.layout.all_rows
-        needed = tables * 4 * rows * row_width(config.dim) + _OTHER_BYTES
+        config, (rows, width) = self.config, self.shape
+        needed = tables * 4 * rows * width + _OTHER_BYTES
         if needed > (limit := limit or memory_limit()):
             fewer_copies = ", `replicas` or `threads`" if config.deterministic else ""
             raise InputError(
@@ -94,13 +114,6 @@ class TrainingPlan:
                 f"{config.dim} values), but the limit {place} is {limit / 1e9:.1f} GB; raise "
                 f"`min_count`, or lower `dim` or `buckets`{fewer_copies}"
             )
-
-    def shared_by(self, threads: int, schedule: Schedule) -> "TrainingPlan":
-        """Adapt the plan to threads that train one table."""
-        if threads == 1:
-            return self
-        step_words = self.kept_share * schedule.chunk_size * schedule.chunks_per_step
-        return replace(self, network=with_hot_rows(self.network, self.kept, step_words, threads))
 
     @property
     def starting_rate(self) -> float:

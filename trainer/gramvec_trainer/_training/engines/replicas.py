@@ -57,7 +57,7 @@ class WorkingCopy:
     def __init__(self, plan: TrainingPlan, base: Floats, threads: int = 1) -> None:
         self.base = base
         self.working = aligned_copy(base)
-        self._dim = plan.config.dim
+        self._plan = plan
         self._learners = [Learner(plan, self.working) for _ in range(threads)]
 
     def train(
@@ -69,9 +69,13 @@ class WorkingCopy:
     ) -> Deltas:
         """Train one replica's round and return its deltas, leaving `working` equal to `base`."""
         steps = iter(turn.steps(schedule))
+        self._learners[0].settle_all()
         with ThreadPoolExecutor(len(self._learners)) as pool:
             list(pool.map(lambda each: each.work(schedule, steps, report, halt), self._learners))
-        return take_deltas(self.working, self.base, self._dim)
+        # Stand-ins last for one round, so only settled rows are merged.
+        self._learners[0].settle_all()
+        self.working[self._plan.layout.all_rows :] = 0
+        return take_deltas(self.working, self.base, self._plan.config.dim)
 
 
 class LocalReplicas:

@@ -1,43 +1,46 @@
 """A learning rate for each row: higher for one that is seldom updated, lower for a busy one."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gramvec._toolkit.arrays import Doubles, Floats, frozen
+from gramvec._toolkit.arrays import Doubles, Floats
 from gramvec._toolkit.losses import ROOT, Tree
 from gramvec_trainer._training.kernel.targets import PATH, Objective
-from gramvec_trainer._training.kernel.window import Rates
 from gramvec_trainer._training.kernel.word_rows import WordRows
 
+# Chosen with the other rules of the recipe; see `recipe/rules.py`.
 _POWER = -0.35
 _LOWEST, _HIGHEST = 1 / 8, 8
+# Chosen by training the English benchmark model further on 110,000 words of support questions. At
+# three times this, its WS353 score falls by 1.6 points.
+_PLASTICITY = 500
 
 
-def equal_rates(word_rows: WordRows, rows: int) -> Rates:
-    ones = frozen(np.ones(max(rows, len(word_rows.rows)), np.float32))
-    return Rates(ones, ones)
+def row_uses(word_rows: WordRows, objective: Objective, kept: Doubles) -> Doubles:
+    """Count how often an epoch uses each row, from the words' counts after subsampling."""
+    inputs = np.bincount(
+        word_rows.rows, np.repeat(kept, np.diff(word_rows.starts)), objective.first_row
+    )
+    contexts = _node_uses(objective.tree, kept) if objective.choice == PATH else kept
+    return np.concatenate([inputs, contexts])
 
 
-def rates_by_frequency(
-    word_rows: WordRows, objective: Objective, kept: Doubles, trained: NDArray[np.bool_] | None
-) -> Rates:
-    """Set each row's rate by how often an epoch uses it, next to a typical token's word.
-
-    `kept` are the words' counts after subsampling. Rows that an earlier run has `trained` are
-    never sped up.
-    """
-    uses = np.zeros(objective.first_row + len(kept))
-    starts, rows = word_rows.starts, word_rows.rows
-    np.add.at(uses, rows, np.repeat(kept, np.diff(starts)))
-    is_tree = objective.choice == PATH
-    uses[objective.first_row :] = _node_uses(objective.tree, kept) if is_tree else kept
-
+def rates_by_frequency(uses: Doubles, kept: Doubles) -> Floats:
+    """Set each row's rate by its `uses`, next to the count of a typical token's word."""
     typical = np.exp(np.average(np.log(kept), weights=kept))
     with np.errstate(divide="ignore"):
-        rates: Floats = np.clip((uses / typical) ** _POWER, _LOWEST, _HIGHEST).astype(np.float32)
-    if trained is not None:
-        rates[trained] = np.minimum(rates[trained], 1)
-    return Rates(frozen(rates), frozen(rates[rows]))
+        return np.clip((uses / typical) ** _POWER, _LOWEST, _HIGHEST).astype(np.float32)
+
+
+def held_back(rates: Floats, old_uses: Doubles, new_uses: Doubles, epochs: int) -> Floats:
+    """Lower the rates of the rows that an earlier model has learnt from `old_uses`.
+
+    As in a running mean, a step is inversely proportional to the evidence so far. So new text
+    moves a row by about its share of all the uses, however many epochs it is read for.
+    """
+    with np.errstate(divide="ignore"):
+        most = _PLASTICITY / (epochs * old_uses)
+    most[(new_uses == 0) & (old_uses > 0)] = 0
+    return np.minimum(rates, most, dtype=np.float32)
 
 
 def _node_uses(tree: Tree, kept: Doubles) -> Doubles:

@@ -66,6 +66,10 @@ class Schedule:
     def steps(self) -> int:
         return -(-self.chunks // self.chunks_per_step) * self.epochs
 
+    @property
+    def step_size(self) -> int:
+        return self.chunk_size * self.chunks_per_step
+
     def share_left(self, step: int) -> float:
         """The share of the run that follows a step. The learning rate falls in proportion."""
         return 1 - (step + 0.5) / self.steps

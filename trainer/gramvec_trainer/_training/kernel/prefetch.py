@@ -29,18 +29,18 @@ def make_queue() -> FetchQueue:
 
 
 @inline
-def request(queue: FetchQueue, table: Floats, rows: Ids) -> None:
-    """Queue rows for fetching.
+def request_row(queue: FetchQueue, table: Floats, row: int) -> None:
+    """Queue a row for fetching. Its first line is fetched at once, so that page lookups overlap."""
+    address = address_of(table, row)
+    prefetch_to_write(address)
+    queue.addresses[queue.counters[_REQUESTED] & (_CAPACITY - 1)] = address
+    queue.counters[_REQUESTED] += 1
 
-    The rows' first lines are fetched at once, so that their page lookups overlap.
-    """
-    requested = queue.counters[_REQUESTED]
+
+@inline
+def request(queue: FetchQueue, table: Floats, rows: Ids) -> None:
     for row in rows:
-        address = address_of(table, row)
-        prefetch_to_write(address)
-        queue.addresses[requested & (_CAPACITY - 1)] = address
-        requested += 1
-    queue.counters[_REQUESTED] = requested
+        request_row(queue, table, row)
 
 
 @inline

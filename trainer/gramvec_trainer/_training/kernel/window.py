@@ -21,14 +21,6 @@ from gramvec._toolkit.kernels import (
 )
 from gramvec_trainer._training.kernel.draws import Draws
 from gramvec_trainer._training.kernel.gradients import loss_of_steps, sigmoid_steps, softmax_steps
-from gramvec_trainer._training.kernel.hot_rows import (
-    NO_HOT_ROWS,
-    Copies,
-    HotRows,
-    make_copies,
-    merge,
-    rows_due,
-)
 from gramvec_trainer._training.kernel.prefetch import FetchQueue, catch_up, make_queue, request
 from gramvec_trainer._training.kernel.row_ops import (
     TILE,
@@ -47,7 +39,7 @@ from gramvec_trainer._training.kernel.targets import (
     list_targets,
     make_targets,
 )
-from gramvec_trainer._training.kernel.word_rows import WordRows, compose, spread
+from gramvec_trainer._training.kernel.word_rows import WordRows, compose, request_word, spread
 
 # The loss is worked out at about this many positions of a step, however short the step is.
 _LOSS_SAMPLES = 64
@@ -70,7 +62,6 @@ class Network(NamedTuple):
     word_rows: WordRows
     objective: Objective
     rates: Rates
-    hot: HotRows = NO_HOT_ROWS
 
 
 class Window(NamedTuple):
@@ -85,7 +76,6 @@ class Window(NamedTuple):
     targets: Targets
     tiles: Ids  # in each buffer of targets
     queue: FetchQueue
-    copies: Copies
 
 
 def make_window(network: Network, weights: Floats, tiles: int) -> Window:
@@ -101,7 +91,6 @@ def make_window(network: Network, weights: Floats, tiles: int) -> Window:
         make_targets(tiles),
         np.zeros(BUFFERS, np.int32),
         make_queue(),
-        make_copies(weights, network.hot),
     )
 
 
@@ -129,15 +118,12 @@ def _request_targets(
 
 @inline
 def _request_word(weights: Floats, network: Network, window: Window, upcoming: Ids) -> None:
-    word, word_rows = upcoming[0], network.word_rows
-    shared = word_rows.first_shared[word]
-    request(window.queue, window.copies.values, word_rows.rows[word_rows.starts[word] : shared])
-    request(window.queue, weights, word_rows.rows[shared : word_rows.starts[word + 1]])
+    word_rows = network.word_rows
+    request_word(window.queue, weights, word_rows, upcoming[0])
     # Finding a word's rows takes two cache misses of its own, so those start earlier still.
     if len(upcoming) > 2:
         prefetch_item(word_rows.starts, upcoming[2])
         prefetch_item(word_rows.terms, upcoming[2])
-        prefetch_item(word_rows.first_shared, upcoming[2])
         first, last = word_rows.starts[upcoming[1]], word_rows.starts[upcoming[1] + 1] - 1
         for entry in (first, (first + last) >> 1, last):
             prefetch_item(word_rows.rows, entry)
@@ -150,7 +136,7 @@ def _enter(
     weights: Floats, word_rows: WordRows, window: Window, word: int, slot: int, blocks: int
 ) -> None:
     vector = row_of(window.vectors, slot)
-    compose(weights, window.copies.values, word_rows, word, vector, blocks)
+    compose(weights, word_rows, word, vector, blocks)
     copy(row_of(window.on_entry, slot), vector, blocks)
     window.terms[slot] = word_rows.terms[word]
 
@@ -161,8 +147,7 @@ def _leave(
 ) -> None:
     gradient = row_of(window.on_entry, slot)
     change_since(gradient, row_of(window.vectors, slot), blocks)
-    copies, rates = window.copies.values, network.rates.entries
-    spread(weights, copies, network.word_rows, rates, word, gradient, window.queue, blocks)
+    spread(weights, network.word_rows, network.rates.entries, word, gradient, window.queue, blocks)
 
 
 @inline
@@ -272,7 +257,4 @@ def train_chunk(
 
         if leaving >= 0:
             _leave(weights, network, window, words[leaving], _slot(window, leaving), blocks)
-            is_last = leaving + 1 == count
-            due = len(network.hot.rows) if is_last else rows_due(network.hot, leaving + 1)
-            merge(weights, network.hot, window.copies, due, blocks)
     return loss, predictions

@@ -4,39 +4,30 @@ from typing import NamedTuple
 
 from gramvec._toolkit.arrays import Floats, Ids, Longs
 from gramvec._toolkit.kernels import Row, inline, kernel, registers, row_of, splat
-from gramvec_trainer._training.kernel.prefetch import FetchQueue, fetch_next
+from gramvec_trainer._training.kernel.prefetch import FetchQueue, fetch_next, request
 from gramvec_trainer._training.kernel.row_ops import add_scaled, copy
 
 
 class WordRows(NamedTuple):
-    """Word w is the sum of `shares[i] × weights[rows[i]]` for i from starts[w] to starts[w + 1].
-
-    Its entries before first_shared[w] name a row of the thread's copies instead of the weights.
-    """
+    """Word w is the sum of `shares[i] × weights[rows[i]]` for i from starts[w] to starts[w + 1]."""
 
     starts: Longs
     rows: Ids
     shares: Floats
     terms: Ids  # for each word, 1 + its number of n-grams
-    first_shared: Longs
 
 
 @inline
-def compose(
-    weights: Floats, copies: Floats, word_rows: WordRows, word: int, vector: Row, blocks: int
-) -> None:
-    total, rows, shares = registers(splat(0), blocks), word_rows.rows, word_rows.shares
-    for entry in range(word_rows.starts[word], word_rows.first_shared[word]):
-        add_scaled(total, row_of(copies, rows[entry]), shares[entry], blocks)
-    for entry in range(word_rows.first_shared[word], word_rows.starts[word + 1]):
-        add_scaled(total, row_of(weights, rows[entry]), shares[entry], blocks)
+def compose(weights: Floats, word_rows: WordRows, word: int, vector: Row, blocks: int) -> None:
+    total = registers(splat(0), blocks)
+    for entry in range(word_rows.starts[word], word_rows.starts[word + 1]):
+        add_scaled(total, row_of(weights, word_rows.rows[entry]), word_rows.shares[entry], blocks)
     copy(vector, total, blocks)
 
 
 @inline
 def spread(
     weights: Floats,
-    copies: Floats,
     word_rows: WordRows,
     rates: Floats,
     word: int,
@@ -44,15 +35,17 @@ def spread(
     queue: FetchQueue,
     blocks: int,
 ) -> None:
-    """Add a gradient to each of a word's terms, undivided as in fastText, at its row's rate."""
+    """Add a gradient to each of a word's terms, undivided as in fastText, at its entry's rate."""
     held = registers(splat(0), blocks)
     copy(held, gradient, blocks)
-    for entry in range(word_rows.starts[word], word_rows.first_shared[word]):
-        fetch_next(queue, blocks)
-        add_scaled(row_of(copies, word_rows.rows[entry]), held, rates[entry], blocks)
-    for entry in range(word_rows.first_shared[word], word_rows.starts[word + 1]):
+    for entry in range(word_rows.starts[word], word_rows.starts[word + 1]):
         fetch_next(queue, blocks)
         add_scaled(row_of(weights, word_rows.rows[entry]), held, rates[entry], blocks)
+
+
+@inline
+def request_word(queue: FetchQueue, weights: Floats, word_rows: WordRows, word: int) -> None:
+    request(queue, weights, word_rows.rows[word_rows.starts[word] : word_rows.starts[word + 1]])
 
 
 @kernel
@@ -60,4 +53,4 @@ def compose_words(
     weights: Floats, blocks: int, word_rows: WordRows, first_word: int, vectors: Floats
 ) -> None:
     for index in range(len(vectors)):
-        compose(weights, weights, word_rows, first_word + index, row_of(vectors, index), blocks)
+        compose(weights, word_rows, first_word + index, row_of(vectors, index), blocks)

@@ -28,14 +28,17 @@ def with_derived(
 ) -> FullConfig:
     """Fill in the open settings for a corpus of `tokens`.
 
-    `earlier_tokens` are those of the model that is trained further, if there is one. Its epochs,
-    rate and decay stay at the plain defaults: more would wear away what the new text lacks.
+    `earlier_tokens` are those of the model that is trained further, if there is one. It gets the
+    plain epochs and rate, and no decay, which would shrink the words that the new text lacks.
     """
     full = config.with_defaults(syllabic=syllabic)
     if full.recipe == "fasttext":
         return full
     sample = _given_or(config.sample, max(0.15 / math.sqrt(tokens + (earlier_tokens or 0)), 1e-4))
     full = replace(full, min_count=min_count_for(config, tokens), sample=sample)
+    if full.loss == "sampled-softmax":
+        # With 5, long CBOW runs on made-up topics mixed them up. 11 fill two of the kernel's tiles.
+        full = replace(full, negatives=config.negatives or 11)
     if earlier_tokens is not None:
         return full
 

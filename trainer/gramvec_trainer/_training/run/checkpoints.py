@@ -23,8 +23,9 @@ from gramvec._toolkit.system import (
 )
 from gramvec_trainer._training.recipe.config import RUNNING_SETTINGS, TrainConfig, given
 
-# Raised when an older release would resume a checkpoint wrongly. Version 2 has recipes and decay.
-_FORMAT_VERSION = 2
+# Raised when an older release would resume a checkpoint wrongly. Version 2 has recipes and decay,
+# and version 3 the rows of stand-ins.
+_FORMAT_VERSION = 3
 _AS_IN_VERSION_1: dict[str, Any] = {"recipe": "fasttext", "decay": 0.0}
 _STATE, _WEIGHTS = "checkpoint.json", "weights.f32"
 
@@ -81,11 +82,12 @@ class Checkpoint:
                 raise self.refusal(made, "leave that out")
         return asked
 
-    def weights(self, state: State) -> Floats:
-        weights = aligned_zeros(*state.shape)
+    def weights(self, state: State, shape: tuple[int, int]) -> Floats:
+        """Read the weights. Before version 3 they had fewer rows, and the others stay zero."""
+        weights = aligned_zeros(*shape)
         with contextlib.suppress(OSError), (self.path / _WEIGHTS).open("rb") as file:
             file.readinto(weights.data)
-        if _checksum(weights) != state.xxh128:
+        if _checksum(weights[: state.shape[0]]) != state.xxh128:
             raise self.refusal(f"has a damaged {_WEIGHTS}", "restore it")
         return weights
 

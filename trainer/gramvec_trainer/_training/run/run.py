@@ -24,7 +24,7 @@ from gramvec_trainer._training.engines.replicas import default_rounds, share_don
 from gramvec_trainer._training.recipe.config import TrainConfig
 from gramvec_trainer._training.recipe.rules import with_derived
 from gramvec_trainer._training.run.checkpoints import Checkpoint, RunIdentity, State
-from gramvec_trainer._training.table.continuing import inherit_weights, trained_rows
+from gramvec_trainer._training.table.continuing import EarlierText, inherit_weights
 from gramvec_trainer._training.table.layout import make_layout
 from gramvec_trainer._training.table.outcome import check_learnt, judge_vectors
 from gramvec_trainer._training.table.publishing import stored_settings, subwords_of, write_tables
@@ -60,9 +60,9 @@ class Run:
         vocabulary = Vocabulary(found.table, frozen(np.maximum(found.counts, 1)))
         inherited = base.tables.ngram_index.buckets() if base else None
         layout = make_layout(vocabulary, subwords_of(config), config.whole_words, inherited)
-        trained = trained_rows(base, vocabulary, layout) if base else None
+        earlier = EarlierText.of(base, found, config.loss) if base else None
         self._tokens = read.tokens + (earlier_tokens or 0)
-        self._plan = TrainingPlan.prepare(config, layout, vocabulary.counts, self._tokens, trained)
+        self._plan = TrainingPlan.prepare(config, layout, vocabulary.counts, self._tokens, earlier)
         self._corpus = read._replace(vocabulary=vocabulary)
         release_freed_memory()
         self.backend.check_memory(self._plan)
@@ -127,7 +127,7 @@ class Run:
 
     def _starting_weights(self) -> Floats | None:
         if self.resumed:
-            return self.checkpoint.weights(self.resumed)
+            return self.checkpoint.weights(self.resumed, self._plan.shape)
         if self.base is None:
             return None
         plan, weights = self._plan, self._plan.initial_weights()

@@ -1,16 +1,48 @@
 """Starting from an existing model in place of random weights."""
 
 import warnings
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gramvec._toolkit.arrays import Floats, Ids, Longs
+from gramvec._toolkit.arrays import Doubles, Floats, Ids, Longs
 from gramvec._toolkit.models import ModelFolder, Rows, blocks
 from gramvec._toolkit.words import Vocabulary
 from gramvec_trainer._training.recipe.config import FullConfig
 from gramvec_trainer._training.table.layout import Layout
 from gramvec_trainer._training.table.weights import word_vectors
+
+# A model that was imported without counts is taken to come from a large corpus.
+_TOKENS_IF_UNCOUNTED = 1_000_000_000
+# The rest of the noise tells a new word which topics it does not belong to. Shares from 0.5 to
+# 0.9 did about equally well.
+_NEW_NOISE = 0.75
+
+
+class EarlierText(NamedTuple):
+    """Each word's count in the text that a model was trained on, and in the new text."""
+
+    old_counts: Doubles
+    new_counts: Longs
+    keeps_contexts: bool
+
+    @classmethod
+    def of(cls, base: ModelFolder, vocabulary: Vocabulary, loss: str) -> "EarlierText":
+        """Split the counts of `vocabulary`, which has those of `base` added in."""
+        old, ids = base.vocabulary, vocabulary.find(base.vocabulary.strings)
+        old_counts, new_counts = np.zeros(len(vocabulary)), vocabulary.counts.copy()
+        old_counts[ids] = old.counts if old.has_counts else old.frequencies * _TOKENS_IF_UNCOUNTED
+        new_counts[ids] -= old.counts
+        return cls(old_counts, new_counts, loss != "hs" and base.context_rows() is not None)
+
+    def shifted(self, noise: Doubles) -> Doubles:
+        """Draw more of the noise from the words that are frequent in the new text.
+
+        Otherwise all its words would move towards each other, only because they share its style.
+        """
+        weights = self.new_counts / np.sqrt(np.maximum(self.old_counts + self.new_counts, 1))
+        mixed: Doubles = (1 - _NEW_NOISE) * noise + _NEW_NOISE * weights / weights.sum()
+        return mixed
 
 
 def inherit_weights(
@@ -35,18 +67,8 @@ def inherit_weights(
     else:
         lack = "gets a new Huffman tree" if config.loss == "hs" else "has no context vectors"
         warnings.warn(
-            f"{base.path} {lack}, so the output layer is learnt afresh and vectors may move more",
-            stacklevel=2,
+            f"{base.path} {lack}, so `contexts` will reflect the new text only", stacklevel=2
         )
-
-
-def trained_rows(base: ModelFolder, vocabulary: Vocabulary, layout: Layout) -> NDArray[np.bool_]:
-    """Mark the rows that belong to the words and n-grams of `base`."""
-    ids, is_trained = vocabulary.find(base.vocabulary.strings), np.zeros(layout.all_rows, np.bool_)
-    bucket_places = np.searchsorted(layout.buckets, base.tables.ngram_index.buckets())
-    for rows in (layout.bucket_rows[bucket_places], layout.own_rows[ids], layout.input_rows + ids):
-        is_trained[rows] = True
-    return is_trained
 
 
 def _copy_rows(weights: Floats, places: Ids | Longs, rows: Rows) -> None:

@@ -76,13 +76,11 @@ def make_layout(
     np.minimum.at(leaders, groups, np.arange(len(groups)))
     leading = np.flatnonzero((leaders[groups] == np.arange(len(groups)))[uses])
     rows, users = row_of_term[uses[leading]], users[leading]
-    first_entries = frozen(np.searchsorted(users, np.arange(words + 1)))
     word_rows = WordRows(
-        first_entries,
+        frozen(np.searchsorted(users, np.arange(words + 1))),
         frozen(rows),
         frozen((terms_in_row[rows] / terms[users]).astype(np.float32)),
         frozen(terms),
-        first_shared=first_entries[:-1],
     )
     own_rows, bucket_rows = row_of_term[:words], row_of_term[words:]
     return Layout(word_rows, own_rows, buckets, bucket_rows, terms_in_row)

@@ -19,7 +19,7 @@ _LEAST_GROWTH = 3
 
 def check_learnt(config: FullConfig, layout: Layout, weights: Floats, scale: float) -> None:
     """Refuse weights that training has not changed."""
-    contexts = weights[layout.input_rows :]
+    contexts = weights[layout.input_rows : layout.all_rows]
     if scale * max(contexts.max(), -contexts.min()) < _LEAST_CONTEXT_VALUE:
         remedies = ["raise `lr` or `epochs`"]
         remedies += ["keep every word with `sample=0`"] * (config.sample > 0)
@@ -34,7 +34,7 @@ def judge_vectors(
     config: FullConfig, layout: Layout, weights: Floats, scale: float, is_continued: bool
 ) -> float:
     """Return the mean cosine of two random words, and warn if the vectors are of little use."""
-    starts, rows, shares, terms, _ = layout.word_rows
+    starts, rows, shares, terms = layout.word_rows
     words = np.linspace(0, len(terms) - 1, min(len(terms), _SAMPLED_WORDS)).astype(np.int64)
     spans = map(slice, starts[words], starts[words + 1])
     vectors = np.array([scale * shares[span] @ weights[rows[span]] for span in spans], np.float32)

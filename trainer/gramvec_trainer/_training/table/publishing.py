@@ -1,8 +1,10 @@
 """From trained weights to the tables of a model."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
-from gramvec._toolkit.arrays import Floats, row_spans
+from gramvec._toolkit.arrays import Floats, Ids, Longs, row_spans
 from gramvec._toolkit.models import ModelDraft, Settings, build_ngram_index
 from gramvec._toolkit.words import Subwords, Vocabulary
 from gramvec_trainer._training.recipe.config import RUNNING_SETTINGS, FullConfig
@@ -33,11 +35,21 @@ def write_tables(
 ) -> None:
     """Write the tables, with every value multiplied by `scale`."""
     dim = config.dim
-    draft.write_vocabulary(vocabulary)
-    with_ngrams = words_with_ngrams(vocabulary, config.whole_words)
-    draft.write_ngram_index(build_ngram_index(with_ngrams, subwords_of(config), layout.buckets))
-    draft.write_table("vectors", dim, (scale * some for some in word_vectors(weights, layout, dim)))
-    context_rows = np.arange(layout.input_rows, layout.all_rows)
-    for name, rows in (("ngram_vectors", layout.bucket_rows), ("context_vectors", context_rows)):
+
+    def write_rows(name: str, rows: Ids | Longs) -> None:
         parts = (rows[start:stop] for start, stop in row_spans(len(rows), dim))
         draft.write_table(name, dim, (scale * weights[part, :dim] for part in parts))
+
+    def write_words() -> None:
+        draft.write_vocabulary(vocabulary)
+        with_ngrams = words_with_ngrams(vocabulary, config.whole_words)
+        draft.write_ngram_index(build_ngram_index(with_ngrams, subwords_of(config), layout.buckets))
+        vectors = word_vectors(weights, layout, dim)
+        draft.write_table("vectors", dim, (scale * some for some in vectors))
+        write_rows("context_vectors", np.arange(layout.input_rows, layout.all_rows))
+
+    # The n-grams are about half of the work.
+    with ThreadPoolExecutor(1) as pool:
+        words = pool.submit(write_words)
+        write_rows("ngram_vectors", layout.bucket_rows)
+        words.result()

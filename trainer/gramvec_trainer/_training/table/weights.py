@@ -1,9 +1,11 @@
 """The one table that training changes: input rows, then a context row for each word."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from gramvec import available_cpus
 from gramvec._toolkit.arrays import Floats, row_spans
 from gramvec._toolkit.kernels import CACHE_LINE, LANES, Constant, aligned_zeros, bind
 from gramvec_trainer._training.kernel.word_rows import compose_words
@@ -20,20 +22,19 @@ def row_blocks(dim: int) -> Constant:
     return Constant(-(-dim // LANES))
 
 
-def initial_weights(layout: Layout, dim: int, seed: int) -> Floats:
-    """Draw the starting weights.
+def randomize_inputs(weights: Floats, layout: Layout, dim: int, seed: int) -> None:
+    """Draw the input rows' starting values. As in fastText, terms are uniform in ±1 / dim."""
 
-    As in fastText, terms are uniform in ±1 / dim and context rows are zero.
-    """
-    weights = aligned_zeros(layout.all_rows, row_width(dim))
-    chance = np.random.default_rng(seed)
-    for start, stop in row_spans(layout.input_rows, dim):
+    def fill(span: tuple[int, int]) -> None:
+        start, stop = span
         # A shared row stands for the mean of its terms, which varies less than one term.
         bounds = 1 / (dim * np.sqrt(layout.terms_in_row[start:stop, None], dtype=np.float32))
-        values = chance.random((stop - start, dim), np.float32)
+        values = np.random.default_rng([seed, start]).random((stop - start, dim), np.float32)
         values -= 0.5
         np.multiply(values, 2 * bounds, out=weights[start:stop, :dim])
-    return weights
+
+    with ThreadPoolExecutor(min(available_cpus(), 4)) as pool:
+        list(pool.map(fill, row_spans(layout.input_rows, dim)))
 
 
 def word_vectors(weights: Floats, layout: Layout, dim: int) -> Iterator[Floats]:
