@@ -30,7 +30,7 @@ import gramvec
 from benchmarks.report import environment, table
 
 K = 10
-_QUERIES, _EXACT_QUERIES, _WARM_UP = 1000, 200, 20
+_QUERIES, _EXACT_QUERIES, _WARM_UP = 1000, 50, 20
 _RUN, _QUERY_WORDS = 5, 6
 _SMALL_SIZE = 1000
 
@@ -195,6 +195,8 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=1_000_000)
     parser.add_argument("--model", type=Path)
     parser.add_argument("--part", action="append", choices=["peers", "recall", "growth", "model"])
+    peers = {"scikit-learn": _scikit_learn, "Tantivy": _tantivy}
+    parser.add_argument("--peer", action="append", choices=peers, help="by default both")
     arguments = parser.parse_args()
     parts = arguments.part or ["peers", "recall", "growth", *["model"] * bool(arguments.model)]
     arguments.work.mkdir(parents=True, exist_ok=True)
@@ -208,12 +210,12 @@ def main() -> None:
     load = workload(size)
     if "peers" in parts:
         ours = _ours(load)
-        rows = [
-            ["scikit-learn with sparse_dot_topn", *_in_child(_scikit_learn, load)],
-            ["Tantivy", *_in_child(_tantivy, load)],
-            ["gramvec", ours[0], *ours[3:6]],
-        ]
-        print(table([f"{size:,} records", "Index, s", *query_columns], rows), flush=True)
+        rows = [[name, *_in_child(peers[name], load)] for name in arguments.peer or peers]
+        rows.append(["gramvec", ours[0], *ours[3:6]])
+        print(table([f"{size:,} records", "Index, s", *query_columns], rows))
+        print(
+            f"Private MB: {ours[1]} to build, {ours[6]} to search. Disk: {ours[2]} MB\n", flush=True
+        )
     if "recall" in parts:
         if not _folder(load, None).exists():
             _in_child(_build, load, None)

@@ -75,6 +75,7 @@ def test_the_collection_holds_its_model(build, model_path, model, tmp_path):
     assert ids(build(["sushi"], model=held).search("sushi")) == ["0"]
 
 
-def test_a_model_of_another_language_is_refused(build, model_path):
-    with pytest.raises(gramvec.InputError, match="a vector for no word of the records"):
-        build(["抹茶", "緑茶"], model=model_path)
+def test_records_that_the_model_cannot_read_are_found_by_spelling(build, model_path):
+    with pytest.warns(UserWarning, match="knows no word of the records"):
+        collection = build(["抹茶", "緑茶"], model=model_path)
+    assert ids(collection.search("緑茶")) == ["1"]

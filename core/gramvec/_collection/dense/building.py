@@ -8,7 +8,6 @@ import numpy as np
 from gramvec._ann.building import build_index
 from gramvec._ann.index_info import INDEX_FILE, IndexInfo
 from gramvec._base.arrays import ABSENT, Doubles, Floats, Longs, spans
-from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._collection.dense.balance import choose_weight
 from gramvec._collection.dense.embedding import Embedder
@@ -17,7 +16,7 @@ from gramvec._collection.manifest import MeaningInfo
 from gramvec._collection.records.stored import StoredRecords
 from gramvec._collection.segment import Segment
 from gramvec._collection.snapshot import Snapshot
-from gramvec._io.tables.record import ROWS_AT_ONCE
+from gramvec._io.tables.record import ROWS_AT_ONCE, warn
 from gramvec._store.atomic import explain_write_errors
 from gramvec._store.draft import Draft
 from gramvec._tables.encoders import to_int8
@@ -67,11 +66,8 @@ def write_meaning(
         draft.write_array("vector_sums", sums)
         table = read_table(draft.arrays(), segment.rows, dim)
         if segment.rows and not previous.segments and not table.norms.any():
-            raise InputError(
-                f"the model {model.path} has a vector for no word of the records; give a `model` "
-                "of their language, or none"
-            )
-        if segment.rows >= MOST_SCANNED:
+            warn(f"the model {model.path} knows no word of the records, so only spelling counts")
+        if np.count_nonzero(table.norms) >= MOST_SCANNED:
             with explain_write_errors(draft.target):
                 index = build_index(table, draft.folder / INDEX_FILE, threads, progress)
     if is_whole:

@@ -9,11 +9,14 @@ from gramvec._collection.lexical.ngrams import Keys, cut, most_ngrams
 from gramvec._collection.lexical.postings import InvertedIndex
 from gramvec._collection.lexical.scoring import BM25, COSINE
 from gramvec._collection.records.filters import is_selected
-from gramvec._native.intrinsics import count_bits, prefetch_item
+from gramvec._native.intrinsics import CACHE_LINE, count_bits, prefetch_item
 from gramvec._native.jit import allocating_kernel, inline
+from gramvec._tables.rows import clear
 from gramvec._tables.strings import Strings, longest, string_at
 
 _AT_ONCE = 256
+# The processor reads ahead by itself only once a list is well under way.
+_PREFETCHED = 512
 # Rounding must not lose a record that ties with the lowest.
 _ROUNDED_DOWN = 0.999
 _ONE = np.uint64(1)
@@ -46,6 +49,21 @@ def _add_once(postings: Postings, weight: np.float32, sums: Floats) -> None:
     for position in range(len(postings)):
         if position == 0 or postings[position] != postings[position - 1]:
             sums[postings[position]] += weight
+
+
+@inline
+def _add_lists(
+    postings: Postings, bounds: Longs, weights: Floats, once: bool, sums: Floats
+) -> None:
+    for place in range(len(weights)):
+        if place + 1 < len(weights):
+            start, stop = bounds[place + 1, 0], bounds[place + 1, 1]
+            for ahead in range(start, min(stop, start + _PREFETCHED), CACHE_LINE // 2):
+                prefetch_item(postings, ahead)
+        if once:
+            _add_once(postings[bounds[place, 0] : bounds[place, 1]], weights[place], sums)
+        else:
+            _add(postings[bounds[place, 0] : bounds[place, 1]], weights[place], sums)
 
 
 @inline
@@ -101,31 +119,30 @@ def propose(
     sums, flat = np.zeros(BLOCK_ROWS, np.float32), np.float32(by_presence)
     places, found = np.empty(_AT_ONCE + 1, np.uint16), np.empty(_AT_ONCE + 1, np.float32)
     find_ngrams(dictionary, keys, ngrams)
+    rest = np.zeros(len(keys) + 1, np.float32)
+    for place in range(len(keys) - 1, -1, -1):
+        rest[place] = rest[place + 1] + weights[place]
     for block in range(len(index.block_lists)):
         first_row = max(index.block_starts[block], 0)
         scales = index.scales[first_row : index.block_starts[block + 1]]
+        offset = start + first_row
         _find_lists(index, block, ngrams, bounds)
-        for place in range(len(ngrams)):
-            postings = index.postings[bounds[place, 0] : bounds[place, 1]]
-            if by_presence:
-                _add_once(postings, weights[place], sums)
-            else:
-                _add(postings, weights[place], sums)
+        _add_lists(index.postings, bounds, weights, by_presence, sums)
         # Reading the lists again takes less than reading every record's sum.
         for place in range(len(ngrams)):
+            if rest[place] * (flat + top_scale) < _ROUNDED_DOWN * scores[0]:
+                clear(sums[: len(scales)])  # No record gets in by the remaining lists alone.
+                break
             postings = index.postings[bounds[place, 0] : bounds[place, 1]]
             for first in range(0, len(postings), _AT_ONCE):
                 least = np.float32(_ROUNDED_DOWN * scores[0] / (flat + top_scale))
-                for each in range(
-                    _collect(postings[first : first + _AT_ONCE], least, sums, places, found)
-                ):
-                    if places[each] < len(scales):
-                        score, row = (
-                            found[each] * (flat + scales[places[each]]),
-                            start + first_row + places[each],
-                        )
-                        if score >= scores[0] and is_selected(selected, row):
-                            _offer(scores, rows, score, row)
+                count = _collect(postings[first : first + _AT_ONCE], least, sums, places, found)
+                for each in range(count):
+                    if places[each] >= len(scales):  # Only a damaged list says so.
+                        continue
+                    score, row = found[each] * (flat + scales[places[each]]), offset + places[each]
+                    if score >= scores[0] and is_selected(selected, row):
+                        _offer(scores, rows, score, row)
 
 
 @allocating_kernel
