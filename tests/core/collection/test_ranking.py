@@ -63,7 +63,12 @@ CASES = [
     ("电脑", "电话", "電腦"),
     ("ウイスキー", "ウイルス", "ウィスキー"),
     ("thor", "Thorn", "Þór"),
+    ("handyhuelle", "Handy Halter", "Handy Hülle"),
+    ("children", "Chilled", "Child seat"),
+    ("c", "C++ primer", "C# in depth", "C programming"),
+    ("bottle .5 l", "Bottle 5 l", "Bottle 0.5 l"),
     # Typos are mended.
+    ("slat", "Slab", "Table salt"),
     ("Mray Jones", "Mark Jones", "Mary Jones"),
     ("fsih", "Fig", "Fresh fish"),
 ]
@@ -100,6 +105,7 @@ def test_a_long_record_with_every_word_is_found_among_many_short_ones(build):
         ("놑", "노트북"),
         ("고", "과자"),
         ("か", "がっこう"),
+        ("がっk", "がっこう"),
     ],
 )
 def test_a_prefix_is_completed_in_any_script(build, typed, meant):
@@ -116,7 +122,7 @@ def test_a_finished_word_is_no_prefix(build):
 
 def test_only_the_same_text_scores_one(build):
     titles = ["Lens -2.50", "Lens +2.50", "1/2 pipe", "1.2 pipe", "$5", "£5", "a<b", "a>b", "Café"]
-    titles += ["Cafe", "ham and eggs", "eggs and ham", "山田 太郎", "の", "ノ"]
+    titles += ["Cafe", "ham and eggs", "eggs and ham", "山田 太郎", "の", "ノ", "Maße", "Masse"]
     collection = build(titles)
     for title in titles:
         assert [hit.record["title"] for hit in collection.search(title, min_score=1)] == [title]

@@ -49,15 +49,10 @@ def write_meaning(
             from gramvec._teacher.records import record_encoder
 
             # A first build that is cut short goes on from the answers in this folder.
-            cache = (
-                None
-                if previous.segments
-                else draft.target.with_name(f".{draft.target.name}.teaching")
-            )
-            encode, report = (
-                teaching.enter_context(record_encoder(model, cache, progress, new)),
-                silent,
-            )
+            beside = draft.target.with_name(f".{draft.target.name}.teaching")
+            cache = None if previous.segments else beside
+            encode = teaching.enter_context(record_encoder(model, cache, progress, new))
+            report = silent
         sums = np.zeros((2, dim))
         sums[0] = _write_vectors(draft, previous, records, sources, encode, dim, report)
         for start, stop in spans(len(segment.deleted), ROWS_AT_ONCE):

@@ -88,10 +88,8 @@ class DenseIndex:
         if row is None:
             vector, centre = self._embedder.vectors([text])[0], self._centre_of_queries
         else:
-            vector, centre = (
-                stored_vectors(self._snapshot, np.array([row]), self._dim)[0],
-                self._centre,
-            )
+            vector = stored_vectors(self._snapshot, np.array([row]), self._dim)[0]
+            centre = self._centre
         if not vector.any():
             return DenseQuery(vector, 0.0)
         return DenseQuery(unit(vector - centre), self._embedder.understood(text))

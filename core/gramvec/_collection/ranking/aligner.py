@@ -47,12 +47,8 @@ class Aligner:
     def __init__(
         self, text: str, folded: bytes, terms: list[Term], variants: list[Variant], weights: Doubles
     ) -> None:
-        self._text, self._terms, self._weights, self._shares = (
-            text,
-            terms,
-            weights,
-            weights.tolist(),
-        )
+        self._text, self._terms = text, terms
+        self._weights, self._shares = weights, weights.tolist()
         self._corrections = {
             kind: variant.correction
             for kind, variant in enumerate(variants, 1 + len(terms))
@@ -60,7 +56,9 @@ class Aligner:
         }
         # The other terms are written as typed wherever they match in ASCII text.
         self._watched = {variant.term for variant in variants if variant.correction} | {
-            number for number, term in enumerate(terms) if term.signs or not _is_plain(term.typed)
+            number
+            for number, term in enumerate(terms)
+            if _may_have_signs(term) or not _is_plain(term.typed)
         }
         self._typing = {variant.term for variant in variants if variant.is_prefix}
         patterns = [(term.first, term.last, n, *_form_sizes(term)) for n, term in enumerate(terms)]
@@ -72,20 +70,16 @@ class Aligner:
                 (len(folded) + 1, len(folded) + 1 + len(word), variant.term, stem, size)
             )
             folded += b"\n" + word
-        self._query, self._patterns = (
-            np.frombuffer(folded, np.uint8),
-            np.array(patterns, np.int64).reshape(-1, 5),
-        )
+        self._query = np.frombuffer(folded, np.uint8)
+        self._patterns = np.array(patterns, np.int64).reshape(-1, 5)
         credits = [1.0] * len(terms) + [variant.credit for variant in variants]
         self._credits = np.array([JOINED_CREDIT, *credits])
 
     def align(self, texts: Strings, field_weights: Doubles) -> Alignment:
         """Find the matches in folded texts, and measure each text by them."""
         records = len(texts.offsets) - 1
-        count, matches = (
-            _USUAL_MATCHES * records + len(texts.text) // 32,
-            np.empty((0, 0), np.int64),
-        )
+        count = _USUAL_MATCHES * records + len(texts.text) // 32
+        matches = np.empty((0, 0), np.int64)
         while count >= len(matches):
             matches = np.empty((count + 1, alignment.MATCH_COLUMNS), np.int64)
             count = alignment.find_matches(
@@ -153,8 +147,9 @@ class Aligner:
             likeness = written.spelling_likeness(term.typed, word)
         if term.is_unspaced:
             likeness *= written.wholeness(text, start, end, number in self._typing)
-        elif term.signs or term.word[0].isdigit():
-            likeness *= written.sign_likeness(term.signs, written.signs(text, start, end))
+        elif _may_have_signs(term):
+            typed = term.signs if kind == 1 + number else term.signs.removesuffix(".")  # .5 is 0.5
+            likeness *= written.sign_likeness(typed, written.signs(text, start, end))
         return likeness
 
     def corrected(self, inspections: Iterable[Inspection]) -> str | None:
@@ -172,6 +167,11 @@ class Aligner:
                 term = self._terms[number]
                 text = text[: term.start] + in_case_of(term.typed, meant, False) + text[term.end :]
         return text
+
+
+def _may_have_signs(term: Term) -> bool:
+    """Tell the terms whose signs are compared. A letter among keywords may be the C of C++."""
+    return bool(term.signs) or term.word[0].isdigit() or (len(term.word) == 1 and term.any_language)
 
 
 def _form_sizes(term: Term) -> tuple[int, int]:

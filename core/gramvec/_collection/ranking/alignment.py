@@ -203,10 +203,8 @@ def measure_matches(
                 field, filled, ends[:] = match[FIELD], -1.0, ABSENT
             weight = field_weights[min(field, len(field_weights) - 1)]
             for term in range(match[TERM], match[STOP_TERM]):
-                best[term], placed[term] = (
-                    max(best[term], credit),
-                    max(placed[term], credit * weight),
-                )
+                best[term] = max(best[term], credit)
+                placed[term] = max(placed[term], credit * weight)
             _note_order(match, credit, ends, order)
             if match[START] >= reached:
                 filled, reached = filled + credit * (match[END] - match[START] + 1), match[END]

@@ -9,12 +9,12 @@ import Stemmer
 
 # What a form counts for, where the word as typed counts 1. All are set by judgement.
 BY_FIRST_STEMMER, _BY_OTHER_STEMMER, _BY_CHANGED_STEM = 0.9, 0.7, 0.7
-_BY_START, _AS_PART_OF_CODE = 0.8, 0.6
+_BY_START, _AS_PART = 0.8, 0.6
 _VOICINGS = [set(pair) for pair in ("fv", "sz", "cz", "pb", "kg")]
 _ENDING = regex.compile(r"(?r)[\p{Hiragana}\p{Hangul}ー]+$")
 _common_start = os.path.commonprefix
 LONGEST_WORD = 40
-_SHORTEST_STEM = 3
+_SHORTEST_STEM, _SHORTEST_BASE, USUAL_ENDING = 3, 5, 3  # letters
 _MOST_REMEMBERED = 1 << 11
 
 # Records seldom say what language they are in, and often mix several. So every Snowball stemmer
@@ -59,12 +59,8 @@ def shared_start(word: str, any_language: bool) -> str | None:
         return word
     # A stem's last letter may change, as in knife and knives.
     kept = min(min(map(len, found)) - 1, len(_common_start([word, *found])))
-    return word[
-        : max(
-            kept,
-            _SHORTEST_STEM - (_SHORTEST_STEM < len(word) <= _SHORTEST_STEM + 2 and any_language),
-        )
-    ]
+    may_change_early = any_language and _SHORTEST_STEM < len(word) <= _SHORTEST_STEM + 2  # luces
+    return word[: max(kept, _SHORTEST_STEM - may_change_early)]
 
 
 @functools.lru_cache(_MOST_REMEMBERED)
@@ -72,16 +68,15 @@ def form_credit(typed: str, word: str, any_language: bool) -> float:
     """How much `word` counts for as a form of `typed`, from 0 to 1."""
     following = word[len(typed) : len(typed) + 1] if word.startswith(typed) else ""
     if following.isalnum() and following.isdigit() != typed[-1].isdigit():
-        return _AS_PART_OF_CODE  # 16 in 16GB
+        return _AS_PART  # 16 in 16GB
     if not _SHORTEST_STEM <= len(word) <= LONGEST_WORD:
         return 0.0
-    credit, stemmers = 0.0, _stemmers_for(typed, any_language)
-    for place, (stem, stemmer) in enumerate(
-        zip(stems(typed, any_language), stemmers, strict=False)
-    ):
+    is_base = typed.startswith(word) and len(word) >= max(_SHORTEST_BASE, len(typed) - USUAL_ENDING)
+    credit, stemmers = _AS_PART * is_base, _stemmers_for(typed, any_language)  # child, children
+    for place, stem in enumerate(stems(typed, any_language)):
         if len(stem) < _SHORTEST_STEM or (place and not word.startswith(stem[:-1])):
             continue
-        if (other := stemmer.stemWord(word)) == stem:
+        if (other := stemmers[place].stemWord(word)) == stem:
             return _BY_OTHER_STEMMER if place else BY_FIRST_STEMMER
         if _is_changed_stem(stem, other) and len(word) != len(typed):
             credit = _BY_CHANGED_STEM

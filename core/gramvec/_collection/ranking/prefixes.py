@@ -1,15 +1,22 @@
 """Completing the word that a user is still typing."""
 
 import functools
+import re
 import unicodedata
 
 # Unicode gives the letters of a script a block of about this size.
 _BLOCK = 128
+_PENDING_KEYS = re.compile(r"(?<=[ぁ-ん])[a-zａ-ｚ]{1,2}\Z")
 _HANGUL = range(0xAC00, 0xD7A4)
 # The vowels that take two keys on a Korean keyboard. Unicode's names take the consonants apart.
 _TWO_KEYS = {
     "WA": "O-A", "WAE": "O-AE", "OE": "O-I", "WEO": "U-EO", "WE": "U-E", "WI": "U-I", "YI": "EU-I",
 }  # fmt: skip
+
+
+def without_pending_keys(text: str) -> str:
+    """Drop the consonants that a Japanese input method shows until they make a kana: とうk."""
+    return _PENDING_KEYS.sub("", text)
 
 
 @functools.lru_cache(1 << 14)

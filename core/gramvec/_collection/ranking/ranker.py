@@ -76,6 +76,7 @@ class Ranker:
         suggest: Suggest | None,
         prefix: bool = False,
     ) -> None:
+        text = prefixes.without_pending_keys(text) if prefix else text
         self._snapshot, self._lexical, self._text = snapshot, lexical, text
         self._folded = folded = lexical.folding.fold(text)
         self._terms = terms = cut_terms(text, folded, lexical.folding)
@@ -121,7 +122,8 @@ class Ranker:
             words += [(each.word, each.credit * shares[each.term]) for each in self._variants]
             found.append(self._lexical.holders(words, wanted, selection))
         if self._dense is not None and self.meaning:
-            found.append(self._dense[0].candidates(self._dense[1], wanted, selection))
+            index, query = self._dense
+            found.append(index.candidates(query, wanted, selection))
         return np.sort(found[0]) if len(found) == 1 else np.unique(np.concatenate(found))
 
     def score(self, rows: Longs, wanted: int = 0) -> Scores:
@@ -132,17 +134,15 @@ class Ranker:
         alignment = self.aligner.align(texts, field_weights)
         covered, placed, ordered, filled = alignment.measures
         arranged = 1 - _ORDER_WEIGHT * (1 - ordered) - _FILL_WEIGHT * (1 - filled)
-        weight = max(
-            _FIRST_WORD_WEIGHT - _WORD_WEIGHT_STEP * (len(self._terms) - 1), _LEAST_WORD_WEIGHT
-        )
+        further = len(self._terms) - 1
+        weight = max(_FIRST_WORD_WEIGHT - _WORD_WEIGHT_STEP * further, _LEAST_WORD_WEIGHT)
         words = weight * covered * covered * placed * arranged
         sums, norms = self._lexical.sums(self._ngrams, texts), snapshot.norms(rows)
         meanings = np.zeros(len(rows))
         is_hit = (covered > 0) | (sums[SHARE] >= _LEAST_SHARE)
         if self._dense is not None:
-            meanings = np.minimum(
-                self._dense[0].cosines(self._dense[1], rows), _BEST_OTHER_MEANING, dtype=float
-            )
+            index, query = self._dense
+            meanings = np.minimum(index.cosines(query, rows), _BEST_OTHER_MEANING, dtype=float)
             is_hit |= (meanings >= _LEAST_COSINE) & (self.meaning > 0)
 
         def blend() -> tuple[Doubles, Doubles]:

@@ -22,9 +22,10 @@ _MOST_MENDED = 8
 _RARE, _SHORT_QUERY, _COMMONER = 2, 4, 5
 # What a spelling counts for, where the word as typed counts 1. All are set by judgement.
 JOINED_CREDIT, COMPLETION_CREDIT, _TYPO_CREDIT = 0.95, 0.9, 0.8
+_SWAP_CREDIT, _SHORTEST_SWAPPED = 0.75, 4
 _LEAST_PROBABILITY = 0.2
-_USUAL_ENDING = 3  # letters
 _OTHER_POINT = str.maketrans(".,", ",.")
+_SPELT_OUT_UMLAUT = re.compile("(?<=[aou])e(?=.)")
 _is_decimal = re.compile(r"\d+[.,]\d+").match
 
 
@@ -56,10 +57,8 @@ def cut_terms(text: str, folded: bytes, folding: Folding) -> list[Term]:
     """Cut a query into words. ICU cuts the runs of scripts without spaces."""
     origins, runs, terms = folding.origins(text), word_spans(folded, _MOST_TERMS), []
     # Asking every stemmer takes time, and changes little where n-grams weigh most.
-    any_language, has_signs = (
-        len(runs) <= _SHORT_QUERY or not text.isascii(),
-        written.has_sign(text),
-    )
+    any_language = len(runs) <= _SHORT_QUERY or not text.isascii()
+    has_signs = written.has_sign(text)
     for run_first, run_last, is_run in runs:
         cuts = [run_first, run_last]
         if is_run:
@@ -69,21 +68,19 @@ def cut_terms(text: str, folded: bytes, folding: Folding) -> list[Term]:
             cuts = sorted({run_first, *(min(at, run_last) for at in places if at > run_first)})
         for first, last in pairwise(cuts):
             start, end = origins.span(first, last)
-            word, signs = (
-                folded[first:last].decode(errors="replace"),
-                written.signs(text, start, end) if has_signs else "",
-            )
-            terms.append(
-                Term(text[start:end], start, end, word, first, last, is_run, signs, any_language)
-            )
+            typed, word = text[start:end], folded[first:last].decode(errors="replace")
+            signs = written.signs(text, start, end) if has_signs else ""
+            terms.append(Term(typed, start, end, word, first, last, is_run, signs, any_language))
     return terms[:_MOST_TERMS]
 
 
 def plain_variants(terms: list[Term], is_typing: bool) -> Iterator[Variant]:
-    """Yield each decimal with the other decimal point, and the last word as a prefix."""
+    """Yield the other ways to write each decimal, and the last word as a prefix."""
     for number, term in enumerate(terms):
         if _is_decimal(term.word):
             yield Variant(number, term.word.translate(_OTHER_POINT), JOINED_CREDIT)
+        elif term.signs == "." and term.word[0].isdigit():
+            yield Variant(number, f"0.{term.word}", JOINED_CREDIT)
     if is_typing:
         word = terms[-1].word
         # Patterns are found by their first byte, which a half-typed syllable may yet change.
@@ -105,9 +102,13 @@ def rare_variants(
         found = list(_mendings(number, term, suggest(term.typed), index.folding))
         # With a mending at hand, a stem that is far off or from another language is likely chance.
         stems = () if frequency else forms.stems(word, term.any_language and not found)
-        shortest = len(word) - _USUAL_ENDING if found else 1
+        shortest = len(word) - forms.USUAL_ENDING if found else 1
         for stem in dict.fromkeys(stem for stem in stems if len(stem) >= shortest):
             found.append(Variant(number, stem, forms.form_credit(word, stem, term.any_language)))
+        if term.any_language and not frequency:
+            found += _swaps(number, term, {each.word for each in found})
+            if (unspelt := _SPELT_OUT_UMLAUT.sub("", word)) != word:
+                yield Variant(number, unspelt, forms.BY_FIRST_STEMMER)
         found = [
             each for each in found if each.credit and each.word[:1].isalnum() and each.word != word
         ]
@@ -115,6 +116,16 @@ def rare_variants(
         found = list(compress(found, [count > _COMMONER * frequency for count in counts]))
         # A word of which the records have another form is no typo.
         yield from [each for each in found if each.credit >= forms.BY_FIRST_STEMMER] or found
+
+
+def _swaps(number: int, term: Term, known: set[str]) -> Iterator[Variant]:
+    """Swap neighbouring letters. `suggest` leaves real words alone, but `slat` may be `salt`."""
+    word, typed = term.word, term.typed.lower()
+    if word.isalpha() and not term.is_unspaced and len(word) == len(typed) >= _SHORTEST_SWAPPED:
+        for at in range(1, len(word) - 1):
+            folded, meant = (s[:at] + s[at + 1] + s[at] + s[at + 2 :] for s in (word, typed))
+            if folded not in known:
+                yield Variant(number, folded, _SWAP_CREDIT, meant)
 
 
 def _mendings(

@@ -55,11 +55,13 @@ def plain(text: str) -> str:
     if text.isascii():
         return text.lower()
     text = "".join(unicodedata.normalize("NFKC", piece) for piece in short_pieces(text))
-    return text.casefold().replace("−", "-").replace("’", "'")
+    return text.lower().replace("ς", "σ").replace("−", "-").replace("’", "'")
 
 
 def is_same_text(first: str, second: str) -> bool:
     """Tell whether two texts differ at most in case, width and spacing."""
+    if first.isupper() or second.isupper():  # Capitals write ß as SS.
+        first, second = first.casefold(), second.casefold()
     first, second = (_IDLE_SPACE.sub("", " ".join(plain(text).split())) for text in (first, second))
     return first == second
 
@@ -81,7 +83,9 @@ def spelling_likeness(typed: str, written: str) -> float:
 
 
 def sign_likeness(typed: str, written: str) -> float:
-    return 1.0 if typed == written else _IF_OTHER_SIGNS if typed else _IF_ALIKE
+    if typed == written:
+        return 1.0
+    return _IF_OTHER_SIGNS if typed or written.endswith(("++", "#")) else _IF_ALIKE
 
 
 def wholeness(text: str, start: int, end: int, may_go_on: bool) -> float:
