@@ -23,12 +23,12 @@ from gramvec._model.neighbors import check_k
 if TYPE_CHECKING:
     from gramvec._collection.dense.index import DenseIndex
 
-# The first 50 hits come from the same candidates, so their pages neither overlap nor leave gaps.
+# Pages from the same candidates neither overlap nor leave gaps, so these grow in a few steps.
 _FEWEST_CANDIDATES, _CANDIDATES_PER_HIT = 200, 4
 # So few records are scored in less time than the indexes take to propose some.
 _MOST_SCORED_OUTRIGHT = 400
 _SCORED_AT_ONCE = 1 << 13
-# While `group_by` finds too few groups, the candidates grow by this factor, up to this number.
+# The size of a step. While `group_by` finds too few groups, it takes more, up to this number.
 _WIDENING, _MOST_GROUPED = 8, 16_000
 
 
@@ -110,7 +110,9 @@ class RecordFinder:
 
     def _page(self, ranker: Ranker, options: SearchOptions, left_out: int | None) -> Hits:
         wanted = options.offset + options.k
-        count = max(_FEWEST_CANDIDATES, _CANDIDATES_PER_HIT * wanted)
+        count = _FEWEST_CANDIDATES
+        while count < _CANDIDATES_PER_HIT * wanted:
+            count *= _WIDENING
         while True:
             rows = self._candidates(ranker, options, count)
             rows = rows if left_out is None else rows[rows != left_out]

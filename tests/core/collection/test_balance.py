@@ -23,7 +23,7 @@ def weight_of(collection):
 
 
 def test_meaning_counts_more_in_sentences_than_in_names(build, taught):
-    assert weight_of(build(NAMES, model=taught)) == 0.05
+    assert weight_of(build(NAMES, model=taught)) == 0.02
     assert weight_of(build(SENTENCES, model=taught)) == 0.55
 
 
@@ -44,7 +44,7 @@ def test_a_sentence_gets_the_chosen_weight_and_keywords_a_part_of_it(build, taug
 
 
 def test_an_untaught_model_decides_only_close_calls(build, model):
-    assert 0 < weight_of(build(SENTENCES, model=model)) <= 0.05
+    assert 0 < weight_of(build(SENTENCES, model=model)) <= 0.02
 
 
 def test_codes_are_matched_by_spelling(build, taught):

@@ -64,6 +64,7 @@ CASES = [
     ("ウイスキー", "ウイルス", "ウィスキー"),
     ("thor", "Thorn", "Þór"),
     ("handyhuelle", "Handy Halter", "Handy Hülle"),
+    ("مكتب", "مكتوب", "المكتب"),
     ("children", "Chilled", "Child seat"),
     ("c", "C++ primer", "C# in depth", "C programming"),
     ("bottle .5 l", "Bottle 5 l", "Bottle 0.5 l"),
@@ -153,6 +154,7 @@ def test_a_filter_keeps_the_words_of_other_records_out_of_the_correction(build):
 def test_random_letters_find_nothing(topics):
     chance = random.Random(0)
     queries = ["".join(chance.choices(string.ascii_lowercase, k=8)) for _ in range(100)]
+    assert topics.search("vioiln xqzvw") == [] != topics.search("vioiln")
     assert sum(map(bool, topics.search_many(queries))) <= 2
 
 

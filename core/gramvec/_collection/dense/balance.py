@@ -12,7 +12,7 @@ from gramvec._tables.strings import pack_words
 
 # In names and codes meaning only decides close calls, and finds records that share no word. So
 # it is with vectors that were not fitted to add up to a text's meaning.
-_LEAST_WEIGHT, _WEIGHT_IN_SENTENCES = 0.05, 0.55
+_LEAST_WEIGHT, _WEIGHT_IN_SENTENCES = 0.02, 0.55
 # Function words are about a tenth of names and titles, and half of sentences.
 _FUNCTION_WORD_SHARES = 0.15, 0.45
 # The vector of a long record blurs its topics, and more so if it is a sum of its words' vectors.

@@ -84,7 +84,12 @@ class Ranker:
         self._is_typing = prefix and bool(terms) and not text[terms[-1].end :]
         self._variants = list(plain_variants(terms, self._is_typing))
         if suggest is not None:
-            self._variants += rare_variants(terms, frequencies.tolist(), suggest, lexical)
+            rare = list(rare_variants(terms, frequencies.tolist(), suggest, lexical))
+            # Among words that are all unknown, one that can be mended is likely chance.
+            unmended = {n for n, term in enumerate(terms) if term.word.isalpha()}
+            unmended -= {each.term for each in rare}
+            is_nonsense = bool(unmended) and not frequencies.any()
+            self._variants += [each for each in rare if not (is_nonsense and each.correction)]
         self._unknown = frequencies == 0
         others = [(each.word, each.credit) for each in self._variants if not each.is_prefix]
         if self._is_typing:
@@ -109,7 +114,7 @@ class Ranker:
         self._dense = index, query
         if weight is None and (weight := index.info.weight) is None:
             part = 1 - (1 - _MEANING_OF_KEYWORDS) * self._keywords
-            weight = round(index.info.chosen_weight * part * query.understood, 2)
+            weight = round(index.info.chosen_weight * part * query.understood, 3)
         self.meaning = float(weight) if query.understood else 0.0
 
     def candidates(self, count: int, wanted: int, selection: Selection | None) -> Longs:

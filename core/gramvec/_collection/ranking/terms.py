@@ -105,6 +105,8 @@ def rare_variants(
         shortest = len(word) - forms.USUAL_ENDING if found else 1
         for stem in dict.fromkeys(stem for stem in stems if len(stem) >= shortest):
             found.append(Variant(number, stem, forms.form_credit(word, stem, term.any_language)))
+        if "ا" <= word[0] <= "ي":  # Arabic writes its article on to the word.
+            found.append(Variant(number, f"ال{word}", forms.BY_FIRST_STEMMER))
         if term.any_language and not frequency:
             found += _swaps(number, term, {each.word for each in found})
             if (unspelt := _SPELT_OUT_UMLAUT.sub("", word)) != word:
