@@ -20,8 +20,9 @@ import gramvec
 from benchmarks.report import environment, table
 
 _PEER_TOKENIZER = "sentence-transformers/all-MiniLM-L6-v2"
-_BATCH_SIZES = (3000, 256, 32, 1)
-_TURNS = 15
+_BATCH_SIZES = (3000, 1000, 100, 1)
+_TURNS = 25
+_WARMING_SECONDS = 0.02
 
 Encode = Callable[[list[str]], object]
 
@@ -40,8 +41,9 @@ def microseconds(encoders: dict[str, Encode], texts: list[str], size: int) -> di
     times: dict[str, list[float]] = {name: [] for name in encoders}
     for _ in range(_TURNS):
         for name, encode in encoders.items():
-            # The first pass refills the caches, and outlasts the last library's spinning threads.
-            for _ in range(2):
+            # Only the last pass counts. By then the last library's threads have stopped spinning.
+            warm, start = time.perf_counter() + _WARMING_SECONDS, 0.0
+            while start < warm:
                 start = time.perf_counter()
                 for batch in batches:
                     encode(batch)

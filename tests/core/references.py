@@ -64,7 +64,11 @@ class PlainModel:
 
     def embed(self, tokens, pooling="mean"):
         smoothing = {"sif": 1e-3, "centered": max(3e-4, 3 / len(self.words))}.get(pooling)
-        centre = unit(self.vectors).sum(axis=0) / (len(self.words) + 1) * (pooling == "centered")
+        centre = 0
+        if pooling == "centered":
+            in_texts = self.counts / (smoothing + self.counts / self.counts.sum())
+            shares = (1 / len(self.words) + in_texts / in_texts.sum()) / 2
+            centre = shares @ unit(self.vectors) * len(self.words) / (len(self.words) + 1)
         pooled = []
         for token in tokens:
             share = self.counts[self.ids[token]] / self.counts.sum() if token in self.ids else 0

@@ -279,12 +279,7 @@ class Model:
         Example:
             model.similarity("king", "queen")
         """
-        lookups = self.lookups([a, b], repair)
-        vectors = np.array([lookup.vector for lookup in lookups])
-        if any(lookup.tokens for lookup in lookups) and self.pooling == "centered":
-            # A text's vector is centred and a word's is not, so the word is pooled too.
-            vectors = self._resolver.pool_keys([each.spelling or each.key for each in lookups])
-        first, second = unit(vectors)
+        first, second = unit(self.vectors([a, b], repair))
         return float(np.clip(first @ second, -1, 1))
 
     def combine(

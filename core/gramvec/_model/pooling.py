@@ -11,9 +11,11 @@ from gramvec._base.results import Embeddings, Pooling
 from gramvec._base.threads import map_on_threads
 from gramvec._model.folder import ModelFolder
 from gramvec._native.jit import bind
+from gramvec._native.wide_reads import WINDOW
 from gramvec._tables.composing import Tables
 from gramvec._tables.pooling import Weighting, pool_texts
 from gramvec._tables.rows import Rows, blocks
+from gramvec._tables.tokens import build_shortlist
 from gramvec._tables.vocabulary import Vocabulary
 from gramvec._text.splitting import END_OF_TEXT
 
@@ -23,8 +25,8 @@ SIF_SMOOTHING = 1e-3
 _CENTERED_SMOOTHING = 3e-4
 # Enough for a language's ordinary words. The rest of a large vocabulary is mostly names and noise.
 _WORDS_IN_CENTRE = 50_000
-# A part takes about ten times as long as it does to wake a thread.
-_TEXTS_IN_A_PART = 500
+# Measured: with fewer, threads wait for the GIL, and with over 750 they finish far apart.
+_TEXTS_IN_A_PART = 250
 
 _FLOAT32 = np.dtype(np.float32)
 
@@ -42,20 +44,30 @@ def weighting_of(folder: ModelFolder, pooling: Pooling) -> Weighting:
     if "centre" in arrays:
         centre = arrays.get("centre", np.float32, folder.tables.vectors.dim)
     else:
-        centre = frozen(word_centre(folder.tables.vectors))
-    # In a small vocabulary every word is frequent, so a word of mean frequency keeps 3/4.
-    smoothing = max(_CENTERED_SMOOTHING, 3 / len(vocabulary))
-    return Weighting(_sif_weights(vocabulary, smoothing), centre=centre)
+        centre = frozen(word_centre(vocabulary, folder.tables.vectors))
+    return Weighting(_centered_weights(vocabulary), centre=centre)
 
 
-def word_centre(vectors: Rows) -> Floats:
-    """Find what words have in common: the mean of the frequent ones' unit vectors."""
-    total, count = np.zeros(vectors.dim), 0
-    for _, block in blocks(vectors, min(len(vectors.codes), _WORDS_IN_CENTRE)):
-        total += unit(block).sum(axis=0)
-        count += int(np.count_nonzero(block.any(axis=1)))
+def word_centre(vocabulary: Vocabulary, vectors: Rows) -> Floats:
+    """Find what words have in common: a mean of the frequent ones' unit vectors.
+
+    It lies halfway between their plain mean, which ranks pairs of texts better, and their mean as
+    weighed in an average text, which brings unrelated texts nearer to 0.
+    """
+    in_texts = (vocabulary.frequencies * _centered_weights(vocabulary))[:_WORDS_IN_CENTRE]
+    shares = (1 + in_texts / in_texts.mean()) / 2
     # As if there were one more word, at zero. Otherwise a lone word would be its own centre.
-    return (total / (count + 1)).astype(np.float32)
+    total, count = np.zeros(vectors.dim), 1.0
+    for start, block in blocks(vectors, len(shares)):
+        own_shares = shares[start : start + len(block)] * block.any(axis=1)
+        total += np.einsum("i,ij->j", own_shares, unit(block))
+        count += own_shares.sum()
+    return (total / count).astype(np.float32)
+
+
+def _centered_weights(vocabulary: Vocabulary) -> Floats:
+    # In a small vocabulary every word is frequent, so a word of mean frequency keeps 3/4.
+    return _sif_weights(vocabulary, max(_CENTERED_SMOOTHING, 3 / len(vocabulary)))
 
 
 def _sif_weights(vocabulary: Vocabulary, smoothing: float) -> Floats:
@@ -68,7 +80,9 @@ class Pooler:
     def __init__(self, tables: Tables, weighting: Weighting) -> None:
         self._dim = tables.vectors.dim
         example = (b"", False, np.empty(0, np.float32), np.empty((0, 0), np.float32))
-        self._pool = bind(pool_texts, tables, weighting, example=example)
+        self._pool = bind(
+            pool_texts, tables, build_shortlist(tables.words), weighting, example=example
+        )
 
     def embed(self, texts: list[str], segment_all: SegmentAll) -> Embeddings:
         """Segment and pool texts, on all CPUs if they are many."""
@@ -88,8 +102,8 @@ class Pooler:
         self, segmented: list[bytes], vectors: Floats, measure: bool = False
     ) -> tuple[int, float]:
         """Fill `vectors`. Return the token count and, with `measure`, their summed coverage."""
-        # The kernel reads a text for each row, and another thread could shorten the caller's list.
-        joined = END_OF_TEXT.join([*segmented, END_OF_TEXT * (len(vectors) - len(segmented))])
+        # The kernel reads past the last text, and for each row even if the caller's list shrinks.
+        joined = END_OF_TEXT.join([*segmented, END_OF_TEXT * (len(vectors) + WINDOW)])
         totals: tuple[int, float] = self._pool(
             joined, measure, np.empty(self._dim, _FLOAT32), vectors
         )

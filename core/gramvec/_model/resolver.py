@@ -207,10 +207,6 @@ class Resolver:
         except (AttributeError, TypeError, UnicodeError) as error:
             raise not_strings(texts, "texts") or error from None
 
-    def pool_keys(self, keys: list[str]) -> Floats:
-        """Pool the keys of words or texts, which are not to be cut again."""
-        return self._poolers(self.pooling).embed(keys, lambda some: list(map(str.encode, some)))[0]
-
     def tokenize(self, text: str) -> list[str]:
         """Split a text into the keys that `embed` pools."""
         try:

@@ -88,7 +88,7 @@ class ModelDraft(FolderDraft):
         vocabulary = read_vocabulary(arrays)
         tables = read_tables(arrays, vocabulary, description.settings)
         if description.settings.pooling == "centered" and "centre" not in arrays:
-            self.write_array("centre", word_centre(tables.vectors))
+            self.write_array("centre", word_centre(vocabulary, tables.vectors))
         with explain_write_errors(self.target), _flushing(self.folder):
             index = build_index(
                 word_table(tables),

@@ -21,6 +21,11 @@ def kernel(function: _Function) -> _Function:
     return _cached(function, nogil=True, allocates=False)
 
 
+def large_kernel(function: _Function) -> _Function:
+    """A `kernel` that is not copied into its callers, as it would be from within an `inline`."""
+    return _cached(function, nogil=True, allocates=False, forceinline=False)
+
+
 def allocating_kernel(function: _Function) -> _Function:
     """A `kernel` that may create arrays."""
     return _cached(function, nogil=True, allocates=True)
@@ -45,7 +50,10 @@ def inline(function: _Function) -> _Function:
 
 
 def pasted(function: _Function) -> _Function:
-    """A short `inline` that is copied into its caller before typing, so it may return a slice."""
+    """A short `inline` that is copied into its caller before typing, so it may return a slice.
+
+    It also spares compiling a large callee once more, as every `inline` around it does.
+    """
     return cast(_Function, numba.njit(inline="always")(function))
 
 
@@ -63,8 +71,8 @@ def bind(compiled: Any, *fixed: Any, example: tuple[Any, ...]) -> Callable[..., 
     return functools.partial(entry_point(compiled, signature), *fixed)
 
 
-def _cached(function: _Function, *, allocates: bool, nogil: bool = False) -> _Function:
-    dispatcher = numba.njit(nogil=nogil, **compiler_options(allocates), **_OPTIONS)(function)
+def _cached(function: _Function, *, allocates: bool, **options: bool) -> _Function:
+    dispatcher = numba.njit(**options, **compiler_options(allocates), **_OPTIONS)(function)
     if (root := cache_root()) is not None:
         cache_in(root / source_digest(function.__module__), dispatcher)
     return cast(_Function, dispatcher)

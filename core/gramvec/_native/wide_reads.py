@@ -1,5 +1,7 @@
-"""Reading text eight bytes at a time."""
+"""Reading text many bytes at a time."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,26 @@ from numba import types
 
 from gramvec._base.arrays import Bytes
 from gramvec._native.jit import inline, intrinsic
+
+WINDOW = 64
+
+
+def byte_finder(wanted: bytes) -> Callable[..., Any]:
+    """Make an operation that reads `WINDOW` bytes at an address, and sets a bit for each wanted."""
+
+    @intrinsic
+    def find(typing: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector = ir.VectorType(ir.IntType(8), WINDOW)
+            loaded = builder.load(builder.inttoptr(arguments[0], vector.as_pointer()), align=1)
+            found = [
+                builder.icmp_unsigned("==", loaded, vector([byte] * WINDOW)) for byte in wanted
+            ]
+            return builder.bitcast(functools.reduce(builder.or_, found), ir.IntType(WINDOW))
+
+        return types.uint64(types.int64), generate
+
+    return find
 
 
 @intrinsic

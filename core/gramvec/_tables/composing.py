@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gramvec._base.arrays import ABSENT, Bytes, Floats, Ids
 from gramvec._native.intrinsics import as_array, stack_array
-from gramvec._native.jit import allocating_kernel, inline, kernel, tiny_kernel
+from gramvec._native.jit import allocating_kernel, inline, kernel, large_kernel, pasted, tiny_kernel
 from gramvec._tables.ngram_index import (
     NgramIndex,
     prefetch_bucket,
@@ -52,7 +52,7 @@ def _ngram_row(index: NgramIndex, rows: Rows, bucket: np.uint64) -> int:
     return row if 0 <= row < len(rows.codes) else ABSENT
 
 
-@inline
+@pasted
 def _add_hashed(
     index: NgramIndex, rows: Rows, hashes: Hashes, measure: bool, total: Floats
 ) -> tuple[int, int]:
@@ -77,7 +77,7 @@ def _add_hashed(
     return added, seen
 
 
-@inline
+@pasted
 def _add_ngrams(
     word: Bytes, subwords: Subwords, index: NgramIndex, rows: Rows, measure: bool, total: Floats
 ) -> tuple[int, int, int]:
@@ -105,7 +105,7 @@ def add_ngram_rows(
     return ngrams, added
 
 
-@kernel
+@large_kernel
 def compose(tables: Tables, word: Bytes, measure: bool, vector: Floats) -> float:
     """Set `vector` to the mean of a word's n-gram rows, and return the word's coverage.
 

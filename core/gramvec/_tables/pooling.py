@@ -4,17 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import ABSENT, Bytes, Floats, Longs
+from gramvec._base.arrays import ABSENT, Bytes, Floats
 from gramvec._native.intrinsics import as_array, prefetch_item, stack_array
-from gramvec._native.jit import inline, kernel
+from gramvec._native.jit import inline, kernel, pasted
 from gramvec._tables.composing import Tables, compose
-from gramvec._tables.rows import NO_VALUES, ROWS_AT_ONCE, add_rows, clear, dot, prefetch_row
-from gramvec._tables.vocabulary import find_tokens
-from gramvec._text.splitting import END_OF_TEXT, SEPARATORS
+from gramvec._tables.rows import NO_VALUES, add_rows, clear, dot, prefetch_row
+from gramvec._tables.tokens import MOST_TOKENS, Shortlist, find_bounds, find_ids
+from gramvec._text.splitting import END_OF_TEXT
 
 _END = END_OF_TEXT[0]
-_IS_IN_TOKEN = np.array([byte not in SEPARATORS + END_OF_TEXT for byte in range(256)])
-_BOUNDS = 2 * ROWS_AT_ONCE
+_BOUNDS = 2 * MOST_TOKENS
 
 
 class Weighting(NamedTuple):
@@ -31,24 +30,6 @@ class Weighting(NamedTuple):
 
 
 @inline
-def _find_bounds(text: Bytes, position: int, bounds: Longs) -> tuple[int, int]:
-    """Fill `bounds` with the starts and ends of tokens, until it is full or the text ends.
-
-    Return the number of tokens and the position reached. No branch depends on a token's length.
-    """
-    count, was_inside = np.uint64(0), False
-    while count < len(bounds):
-        byte = text[np.uint64(position)]
-        is_inside = _IS_IN_TOKEN[byte]
-        bounds[count] = position
-        count, was_inside = count + np.uint64(is_inside != was_inside), is_inside
-        if byte == _END:
-            break
-        position += 1
-    return int(np.int64(count)) // 2, position
-
-
-@inline
 def _add_unknown(weighting: Weighting, composed: Floats, total: Floats) -> bool:
     """Add a composed vector to `total`, unless it is zero."""
     length = np.sqrt(dot(composed, composed))
@@ -60,9 +41,10 @@ def _add_unknown(weighting: Weighting, composed: Floats, total: Floats) -> bool:
     return True
 
 
-@inline
+@pasted
 def _pool_text(
     tables: Tables,
+    shortlist: Shortlist,
     weighting: Weighting,
     text: Bytes,
     measure: bool,
@@ -70,14 +52,14 @@ def _pool_text(
     total: Floats,
 ) -> tuple[int, int, float]:
     """Pool the first text. Return its size in bytes, its tokens and their summed coverage."""
-    ids, scales = stack_array(np.int32, ROWS_AT_ONCE), stack_array(np.float32, ROWS_AT_ONCE)
+    ids, scales = stack_array(np.int32, MOST_TOKENS), stack_array(np.float32, MOST_TOKENS)
     bounds = stack_array(np.int64, _BOUNDS)
     position = tokens = pooled = 0
     total_weight = missing_coverage = 0.0
     clear(total)
     while text[position] != _END:
-        count, position = _find_bounds(text, position, bounds)
-        find_tokens(tables.words, text, bounds, ids[:count])
+        count, position = find_bounds(text, position, bounds)
+        find_ids(tables.words, shortlist, text, bounds, ids[:count])
         for word in ids[:count]:
             prefetch_row(tables.vectors, word)
             prefetch_item(tables.norms, word)
@@ -112,6 +94,7 @@ def _pool_text(
 @kernel
 def pool_texts(
     tables: Tables,
+    shortlist: Shortlist,
     weighting: Weighting,
     texts: bytes,
     measure: bool,
@@ -120,14 +103,14 @@ def pool_texts(
 ) -> tuple[int, float]:
     """Fill a row of `vectors` for each text, and return the tokens and their summed coverage.
 
-    `texts` are segmented, and each is followed by `END_OF_TEXT`. `composed` is room for a vector.
-    The coverage is right only with `measure`.
+    `texts` are segmented, and each is followed by `END_OF_TEXT`, and the last by `WINDOW` of them.
+    `composed` is room for a vector. The coverage is right only with `measure`.
     """
     start, tokens, coverage = 0, 0, 0.0
     measure |= weighting.least_coverage > 0
     for index in range(len(vectors)):
         found = _pool_text(
-            tables, weighting, as_array(texts)[start:], measure, composed, vectors[index]
+            tables, shortlist, weighting, as_array(texts)[start:], measure, composed, vectors[index]
         )
         start, tokens, coverage = start + found[0] + 1, tokens + found[1], coverage + found[2]
     return tokens, coverage

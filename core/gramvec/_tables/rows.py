@@ -6,8 +6,14 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from gramvec._base.arrays import Array, Bytes, Floats, Ids, Longs, frozen, row_spans
-from gramvec._native.intrinsics import CACHE_LINE, address_of, prefetch, prefetch_item, stack_array
-from gramvec._native.jit import inline, kernel
+from gramvec._native.intrinsics import (
+    CACHE_LINE,
+    address_of,
+    prefetch,
+    prefetch_item,
+    stack_array,
+)
+from gramvec._native.jit import inline, kernel, large_kernel, pasted
 from gramvec._native.simd import (
     LANES,
     Lanes,
@@ -24,8 +30,6 @@ Encoding = Literal["float32", "float16", "int8", "pq", "int2"]
 _FLOAT32, _FLOAT16, _INT8, _PQ, _INT2 = range(5)
 _STORED_TYPES = (np.float32, np.float16, np.int8, np.uint8)
 PQ_CENTROIDS = 256
-# Callers gather this many rows for one `add_rows`: most sentences' words, or a word's n-grams.
-ROWS_AT_ONCE = 32
 # This many running sums hide the latency of an addition, and fit any CPU's registers.
 _SUMS = 4
 
@@ -148,7 +152,7 @@ def _add_centroids(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None
             _add_lanes(lanes, total, column, count)
 
 
-@kernel
+@large_kernel
 def add_rows(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
     """total += Σ weights[i] × rows[ids[i]], in any encoding. `weights` are overwritten."""
     for index in range(len(ids) if len(rows.scales) else 0):
@@ -166,7 +170,7 @@ def add_rows(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
         _add_centroids(rows, ids, weights, total)
 
 
-@inline
+@pasted
 def add_row(rows: Rows, row: int, weight: np.float32, total: Floats) -> None:
     """total += weight × rows[row]"""
     ids, weights = stack_array(np.int32, 1), stack_array(np.float32, 1)

@@ -18,11 +18,6 @@ FINDING_LEAD = 3 * _WAIT
 
 HASH_START = np.uint64(14695981039346656037)
 _HASH_PRIME = np.uint64(1099511628211)
-# Item n is the state that n zero bytes turn into `HASH_START`, as `eight_bytes` pads with zeros.
-_START_BEFORE_ZEROS = np.array(
-    [int(HASH_START) * pow(int(_HASH_PRIME), -zeros, 2**64) % 2**64 for zeros in range(8)],
-    np.uint64,
-)
 
 
 class WordTable(NamedTuple):
@@ -74,11 +69,11 @@ def _same_bytes(first: Bytes, second: Bytes) -> bool:
 @inline
 def find_slot(table: WordTable, word: Bytes) -> int:
     """The slot that holds `word`, or else the free one where it belongs."""
-    return _probe(table, word, scale_hash(hash_word(word), len(table.slots)))
+    return probe(table, word, scale_hash(hash_word(word), len(table.slots)))
 
 
 @inline
-def _probe(table: WordTable, word: Bytes, slot: int) -> int:
+def probe(table: WordTable, word: Bytes, slot: int) -> int:
     # The bounds keep a damaged table from hanging or crashing the process.
     for _ in range(len(table.slots)):
         entry = table.slots[slot]
@@ -92,20 +87,7 @@ def _probe(table: WordTable, word: Bytes, slot: int) -> int:
 
 @inline
 def find_word(table: WordTable, word: Bytes) -> int:
-    return _entry_at(table, find_slot(table, word))
-
-
-@inline
-def _hash_span(text: Bytes, start: int, end: int) -> np.uint64:
-    """`hash_word` of `text[start:end]`, in steps of eight bytes, with no branch within one."""
-    size = (end - start - 1 & 7) + 1
-    state = _START_BEFORE_ZEROS[8 - size]
-    while start < end:
-        eight = eight_bytes(text, start, start + size)
-        for shift in range(0, 64, 8):
-            state = extend_hash(state, np.uint8(eight >> np.uint64(shift)))
-        start, size = start + size, 8
-    return mix(state)
+    return entry_at(table, find_slot(table, word))
 
 
 @inline
@@ -122,30 +104,7 @@ def holds(table: HoldsStrings, entry: int, text: Bytes, start: int, end: int) ->
 
 
 @inline
-def find_tokens(table: WordTable, text: Bytes, bounds: Longs, ids: Ids) -> None:
-    """Set `ids[i]` to the id of `text[bounds[2i]:bounds[2i + 1]]`, or to `ABSENT`.
-
-    A lookup waits for memory three times, so each of those loads is started for all the tokens
-    before any is needed. Until the last loop, `ids` holds first slots.
-    """
-    for token in range(len(ids)):
-        hashed = _hash_span(text, bounds[2 * token], bounds[2 * token + 1])
-        ids[token] = scale_hash(hashed, len(table.slots))
-        prefetch_item(table.slots, ids[token])
-    for slot in ids:
-        prefetch_item(table.offsets, table.slots[np.uint32(slot)])
-    for slot in ids:
-        prefetch_item(table.text, table.offsets[np.uint64(max(_entry_at(table, slot), 0))])
-    for token in range(len(ids)):
-        start, end, entry = bounds[2 * token], bounds[2 * token + 1], _entry_at(table, ids[token])
-        # Frequent words were entered first, so most tokens are in their first slot.
-        if entry != ABSENT and not holds(table, entry, text, start, end):
-            entry = _entry_at(table, _probe(table, text[start:end], ids[token]))
-        ids[token] = entry
-
-
-@inline
-def _entry_at(table: WordTable, slot: int) -> int:
+def entry_at(table: WordTable, slot: int) -> int:
     entry = int(table.slots[np.uint64(slot)])
     return entry if 0 <= entry < len(table.offsets) - 1 else ABSENT
 
@@ -172,9 +131,9 @@ def find_in_turn(table: WordTable, words: Strings, ids: Ids, index: int) -> None
     if 0 <= second < len(ids):
         prefetch_item(table.offsets, table.slots[ids[second]])
     if 0 <= third < len(ids):
-        prefetch_item(table.text, table.offsets[max(_entry_at(table, ids[third]), 0)])
+        prefetch_item(table.text, table.offsets[max(entry_at(table, ids[third]), 0)])
     if 0 <= index < len(ids):
-        ids[index] = _entry_at(table, _probe(table, string_at(words, index), ids[index]))
+        ids[index] = entry_at(table, probe(table, string_at(words, index), ids[index]))
 
 
 @kernel

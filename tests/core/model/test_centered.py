@@ -20,7 +20,7 @@ def cosine(model, first, second):
     return np.dot(*gramvec.unit(model.embed([first, second])))
 
 
-@pytest.mark.parametrize("size", [1, 40, 12_000])
+@pytest.mark.parametrize("size", [1, 40, 10_100])
 def test_it_follows_its_formula_with_a_stored_centre_or_without(size, tmp_path):
     words = ["sushi", *syllable_words(size - 1)]
     model = gramvec.load(write_random_model(tmp_path / "model", words, dim=4, maxn=3))
@@ -40,9 +40,9 @@ def test_a_trained_model_tells_related_texts_from_unrelated_ones(model):
     assert {word for word, _ in model.neighbors(food, 5)} <= set(TOPIC_WORDS["food"])
 
 
-def test_a_word_is_compared_with_a_text_as_a_text(model):
-    assert model.similarity("sushi", TEXT) == pytest.approx(cosine(model, "sushi", TEXT), abs=1e-6)
-    assert model.similarity("Sushi", "sushi sushi") == pytest.approx(1)
+def test_a_query_of_several_words_is_centred_too(model):
+    other = "a sailor and his whale"
+    assert model.similarity(other, TEXT) == pytest.approx(cosine(model, other, TEXT), abs=1e-6)
     assert model.similarity("ไทย", TEXT) == 0
     np.testing.assert_array_equal(model.vector(TEXT), model.embed([TEXT])[0])
 

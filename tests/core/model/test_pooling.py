@@ -82,3 +82,19 @@ def test_many_texts_on_several_threads_give_what_each_does_alone(weighted):
     assert tokens == 70 * sum(range(41))
     for text, vector in zip(texts[1:], vectors[1:], strict=False):
         np.testing.assert_allclose(vector, plain_mean(weighted.vectors(text.split())), atol=1e-6)
+
+
+def test_tokens_of_any_length_are_found_between_any_separators(tmp_path):
+    known = ["a", "\0b", "c\x01", "é" * 4, *("x" * size for size in (7, 8, 9, 63, 64, 65, 200))]
+    path = write_random_model(tmp_path / "model", known, tokenizer="whitespace", pooling="weighted")
+    model, plain, random = gramvec.load(path), PlainModel(path), np.random.default_rng(0)
+    tokens, gaps = ["b", "x" * 10, *known[:1] * 9, *known[2:]], [*" \t\n\v\f\r\0", " " * 70]
+    lists = [random.choice(tokens, size).tolist() for size in range(1, 200, 3)] + [["a"] * 300]
+    texts = [" ".join(lists[-1])] + [
+        "".join(gaps[random.integers(len(gaps))] + token for token in some) for some in lists[:-1]
+    ]
+    vectors, count = model.embeddings(texts)
+    assert count == sum(map(len, lists))
+    for vector, some in zip(vectors, [lists[-1], *lists[:-1]], strict=True):
+        usable = [each for each in map(plain.vector, some) if each.any()] or [0 * vector]
+        np.testing.assert_allclose(vector, np.mean(usable, axis=0), atol=1e-5)

@@ -10,7 +10,6 @@ import gramvec
 from tests.fixtures.make_models import WORDS, answers
 
 VERSION_1 = Path(__file__).parents[2] / "fixtures" / "format-1"
-VERSION_2 = VERSION_1.with_name("format-2")
 
 
 @pytest.mark.parametrize("encoding", ["float32", "float16", "int8", "pq"])
@@ -22,10 +21,13 @@ def test_version_1_opens_whole_and_gives_the_recorded_answers(encoding):
     assert_recorded_answers(model)
 
 
-@pytest.mark.parametrize("name", ["words", "pruned", "taught"])
-def test_version_2_opens_whole_and_gives_the_recorded_answers(name):
-    model = gramvec.load(VERSION_2 / name, verify=True)
-    assert model.info()["format_version"] == 2
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [(2, "words"), (2, "pruned"), (2, "taught"), (3, "words"), (3, "imported"), (3, "taught")],
+)
+def test_later_versions_open_whole_and_give_the_recorded_answers(version, name):
+    model = gramvec.load(VERSION_1.with_name(f"format-{version}") / name, verify=True)
+    assert model.info()["format_version"] == version
     assert_recorded_answers(model)
 
 
