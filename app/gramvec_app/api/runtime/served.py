@@ -125,7 +125,7 @@ class ServedCollection(Served):
 
     def _trial_query(self) -> str:
         """Make a query with known words and a typo, so that it runs all of a search's code."""
-        return " ".join(self.examples[:2]) + "q"
+        return " ".join(" ".join(self.examples).split()[:3]) + "q"
 
     def most_bytes(self, k: int) -> int:
         """Bound the size of the records of `k` hits."""

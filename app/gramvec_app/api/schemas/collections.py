@@ -189,7 +189,7 @@ class CorrectionRequest(BaseModel):
         "answers, or the only collection if no model is served.",
     )
     min_confidence: Share | None = Field(
-        None, description="Make only changes this likely to be right; by default 0.5."
+        None, description="Make only changes this likely to be right; by default 0.4."
     )
 
 
