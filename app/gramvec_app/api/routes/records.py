@@ -24,6 +24,9 @@ async def upsert_records(
     request: UpsertRequest, served: shared.NamedCollection, context: Context
 ) -> Written:
     """Add records, or replace those with the same ids. Either all are stored, or none."""
+    if context.folders.writable and served.id_field is None:
+        message = f"{served.name} numbers its records; to write to it, index it again with --id"
+        raise ApiError(400, "invalid_request", message, "collection")
     return await _write(served.name, context, lambda into: into.upsert(request.records, threads=1))
 
 
@@ -56,11 +59,14 @@ async def _write(
         report = await context.capacity.run_write(
             context, lambda: change(copy.copy(folders.collections.choose(name).collection))
         )
-    except (gramvec.ResourceError, gramvec.ModelError) as error:
+    except gramvec.GramvecError as error:
+        is_servers = isinstance(error, gramvec.ResourceError | gramvec.ModelError)
+        if not (is_servers or isinstance(error.__context__, OSError)):
+            raise ApiError(400, "invalid_record", str(error), "records") from None
+        # Only the log gets this message, which names the server's files.
         log("write_failed", "error", model=name, message=str(error))
-        raise ApiError(503, "write_failed", str(error)) from None
-    except gramvec.InputError as error:
-        raise ApiError(400, "invalid_record", str(error), "records") from None
+        message = "the collection is busy, damaged or out of disk space; see the server's log"
+        raise ApiError(503, "write_failed", message) from None
     for outcome in ("added", "replaced", "deleted"):
         metrics.records.labels(name, outcome).inc(getattr(report, outcome))
     # The reply's header names a version that holds the write.

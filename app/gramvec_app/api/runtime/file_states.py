@@ -40,7 +40,7 @@ def was_overwritten(old: FolderState, new: FolderState) -> bool:
 
 def is_continued(old: FolderState, new: FolderState) -> bool:
     """Tell whether it is the same folder, in which files have only come and gone."""
-    return "." in new and all(before == after for before, after in _mapped_in_both(old, new))
+    return _MANIFEST in new and all(before == after for before, after in _mapped_in_both(old, new))
 
 
 def _mapped_in_both(old: FolderState, new: FolderState) -> list[tuple[_FileState, _FileState]]:

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime import metrics
-from gramvec_app.api.runtime.file_states import FolderState, is_continued, state_of, was_overwritten
+from gramvec_app.api.runtime.file_states import FolderState, state_of, was_overwritten
 from gramvec_app.api.runtime.logs import describe_crash, log
 from gramvec_app.api.runtime.served import Served, ServedCollection, ServedModel
 
@@ -105,20 +105,27 @@ class Folders:
         if self.writable:
             served = self.collections.current.get(name or self.collections.only_name or "")
             if served and served.is_behind():
-                await asyncio.to_thread(self._refresh, self.collections, served.name)
+                name = served.name
+                if not await asyncio.to_thread(self._refresh, self.collections, name):
+                    message = f"the last writes to {name} could not be read; see the server's log"
+                    raise ApiError(503, "collection_unavailable", message, "collection")
 
-    def _refresh(self, versions: Versions[Any], name: str) -> None:
+    def _refresh(self, versions: Versions[Any], name: str) -> bool:
+        """Take in a folder's changes. Return False if writes were missed, to be tried again."""
         path = self._paths[name]
         with self._locks[name]:
             if (files := state_of(path)) == self._examined[name]:
-                return
+                return True
             old = versions.current[name]
             try:
                 self._swap(versions, old, files)
             except Exception as error:
                 _report_refusal(old, files, error)
+                if old.takes_as_writes(files):
+                    return False
             # A folder that changed again while it was being read is examined once more.
             self._examined[name] = files if files == state_of(path) else {}
+            return True
 
     def _free_retired(self) -> None:
         """Collect what is left of the replaced versions whose last request has ended.
@@ -138,8 +145,8 @@ class Folders:
         self._retired = in_use
 
     def _swap(self, versions: Versions[Any], old: Served, files: FolderState) -> None:
-        name, is_intact = old.name, is_continued(old.files, files) and not old.overwritten
-        if isinstance(old, ServedCollection) and is_intact:
+        name = old.name
+        if isinstance(old, ServedCollection) and old.takes_as_writes(files):
             written = old.after_writes(files)
             if written.origin == old.origin:
                 versions.current[name] = written

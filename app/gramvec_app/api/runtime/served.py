@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 import gramvec
-from gramvec_app.api.runtime.file_states import FolderState
+from gramvec_app.api.runtime.file_states import FolderState, is_continued
 
 _COMMONEST_WORDS, _EXAMPLE_WORDS = 600, 8
 _EXAMPLE_RECORDS, _EXAMPLE_LENGTH = 5, 80
@@ -35,6 +35,10 @@ class Served:
 
     def _open(self, path: Path) -> None:
         raise NotImplementedError
+
+    def takes_as_writes(self, files: FolderState) -> bool:
+        """Tell whether this state of its folder can be the result of writes."""
+        return False
 
     def warm_up(self, feature: Feature) -> None:
         if feature not in self.warm:
@@ -99,6 +103,9 @@ class ServedCollection(Served):
     def _open(self, path: Path) -> None:
         self._take(gramvec.load_collection(path, verify=True))
         self.collection.search(self._trial_query(), 1, filter={self.collection.fields[0]: "x"})
+
+    def takes_as_writes(self, files: FolderState) -> bool:
+        return is_continued(self.files, files) and not self.overwritten
 
     def is_behind(self) -> bool:
         try:

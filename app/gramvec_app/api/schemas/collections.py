@@ -48,6 +48,10 @@ class HitOptions(BaseModel):
     meaning: Share | None = Field(
         None, description="The weight of meaning beside spelling. It is chosen if left out."
     )
+    offset: Annotated[int, Field(ge=0), *limit("max_k", int)] = Field(
+        0, description="How many of the best hits to pass over."
+    )
+    group_by: str | None = Field(None, description="Keep one hit for each value of this field.")
 
 
 class SimilarRequest(HitOptions):
@@ -56,11 +60,7 @@ class SimilarRequest(HitOptions):
 
 class SearchOptions(HitOptions):
     collection: str | None = Field(None, description="May be left out when one is served.")
-    offset: Annotated[int, Field(ge=0), *limit("max_k", int)] = Field(
-        0, description="How many of the best hits to pass over."
-    )
     prefix: bool = Field(False, description="The last word may be unfinished, as in a search box.")
-    group_by: str | None = Field(None, description="Keep one hit for each value of this field.")
 
 
 class SearchRequest(SearchOptions):

@@ -28,7 +28,7 @@ _Endpoint = TypeVar("_Endpoint", bound=Callable[..., Any])
 class _Segments(Convertor[str]):
     """`{name:text}` in a route's path: any text, in which `%2F` is a slash that cuts nothing."""
 
-    regex = ".+?"
+    regex = ".*?"
 
     def convert(self, value: str) -> str:
         return unquote(value)

@@ -1,15 +1,18 @@
 """Writing to collections through real servers."""
 
+import asyncio
 import json
 import os
 import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 from urllib.parse import quote
 
 import pytest
 
 import gramvec
+from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime.folders import Folders
 from tests.app.catalogue import RECORDS, reply_of
 from tests.app.serving import KEY, connect, metric, read_reply, serving, workers_of
@@ -165,11 +168,23 @@ def test_a_reader_follows_concurrent_writes_and_keeps_no_deleted_file(writer, fo
         assert len(mapped) <= 4, mapped
 
 
+def test_writes_that_cannot_be_read_are_tried_again_and_nothing_stale_is_served(tmp_path):
+    shop = gramvec.build_collection(RECORDS, tmp_path / "shop", fields="title", id="sku")
+    folders = Folders({"shop": shop.path}, writable=True)
+    shop.delete(["V-1"])
+    failing = mock.patch.object(gramvec.Collection, "latest", side_effect=MemoryError)
+    with failing, pytest.raises(ApiError, match="could not be read"):
+        asyncio.run(folders.catch_up("shop"))
+    asyncio.run(folders.catch_up("shop"))
+    assert folders.collections.choose("shop").collection.get("V-1") is None
+
+
 def test_a_write_to_a_folder_that_is_gone_fails_and_searches_go_on(writer, folder):
     (folder / "shop").rename(folder / "away")
     try:
         reply = writer.client.post(SHOP, json={"records": [CELLO]})
         assert (reply.status_code, reply.json()["error"]["code"]) == (503, "write_failed")
+        assert str(folder) not in reply.text
         assert writer.client.get("/v1/search?collection=shop&q=violin").json()["hits"]
     finally:
         (folder / "away").rename(folder / "shop")

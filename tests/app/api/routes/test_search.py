@@ -74,6 +74,8 @@ def test_a_record_and_those_like_it(http, catalogue):
     expected = reply_of(catalogue.similar("V-1", 2, filter={"aisle": "music"}))
     assert reply["hits"] == expected["hits"]
     assert reply["hits"][0]["id"] == "V-2"
+    reply = http.get("/v1/collections/catalogue/records/V-1/similar?group_by=aisle&offset=1").json()
+    assert reply["hits"] == reply_of(catalogue.similar("V-1", group_by="aisle", offset=1))["hits"]
 
 
 def test_a_server_is_read_only_by_default(http, catalogue):
@@ -133,6 +135,7 @@ def test_cards(http, catalogue, model):
         ({"queries": ["a"], "filter": {"title": [[1]]}}, 400, "filter.title", "a string"),
         ({"queries": ["a"], "offset": 41}, 400, "offset", "--max-k"),
         ("search?collection=large&q=a&group_by=colour", 400, "group_by", "'colour'"),
+        ("collections/large/records/", 404, "id", "no record"),
         ("collections/large/records/99", 404, "id", "'99'"),
         ("collections/large/records/99/similar", 404, "id", "'99'"),
         ("collections/large/records/1/similar?k=30", 400, "k", "at most 29 here"),
