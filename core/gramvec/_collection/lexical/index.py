@@ -19,7 +19,7 @@ from gramvec._collection.snapshot import Snapshot
 from gramvec._native.jit import bind
 from gramvec._tables.strings import Strings, pack, pack_words
 
-# See `choose_lists`. These keep the recall of benchmarks/search_speed.py above 0.99.
+# See `choose_lists`. They balance time and recall on the records of benchmarks/search_speed.py.
 _LIMITS = 100_000.0, 0.65, 0.95
 _LIMITS_WITH_FILTER, _NO_LIMITS = (500_000.0, 0.8, 1.0), (math.inf, 1.0, 1.0)
 _ALL_SELECTED = np.empty(0, np.uint8)
