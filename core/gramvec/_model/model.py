@@ -61,7 +61,11 @@ def verified_folder(model: "Model | FilePath") -> ModelFolder:
 
 
 class Model:
-    """Word vectors on disk, opened as by `load`. Threads may share one."""
+    """Word vectors on disk, opened as by `load`. Threads may share one.
+
+    Wherever a method takes a word, it may be known or not. With `repair`, an unknown one draws on
+    a close spelling.
+    """
 
     def __init__(self, path: "FilePath | ModelFolder") -> None:
         self._folder = folder = path if isinstance(path, ModelFolder) else ModelFolder(path)
@@ -145,9 +149,6 @@ class Model:
     def count(self, word: str) -> int:
         """Tell how often a word occurred in the corpus; 0 if it is unknown or was not recorded.
 
-        Args:
-            word: Any word, known or not.
-
         Example:
             model.count("sushi")
         """
@@ -157,10 +158,6 @@ class Model:
     def vector(self, word: str, repair: bool = False) -> Floats:
         """Return a word's vector, at fastText's scale; zeros for an `empty` word.
 
-        Args:
-            word: Any word, known or not.
-            repair: Let an unknown word draw on a close spelling.
-
         Example:
             model.vector("unfriendliest")
         """
@@ -168,10 +165,6 @@ class Model:
 
     def vectors(self, words: Iterable[str], repair: bool = False) -> Floats:
         """Return a matrix with one row for each word.
-
-        Args:
-            words: Any words, known or not.
-            repair: Let an unknown word draw on a close spelling.
 
         Example:
             model.vectors(["king", "kingg"])
@@ -186,7 +179,6 @@ class Model:
 
         Args:
             word: Any word, known or not. Several tokens are answered as a text: see `Lookup`.
-            repair: Let an unknown word draw on a close spelling.
 
         Example:
             model.lookup("goverment", repair=True).spelling
@@ -197,10 +189,6 @@ class Model:
     def lookups(self, words: Iterable[str], repair: bool = False) -> list[Lookup]:
         """Do `lookup` for each word, in order.
 
-        Args:
-            words: Any words, known or not.
-            repair: Let an unknown word draw on a close spelling.
-
         Example:
             [found.status for found in model.lookups(["king", "kingg"])]
         """
@@ -209,9 +197,6 @@ class Model:
 
     def compose(self, word: str) -> Composition:
         """Build a word's vector from its n-grams alone, and list each n-gram's share.
-
-        Args:
-            word: Any word, known or not.
 
         Example:
             model.compose("unfriendliest").ngrams
@@ -248,9 +233,6 @@ class Model:
     def tokenize(self, text: str) -> list[str]:
         """Split a text into the keys that `embed` would use.
 
-        Args:
-            text: Any text.
-
         Example:
             model.tokenize("New York's cafés")
         """
@@ -271,11 +253,6 @@ class Model:
     def similarity(self, a: str, b: str, repair: bool = False) -> float:
         """Return the cosine of two words or texts; 0 if either is `empty`.
 
-        Args:
-            a: A word.
-            b: Another word.
-            repair: Let an unknown word draw on a close spelling.
-
         Example:
             model.similarity("king", "queen")
         """
@@ -290,7 +267,6 @@ class Model:
         Args:
             positive: The words to add.
             negative: The words to subtract.
-            repair: Let an unknown word draw on a close spelling.
 
         Example:
             model.neighbors(model.combine(["king", "woman"], ["man"]))
@@ -310,7 +286,6 @@ class Model:
             c: The word whose partner is wanted.
             k: How many words to return.
             exact: Scan every word instead of using the index.
-            repair: Let an unknown word draw on a close spelling.
 
         Example:
             model.analogy("man", "king", "woman", k=1)
@@ -343,7 +318,6 @@ class Model:
             query: A word, which is left out of its own answer, or a vector.
             k: How many words to return.
             exact: Scan every word instead of using the index.
-            repair: Let an unknown word draw on a close spelling.
             min_score: Leave out words with a lower cosine.
             min_count: Leave out rarer words. The search is then exact.
             among: Search these words only, exactly.
@@ -388,9 +362,7 @@ class Model:
         """Find the words most likely to stand near a word, with p(context | word).
 
         Args:
-            word: Any word, known or not.
             k: How many words to return.
-            repair: Let an unknown word draw on a close spelling.
 
         Example:
             model.contexts("sushi", k=5)
