@@ -1,7 +1,7 @@
 """Searching a collection, for one query, for a batch, or for records like one of its own."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from fastapi import Query
 
@@ -61,7 +61,7 @@ def search(request: Annotated[SearchRequest, Query()], context: Context) -> sche
     served = context.collection(request.collection)
     options = _options(request, served, context)
     hits = served.collection.search(request.q, **options)
-    reply: schemas.SearchReply = {**_source(served), **_encode(hits, served)}
+    reply = _reply(hits, served)
     if request.hints:
         reply["hints"] = [] if hits else served.collection.filter_hints(options["filter"])
     return reply
@@ -88,7 +88,7 @@ def get_similar(
     if served.collection.get(id) is None:
         raise shared.no_such_record(id)
     hits = served.collection.similar(id, **_options(request, served, context))
-    return {**_source(served), **_encode(hits, served)}
+    return _reply(hits, served)
 
 
 def _answer_each(
@@ -121,6 +121,10 @@ def _filter_of(request: _Request, served: ServedCollection) -> gramvec.Filter | 
     if isinstance(request, BatchSearchRequest):
         return request.filter
     return parse_filter(request.filter, served.collection.columns)
+
+
+def _reply(hits: gramvec.Hits, served: ServedCollection) -> schemas.SearchReply:
+    return cast(schemas.SearchReply, {**_source(served), **_encode(hits, served)})
 
 
 def _source(served: ServedCollection) -> schemas.Answered:

@@ -35,7 +35,7 @@ def limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
 
     def check(value: Any) -> Any:
         if type(value) is kind:
-            size = value if kind is int else len(value)
+            size = value if isinstance(value, int) else len(value)
             if size > getattr(current_context.get().limits, name):
                 raise limit_exceeded(problem.format(size), name)
         return value

@@ -135,7 +135,7 @@ def structure_of(body: bytes) -> bytes:
     unescaped = body.replace(b"\\\\", b"__").replace(b'\\"', b"__")
     marks = np.frombuffer(unescaped.translate(_ONE_BRACKET, _NOT_STRUCTURE), np.uint8)
     quotes = marks == ord('"')
-    return marks[~(np.logical_xor.accumulate(quotes) | quotes)].tobytes()
+    return bytes(marks[~(np.logical_xor.accumulate(quotes) | quotes)])
 
 
 def validate(model: type[_Model], fields: Any) -> _Model:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gramvec._toolkit.arrays import Doubles, Floats, Longs, frozen
 from gramvec_trainer._training.kernel.settling import StandIns
 from gramvec_trainer._training.kernel.window import Network
+from gramvec_trainer._training.kernel.word_rows import WordRows
 
 # A word is settled after about this many uses.
 _USES = 8
@@ -68,7 +69,7 @@ def defer_frequent_words(
     firsts = starts[words]
     rows[firsts], shares[firsts], rates[firsts] = first_row + np.arange(len(words)), 1, gains[words]
     network = network._replace(
-        word_rows=network.word_rows._make(map(frozen, (starts, rows, shares, terms))),
+        word_rows=WordRows(frozen(starts), frozen(rows), frozen(shares), frozen(terms)),
         rates=network.rates._replace(entries=frozen(rates)),
     )
     return network, Deferral(stand_ins, np.maximum(usage[words] / _USES, 1 / horizon))

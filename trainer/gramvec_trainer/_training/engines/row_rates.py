@@ -28,7 +28,7 @@ def rates_by_frequency(uses: Doubles, kept: Doubles) -> Floats:
     """Set each row's rate by its `uses`, next to the count of a typical token's word."""
     typical = np.exp(np.average(np.log(kept), weights=kept))
     with np.errstate(divide="ignore"):
-        return np.clip((uses / typical) ** _POWER, _LOWEST, _HIGHEST).astype(np.float32)
+        return np.asarray(np.clip((uses / typical) ** _POWER, _LOWEST, _HIGHEST), np.float32)
 
 
 def held_back(rates: Floats, old_uses: Doubles, new_uses: Doubles, epochs: int) -> Floats:
