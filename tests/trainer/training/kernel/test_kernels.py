@@ -194,7 +194,7 @@ def test_draws_follow_fasttexts_distributions(noise_uses):
     sampling = make_sampling_tables(
         keep_probabilities(COUNTS, 3000, 0.01), noise_probabilities(COUNTS), noise_uses
     )
-    words, kept = draw(ids, sampling, np.uint64(7), 0, draws)
+    words, kept = draw(ids, sampling, np.uint64(7), draws)
     assert words == len(ids)
     ratio = 0.01 / (COUNTS / 3000)
     expected = np.minimum(np.sqrt(ratio) + ratio, 1)

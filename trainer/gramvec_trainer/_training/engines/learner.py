@@ -74,14 +74,10 @@ class Learner:
 
     def draw(self, schedule: Schedule, step: int) -> tuple[int, int]:
         """Fill `draws` with a step's random choices. Return (words read, words kept)."""
-        ids, sampling = frozen(schedule.read(step)), self._plan.sampling
-        negatives = self.draws.noise.shape[1]
+        ids = frozen(schedule.read(step))
         if len(ids) > len(self.draws.words):
-            self.draws = make_draws(2 * len(ids), negatives)
-        # Each step goes on in the noise table about where the one before it stopped.
-        step_noise = self._plan.kept_share * schedule.step_size * negatives / sampling.noise_uses
-        first_noise = schedule.seed_of(0) % 2**32 + int(step * step_noise)
-        return draw(ids, sampling, np.uint64(schedule.seed_of(step)), first_noise, self.draws)
+            self.draws = make_draws(2 * len(ids), self.draws.noise.shape[1])
+        return draw(ids, self._plan.sampling, np.uint64(schedule.seed_of(step)), self.draws)
 
     def run(self, schedule: Schedule, step: int) -> StepStats:
         words, kept = self.draw(schedule, step)

@@ -7,13 +7,11 @@ from numpy.typing import NDArray
 
 from gramvec._toolkit.arrays import Doubles, Floats, Ids, frozen
 from gramvec._toolkit.kernels import inline, kernel
-from gramvec._toolkit.words import mix
+from gramvec._toolkit.words import mix, scale_hash
 
 _CERTAIN = 2**32 - 1
 # Noise is used again so many positions later: in another window, but with its rows still cached.
 _REUSE_LAG = 64
-# The size of the noise table. In natural text the rarest words then stand in it about 8 times.
-_NOISE_PER_WORD, _LEAST_NOISE = 24, 100_003
 _GOLDEN_STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -21,8 +19,8 @@ class SamplingTables(NamedTuple):
     """What subsampling and noise words are drawn from."""
 
     keep: NDArray[np.uint32]  # each word's probability of being kept, as a share of 2³²
-    # Words in random order, each as often as its probability says. They are read in turn.
-    noise: Ids
+    # Walker's alias table: a uniformly drawn row gives word [1] with odds [0], or else word [2].
+    noise: NDArray[np.uint32]
     noise_uses: int  # how many positions take the same noise words
 
 
@@ -39,15 +37,28 @@ class Draws(NamedTuple):
 
 def make_sampling_tables(keep: Doubles, noise: Doubles, noise_uses: int) -> SamplingTables:
     """Make the tables from each word's probabilities of being kept and of being noise."""
-    ends = np.rint(np.cumsum(noise) * (_NOISE_PER_WORD * len(noise) + _LEAST_NOISE)).astype(int)
-    words = np.repeat(np.arange(len(noise), dtype=np.int32), np.diff(ends, prepend=0))
-    np.random.default_rng(0).shuffle(words)
-    return SamplingTables(frozen((keep * _CERTAIN).astype(np.uint32)), frozen(words), noise_uses)
+    kept_below = frozen((keep * _CERTAIN).astype(np.uint32))
+    return SamplingTables(kept_below, frozen(_alias_table(noise)), noise_uses)
 
 
 def make_draws(size: int, negatives: int) -> Draws:
     words, lines = np.empty(size, np.int32), np.empty(size, np.int32)
     return Draws(words, lines, np.empty(size, np.float32), np.empty((size, negatives), np.int32))
+
+
+def _alias_table(probabilities: Doubles) -> NDArray[np.uint32]:
+    shares = (probabilities * len(probabilities)).tolist()
+    aliases = list(range(len(shares)))
+    light = [word for word in aliases if shares[word] < 1]
+    heavy = [word for word in aliases if shares[word] >= 1]
+    while light and heavy:
+        word = light.pop()
+        aliases[word] = heavy[-1]
+        shares[heavy[-1]] -= 1 - shares[word]
+        if shares[heavy[-1]] < 1:
+            light.append(heavy.pop())
+    odds = np.clip(shares, 0, 1) * _CERTAIN
+    return np.column_stack([odds, np.arange(len(odds)), aliases]).astype(np.uint32)
 
 
 @inline
@@ -57,13 +68,8 @@ def _random(seed: np.uint64, counter: int) -> np.uint64:
 
 
 @kernel
-def draw(
-    ids: Ids, sampling: SamplingTables, seed: np.uint64, first_noise: int, draws: Draws
-) -> tuple[int, int]:
-    """Fill `draws` from word ids and negative line breaks; return (words read, words kept).
-
-    Noise is taken from the place `first_noise` on.
-    """
+def draw(ids: Ids, sampling: SamplingTables, seed: np.uint64, draws: Draws) -> tuple[int, int]:
+    """Fill `draws` from word ids and negative line breaks; return (words read, words kept)."""
     kept = line = 0
     for position in range(len(ids)):
         word = ids[position]
@@ -76,13 +82,14 @@ def draw(
         draws.levels[kept] = np.float32(bits >> np.uint64(40)) * np.float32(2.0**-24)
         kept += np.uint32(bits) <= sampling.keep[word]
 
-    place = first_noise % len(sampling.noise)
+    negatives = draws.noise.shape[1]
     for position in range(kept):
         is_reused = position // _REUSE_LAG % sampling.noise_uses
-        for negative in range(draws.noise.shape[1]):
+        for negative in range(negatives):
             if is_reused:
                 draws.noise[position, negative] = draws.noise[position - _REUSE_LAG, negative]
             else:
-                draws.noise[position, negative] = sampling.noise[place]
-                place = place + 1 if place + 1 < len(sampling.noise) else 0
+                bits = _random(seed, len(ids) + position * negatives + negative)
+                choices = sampling.noise[scale_hash(bits, len(sampling.noise))]
+                draws.noise[position, negative] = choices[1 + (np.uint32(bits) > choices[0])]
     return len(ids) - line, kept
