@@ -31,7 +31,7 @@ def unit(vectors):
 
 
 class PlainModel:
-    """An uncompressed model folder, read as docs/model-format.md describes it."""
+    """An uncompressed model folder, read as docs/formats.md describes it."""
 
     def __init__(self, path):
         self.settings = json.loads((path / "manifest.json").read_text())["settings"]

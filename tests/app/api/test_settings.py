@@ -22,7 +22,7 @@ def test_models_are_named_after_their_folders_or_by_hand(tmp_path):
 
 
 def test_the_docs_give_each_setting_with_its_default_and_help():
-    page = (Path(__file__).parents[3] / "docs/operations.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/service.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(--\S+)` \| (\S+) \| (.+) \|$", page, re.MULTILINE)
     documented = {flag: (default.replace(",", ""), text) for flag, default, text in rows}
     words = {"None": "none", "True": "on", "False": "off"}
