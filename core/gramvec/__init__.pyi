@@ -22,6 +22,7 @@ from ._base.results import (
     Neighbor as Neighbor,
     Ngram as Ngram,
     Pooling as Pooling,
+    Prediction as Prediction,
     Status as Status,
     WriteReport as WriteReport,
 )
@@ -46,6 +47,12 @@ from ._convert.exporting import ExportReport as ExportReport, export_model as ex
 from ._convert.formats.endings import ExportFormat as ExportFormat
 from ._convert.importing import ImportReport as ImportReport, import_model as import_model
 from ._convert.reindexing import reindex as reindex, upgrade as upgrade
+from ._evaluation.labels import (
+    Confusion as Confusion,
+    LabelResult as LabelResult,
+    classify_to_file as classify_to_file,
+    evaluate_labels as evaluate_labels,
+)
 from ._evaluation.scoring import (
     AnalogyResult as AnalogyResult,
     AnalogyScore as AnalogyScore,

@@ -18,3 +18,4 @@ from ._training.recipe.config import (
     TrainConfig as TrainConfig,
 )
 from ._training.run.train import train as train
+from ._tuning.tune import tune as tune

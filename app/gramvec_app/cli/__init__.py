@@ -26,6 +26,7 @@ from gramvec_app.cli import (
     serve,
     teach,
     train,
+    tune,
 )
 from gramvec_app.cli.flags import with_flags
 from gramvec_trainer import TrainingInterrupted
@@ -37,6 +38,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "demo": demo.demo,
     "train": train.train,
     "teach": teach.teach,
+    "tune": tune.tune,
     "serve": serve.serve,
     "index": collections.index,
     "upsert": collections.upsert,
@@ -52,6 +54,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "similarity": query.similarity,
     "analogy": query.analogy,
     "correct": query.correct,
+    "classify": tune.classify,
     "embed": embed.embed,
     "info": info.info,
     "verify": info.verify,

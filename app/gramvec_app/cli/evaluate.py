@@ -13,6 +13,7 @@ import typer
 import gramvec
 import gramvec_trainer
 from gramvec_app.cli import console, options
+from gramvec_app.cli.info import CONFUSION
 
 
 def _files(help_text: str) -> Any:
@@ -21,6 +22,13 @@ def _files(help_text: str) -> Any:
 
 def evaluate(
     path: options.Folder,
+    records: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[RECORDS]",
+            help="Tables with --field and --label, or fastText's __label__ lines.",
+        ),
+    ] = None,
     pairs: Annotated[list[Path] | None, _files("Lines of `word word score`")] = None,
     sentences: Annotated[list[Path] | None, _files("Lines of two texts and a score")] = None,
     analogies: Annotated[list[Path] | None, _files("Lines of `a b c d`")] = None,
@@ -50,16 +58,18 @@ def evaluate(
     encoding: options.Encoding = "utf-8",
     encoding_errors: options.EncodingErrors = "strict",
     field: options.Field = None,
+    label: options.Label = None,
     sheet: options.Sheet = None,
     as_json: options.Json = False,
 ) -> None:
-    """Score a model on pairs, sentences, analogies, misspellings or a corpus, or a collection."""
+    """Score a model on labels, pairs, analogies, misspellings or a corpus, or a collection."""
     reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet}
-    is_for_model = bool(pairs or sentences or analogies or misspellings or objective)
+    is_for_model = bool(records or pairs or sentences or analogies or misspellings or objective)
     if is_for_model == bool(gold):
         raise gramvec.InputError(
-            f"{'too much' if gold else 'nothing'} to evaluate; pass --pairs, --sentences, "
-            "--analogies, --misspellings or --objective for a model, or --gold for a collection"
+            f"{'too much' if gold else 'nothing'} to evaluate; pass labelled records, --pairs, "
+            "--sentences, --analogies, --misspellings or --objective for a model, or --gold for "
+            "a collection"
         )
     if gold:
         job = functools.partial(gramvec.evaluate_collection, console.open_collection(path), gold)
@@ -67,7 +77,7 @@ def evaluate(
         return
     model = console.open_model(path)
     kinds = ("pairs", "sentences", "analogies", "misspellings")
-    report: dict[str, Any] = {kind: [] for kind in kinds} | {"objective": None}
+    report: dict[str, Any] = {kind: [] for kind in kinds} | {"objective": None, "labels": None}
 
     def record(
         kind: str, file: Path, result: Any, show: Callable[[Any], None], **more: bool
@@ -77,6 +87,10 @@ def evaluate(
             console.print_lines([f"{file}, with repair" if more.get("repair") else str(file)])
             show(result)
 
+    if records:
+        named: dict[str, Any] = {"field": field, "label": label, "encoding_errors": encoding_errors}
+        files = console.corpus_paths(records)
+        report["labels"] = gramvec.evaluate_labels(model, files, **named, **reading)
     for file in pairs or ():
         scored = gramvec.evaluate_pairs(model, file, repair, **reading)
         record("pairs", file, scored, _print_pairs, repair=repair)
@@ -99,9 +113,17 @@ def evaluate(
                 progress=progress,
                 **reading,
             )
+    _print_report(report, as_json)
+
+
+def _print_report(report: dict[str, Any], as_json: bool) -> None:
+    """Print all as JSON, or else the results that were not printed file by file."""
     if as_json:
         console.print_json(report)
-    elif objective:
+        return
+    if report["labels"]:
+        _print_labels(report["labels"])
+    if report["objective"]:
         _print_objective(report["objective"])
 
 
@@ -117,6 +139,16 @@ def _print_collection(result: "gramvec.CollectionResult", as_json: bool) -> None
         mark = "best" if each.min_score == result.best_min_score else ""
         rows.append((f"{each.min_score:.2f}", f"{each.matched:,}", precision, recall, f1, mark))
     console.print_table(rows, right=range(5))
+
+
+def _print_labels(result: "gramvec.LabelResult") -> None:
+    rows = [
+        ("accuracy", f"{_score(result.accuracy, '%')} of {result.examples:,} texts"),
+        ("at 0.9 or more", f"{_score(result.confident_accuracy, '%')} of {result.confident:,}"),
+    ]
+    for number, each in enumerate(result.confused):
+        rows.append(("" if number else "most confused", CONFUSION.format(**vars(each))))
+    console.print_table(rows)
 
 
 def _print_pairs(result: "gramvec.PairResult") -> None:

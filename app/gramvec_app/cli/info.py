@@ -1,11 +1,13 @@
 """The commands that describe and check a model or a collection."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import gramvec
 from gramvec_app.cli import console, options
+
+CONFUSION = "{label} taken for {taken_for} ({count:,})"
 
 _DERIVED = ("epochs", "lr", "decay", "sample", "min_count")
 _FREQUENT_WORDS = 15
@@ -48,6 +50,7 @@ def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
     for step in manifest["history"]:
         if step["step"] == "teach":
             yield "teacher", ", revision ".join(filter(None, (step["teacher"], step["revision"])))
+    yield from _tuning(model.labels, [x for x in manifest["history"] if x["step"] == "tune"])
     training = manifest["training"]
     tokens, kept = training.pop("tokens", 0), training.pop("kept_tokens", None)
     if manifest["tokens"]:
@@ -68,6 +71,20 @@ def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
         f"{recall[kind]:.3f} {kind}" for kind in ("known", "unknown") if recall[kind] is not None
     ]
     yield "index", f"{manifest['index']['type']}, recall@10 {', '.join(recalls)}"
+
+
+def _tuning(labels: Sequence[str], steps: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    if labels:
+        yield "labels", textwrap.shorten(f"{len(labels):,}: {', '.join(labels)}", 80)
+    for step in steps[-1:]:
+        counts = f"{step['examples']:,} distinct texts, {step['new_words']:,} new words"
+        yield "tuned", f"on {step['on']}: {counts}, {step['epochs']} epochs"
+        if step["held_out"]:
+            score = "accuracy" if step["on"] == "labels" else "mean reciprocal rank"
+            change = f"{step['before']:.1f}% before, {step['after']:.1f}% after"
+            yield score, f"{change}, on {step['held_out']:,} held out"
+            for number, each in enumerate(step["confused"]):
+                yield "" if number else "most confused", CONFUSION.format(**each)
 
 
 def summarize_collection(collection: "gramvec.Collection") -> Iterator[tuple[str, str]]:
@@ -106,7 +123,7 @@ def _describe(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
     yield "tokenizer", _listing({"name": tokenizer["name"], **tokenizer["versions"]})
     yield "settings", _listing(manifest["settings"])
     yield "storage", _listing(manifest["encodings"])
-    yield from (("history", _listing(step)) for step in manifest["history"])
+    yield from (("history", _listing(step | {"confused": None})) for step in manifest["history"])
 
 
 def _loss_lines(losses: list[float | None]) -> list[str]:

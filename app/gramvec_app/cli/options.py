@@ -37,6 +37,9 @@ Field = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help="Read records, with text in this field (repeatable)."),
 ]
+Label = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The field with each text's label or labels.")
+]
 Sheet = Annotated[
     str | None, typer.Option(metavar="NAME", help="The sheet to read in an Excel workbook.")
 ]

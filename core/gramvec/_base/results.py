@@ -118,6 +118,13 @@ class Context(NamedTuple):
     probability: float
 
 
+class Prediction(NamedTuple):
+    """A label for a text, and its chance of being right."""
+
+    label: str
+    confidence: float
+
+
 @dataclass(slots=True)
 class Match:
     """A `word` of a record that answers the typed word `query`: `text[start:end]` of a field."""

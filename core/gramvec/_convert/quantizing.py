@@ -12,8 +12,8 @@ from gramvec._base.resources import available_cpus
 from gramvec._convert.rewriting import tracked_rows
 from gramvec._model.folder import TABLES
 from gramvec._model.writer import ModelDraft
-from gramvec._tables.encoders import FLOAT16, INT8, Coded, Encoder, int2_encoder
-from gramvec._tables.rows import PQ_CENTROIDS, Encoding, Rows, take
+from gramvec._tables.encoders import FLOAT16, FLOAT32, INT8, Coded, Encoder, int2_encoder
+from gramvec._tables.rows import PQ_CENTROIDS, Encoding, Rows, encoding_of, take
 from gramvec._tables.storing import read_rows
 
 _SAMPLED_ROWS = 100 * PQ_CENTROIDS
@@ -42,6 +42,16 @@ def write_compressed(
         encoder = _choose_encoder(method, rows, ids, dsub)
         blocks = tracked_rows(rows, f"compressing the {TABLES[name]}", progress, ids)
         draft.write_table(name, rows.dim, blocks, encoder)
+
+
+def encoder_like(like: Rows | Encoding, sample: Floats) -> Encoder:
+    """Make an encoder for rows such as `sample`, of the same precision as a stored table's."""
+    method = like if isinstance(like, str) else encoding_of(like)
+    if method == "pq" and isinstance(like, Rows):
+        quantizer = _ProductQuantizer(sample, like.codes.shape[1], like.codebook.shape[1])
+        return Encoder(quantizer.encode, quantizer.codebook())
+    plain = {"float32": FLOAT32, "float16": FLOAT16, "int8": INT8}
+    return plain.get(method) or int2_encoder(sample)
 
 
 def _choose_encoder(method: Encoding, rows: Rows, ids: Longs, dsub: int) -> Encoder:

@@ -15,8 +15,8 @@ class ContextModel:
     def __init__(self, folder: ModelFolder) -> None:
         if folder.manifest.settings.pooling == "weighted":
             raise QueryError(
-                "a taught model has no context vectors, because its vectors were fitted to a "
-                "teacher's and not to predict contexts; use the trained model that it came from",
+                "a taught model has no context vectors, nor has a tuned one, because their words "
+                "were not fitted to predict contexts; use the trained model that it came from",
                 "model",
             )
         if (rows := folder.context_rows()) is None:

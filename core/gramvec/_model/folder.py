@@ -31,7 +31,8 @@ TABLES = {
 }
 # Optional float32 matrices whose rows lie in the model's space. Conversions carry them over, and
 # `align` rotates them.
-EXTRA_ROWS = ("teacher_map",)
+LABEL_VECTORS = "label_vectors"
+EXTRA_ROWS = ("teacher_map", LABEL_VECTORS)
 _OPTIONAL_FILE = re.compile(
     rf"((ngram_|context_)?vectors(_scales|_codebook)?|centre|{'|'.join(EXTRA_ROWS)})\.npy"
 )

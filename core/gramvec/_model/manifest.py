@@ -31,7 +31,7 @@ class Settings(ManifestPart):
     buckets: int = Field(default=0, ge=0, lt=2**31)
     # As in a pruned .ftz file: n-grams without a row do not count in an unknown word's mean.
     pruned: bool = False
-    # How texts are pooled unless the caller says otherwise. A taught model has "weighted".
+    # How texts are pooled by default. Taught and tuned ones are "weighted".
     pooling: Pooling = "centered"
     whole_words: int = 0
     model: str | None = None
@@ -53,6 +53,21 @@ class TokenizerInfo(ManifestPart):
     probes: dict[str, str] = Field(default_factory=dict)
 
 
+class Calibration(ManifestPart):
+    """How cosines become confidences: see `classifier.confidences`."""
+
+    several: bool
+    scale: float
+    threshold: float
+
+
+class Labels(ManifestPart):
+    """What a model that was tuned on labels answers. `names` has one for each label vector."""
+
+    names: list[str]
+    calibration: Calibration
+
+
 class Description(ManifestPart):
     """What the maker of a model says about it. Every conversion carries these fields over."""
 
@@ -62,6 +77,7 @@ class Description(ManifestPart):
     training: dict[str, Any] = Field(default_factory=dict)
     # Later steps, oldest first, each with a "step" key: import, teach, compress, align and so on.
     history: list[dict[str, Any]] = Field(default_factory=list)
+    labels: Labels | None = None
 
 
 class Manifest(FolderManifest, Description):
@@ -110,4 +126,6 @@ def fingerprint(description: Description, files: dict[str, FileInfo]) -> str:
         parts += [tokenizer.normalizer, settings.pruned]
     if settings.pooling != "mean":
         parts.append(settings.pooling)
+    if description.labels:
+        parts.append(description.labels.model_dump())
     return xxhash.xxh3_64_hexdigest(json.dumps(parts).encode())

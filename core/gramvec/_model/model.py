@@ -20,9 +20,11 @@ from gramvec._base.results import (
     Lookup,
     Neighbor,
     Pooling,
+    Prediction,
 )
 from gramvec._io.arguments import query_list
 from gramvec._io.textfiles import FilePath
+from gramvec._model.classifier import Classifier
 from gramvec._model.contexts import ContextModel
 from gramvec._model.folder import ModelFolder
 from gramvec._model.neighbors import Limits, NeighborFinder, check_k, checked_vector
@@ -119,8 +121,13 @@ class Model:
 
     @property
     def pooling(self) -> Pooling:
-        """How `embed` pools by default: `centered`, or `weighted` if the model was taught."""
+        """How `embed` pools by default: `centered`, or `weighted` if taught or tuned."""
         return self._resolver.pooling
+
+    @property
+    def labels(self) -> Sequence[str]:
+        """The labels that `classify` gives, most frequent first. Only a tuned model has any."""
+        return tuple(labels.names) if (labels := self._folder.manifest.labels) else ()
 
     def info(self) -> dict[str, Any]:
         """Return the manifest: settings, tokeniser, training summary, index and files.
@@ -229,6 +236,20 @@ class Model:
             vectors, tokens = model.embeddings(["a sentence", "another one"])
         """
         return self._resolver.embed(texts, pooling, respell=self._respell if repair else None)
+
+    def classify(self, texts: Iterable[str], k: int = 1) -> list[list[Prediction]]:
+        """Give each text its likeliest labels, best first. The model must be tuned on labels.
+
+        A text that is unlike every label gets low confidences, and one without a vector gets 0.
+
+        Args:
+            texts: The texts, which the model's tokeniser splits.
+            k: How many labels to return for each.
+
+        Example:
+            [[(label, confidence)]] = model.classify(["my card has not arrived"])
+        """
+        return self._classifier.predict(self.embed(texts), check_k(k))
 
     def tokenize(self, text: str) -> list[str]:
         """Split a text into the keys that `embed` would use.
@@ -380,6 +401,10 @@ class Model:
     @cached_property
     def _finder(self) -> NeighborFinder:
         return NeighborFinder(self._folder, self._resolver)
+
+    @cached_property
+    def _classifier(self) -> Classifier:
+        return Classifier(self._folder)
 
     @cached_property
     def _context_model(self) -> ContextModel:

@@ -6,6 +6,7 @@ The key, limits, admission, errors, metrics and the log then apply to them: see 
 from gramvec_app.api.routes import (
     catalog,
     corrections,
+    labels,
     neighbors,
     operations,
     pages,
@@ -17,5 +18,5 @@ from gramvec_app.api.routes import (
 )
 
 # The first route whose path matches is taken, so `similar` precedes a record, and that its card.
-_MODULES = (vectors, neighbors, relations, texts, search, corrections, records, catalog)
+_MODULES = (vectors, neighbors, relations, texts, labels, search, corrections, records, catalog)
 ROUTERS = [module.router for module in (*_MODULES, operations, pages)]

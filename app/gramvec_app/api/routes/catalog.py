@@ -43,6 +43,7 @@ def _model_card(served: ServedModel) -> replies.ModelCard:
         "settings": info["settings"],
         "index": info["index"],
         "examples": served.examples,
+        "labels": list(served.model.labels),
     }
 
 

@@ -80,6 +80,8 @@ class ServedModel(Served):
         model.lookups(words)
         model.embed(words, "sif")
         model.embed(words)
+        if model.labels:
+            model.classify(words)
         gramvec.json_arrays(np.zeros((1, 1), np.float32))
         for word in words:
             model.compose(word)

@@ -145,6 +145,7 @@ class ModelCard(TypedDict):
     settings: Annotated[dict[str, Any], Field(description="How it was trained.")]
     index: Annotated[dict[str, Any], Field(description="The index's type and measured recall.")]
     examples: Annotated[list[str], Field(description="A few fairly common words to try.")]
+    labels: Annotated[list[str], Field(description="What `/v1/classify` answers, if it was tuned.")]
 
 
 class ModelList(TypedDict):

@@ -39,6 +39,10 @@ def usual_subwords(vocabulary: Vocabulary) -> Subwords:
     return Subwords(1, 3, MOST_BUCKETS) if is_syllabic else Subwords(3, 6, MOST_BUCKETS)
 
 
+def ngram_penalties(uses: Longs) -> Floats:
+    return _PENALTY * uses.astype(np.float32) ** _PENALTY_POWER
+
+
 def fit_ngrams(
     draft: ModelDraft,
     subwords: Subwords,
@@ -63,7 +67,7 @@ def fit_ngrams(
         release_pages(arrays.maps["vectors.npy"])
         return columns
 
-    penalties = _PENALTY * uses.astype(np.float32) ** _PENALTY_POWER
+    penalties = ngram_penalties(uses)
     with (
         explain_write_errors(draft.target),
         contextlib.closing(Spool(draft.folder.parent, COLUMNS)) as solved,

@@ -1,0 +1,64 @@
+"""The labels of a tuned model that lie nearest to texts, and how likely each is to be right."""
+
+import numpy as np
+
+from gramvec._base.arrays import Array, Floats, row_spans, unit
+from gramvec._base.errors import QueryError
+from gramvec._base.results import Prediction
+from gramvec._io.tables.record import tuples_of
+from gramvec._model.folder import LABEL_VECTORS, ModelFolder
+from gramvec._model.manifest import Calibration
+
+# Confidence halves at the threshold, and is a twentieth at a cosine of 0.1 below it.
+_STEEPNESS = 30
+
+
+def confidences(cosines: Floats, calibration: Calibration) -> Floats:
+    """Turn each text's cosines with all the labels into the chances that they are right.
+
+    Labels share one chance, which falls if even the best is far from the text. If a text may have
+    several, each is judged alone.
+    """
+    scale, threshold = calibration.scale, calibration.threshold
+    if calibration.several:
+        return _sigmoid(scale * (cosines - threshold))
+    best = cosines.max(axis=1, keepdims=True)
+    shares: Floats = np.exp(scale * (cosines - best))
+    shares *= _sigmoid(_STEEPNESS * (best - threshold)) / shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    chances: Floats = 1 / (1 + np.exp(-logits.clip(min=-80)))
+    return chances
+
+
+class Classifier:
+    """Gives labels to the vectors of texts."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        if (labels := folder.manifest.labels) is None:
+            raise QueryError(
+                "this model has no labels; give it some with `gramvec tune`, from labelled texts",
+                "model",
+            )
+        self._names, self._calibration = np.array(labels.names, object), labels.calibration
+        shape = len(labels.names), folder.manifest.settings.dim
+        self._vectors = folder.arrays.get(LABEL_VECTORS, np.float32, *shape)
+
+    def predict(self, vectors: Floats, k: int) -> list[list[Prediction]]:
+        k, found = min(k, len(self._names)), []
+        for start, stop in row_spans(len(vectors), max(self._vectors.shape)):
+            cosines = unit(vectors[start:stop]) @ self._vectors.T
+            best = _best_columns(cosines, k)
+            chances = np.take_along_axis(confidences(cosines, self._calibration), best, axis=1)
+            chances[~cosines.any(axis=1)] = 0
+            pairs = zip(self._names[best.ravel()].tolist(), chances.ravel().tolist(), strict=True)
+            found += tuples_of(Prediction, pairs)
+        return [found[start : start + k] for start in range(0, len(found), k)]
+
+
+def _best_columns(scores: Floats, k: int) -> Array:
+    if k == 1:
+        return np.argmax(scores, axis=1, keepdims=True)
+    return np.argsort(-scores, axis=1, kind="stable")[:, :k]
