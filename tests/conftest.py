@@ -3,7 +3,7 @@ from hypothesis import settings
 
 import gramvec
 import gramvec_trainer
-from tests.helpers import topic_lines
+from tests.helpers import labelled_records, topic_lines
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -30,3 +30,10 @@ def model_path(tmp_path_factory, topic_corpus):
 @pytest.fixture(scope="session")
 def model(model_path):
     return gramvec.load(model_path)
+
+
+@pytest.fixture(scope="session")
+def tuned(tmp_path_factory, model):
+    """`model`, tuned on the labels of `LABEL_OF`. Tests must not change it."""
+    path = tmp_path_factory.mktemp("models") / "tuned"
+    return gramvec_trainer.tune(model, path, labelled_records(600), field="text", label="label")

@@ -36,6 +36,23 @@ def topic_lines(count=1500, seed=0):
     return [" ".join(chance.choices(chance.choice(topics), k=12)) for _ in range(count)]
 
 
+# Labels that cut across the topics, so that only tuning can find them.
+LABEL_OF = {
+    word: ("high", "low", "left", "right")[number % 4]
+    for number, word in enumerate([*" ".join(TOPICS.values()).split(), "refundable"])
+}
+
+
+def labelled_records(count, seed=0):
+    """Each text has two words of its label, among words that say nothing."""
+    chance, records = random.Random(seed), []
+    for label in chance.choices(list(LABEL_OF.values()), k=count):
+        words = chance.sample([word for word, own in LABEL_OF.items() if own == label], 2)
+        words += chance.sample(["please", "my", "is", "now", "the", "why"], 2)
+        records.append({"text": " ".join(words), "label": label})
+    return records
+
+
 def syllable_words(count, seed=0):
     """Distinct pronounceable words, which share n-grams as real words do."""
     syllables = ["".join(pair) for pair in itertools.product("bdfgklmnprstvz", "aeiou")]

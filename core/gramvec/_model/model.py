@@ -249,7 +249,7 @@ class Model:
         Example:
             [[(label, confidence)]] = model.classify(["my card has not arrived"])
         """
-        return self._classifier.predict(self.embed(texts), check_k(k))
+        return self._classifier.predict(texts, check_k(k))
 
     def tokenize(self, text: str) -> list[str]:
         """Split a text into the keys that `embed` would use.
@@ -404,7 +404,7 @@ class Model:
 
     @cached_property
     def _classifier(self) -> Classifier:
-        return Classifier(self._folder)
+        return Classifier(self._folder, self._resolver)
 
     @cached_property
     def _context_model(self) -> ContextModel:

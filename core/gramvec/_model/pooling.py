@@ -35,7 +35,7 @@ SegmentAll = Callable[[list[str]], list[bytes]]
 
 
 def weighting_of(folder: ModelFolder, pooling: Pooling) -> Weighting:
-    """How a kind of pooling weighs a model's words. docs/python.md has the formulas."""
+    """How a kind of pooling weighs a model's words. docs/models.md has the formulas."""
     vocabulary, arrays = folder.vocabulary, folder.arrays
     if pooling == "sif":
         return Weighting(_sif_weights(vocabulary, SIF_SMOOTHING))

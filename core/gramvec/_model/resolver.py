@@ -199,11 +199,19 @@ class Resolver:
         if pooling is not None and pooling not in _POOLINGS:
             choices = ", ".join(map(repr, _POOLINGS))
             raise QueryError(f"pooling must be one of {choices}, not {pooling!r}", "pooling")
+        return self.pool(self._poolers(pooling or self.pooling), texts, respell)
+
+    def pool(
+        self,
+        pooler: Pooler,
+        texts: Iterable[str],
+        respell: Callable[[list[str]], list[str]] | None = None,
+    ) -> Embeddings:
         texts, segment_all = string_list(texts, "texts"), self._segment_all
         if respell:
             segment_all = partial(_respelt, self.tokenizer.segment_all, respell)
         try:
-            return self._poolers(pooling or self.pooling).embed(texts, segment_all)
+            return pooler.embed(texts, segment_all)
         except (AttributeError, TypeError, UnicodeError) as error:
             raise not_strings(texts, "texts") or error from None
 

@@ -27,6 +27,7 @@ class Weighting(NamedTuple):
     keep_lengths: bool = False  # Otherwise each word's vector is scaled to length 1.
     least_coverage: float = 0.0  # Unknown words with less are left out.
     centre: Floats = NO_VALUES
+    averages: bool = True  # Otherwise the text's vector is the sum.
 
 
 @inline
@@ -85,7 +86,7 @@ def _pool_text(
         tokens, pooled = tokens + count, pooled + waiting
     for column in range(len(weighting.centre)):
         total[column] -= np.float32(total_weight) * weighting.centre[column]
-    share = np.float32(1 / max(pooled, 1))
+    share = np.float32(1 / max(pooled, 1) if weighting.averages else 1)
     for column in range(len(total)):
         total[column] *= share
     return position, tokens, tokens - missing_coverage

@@ -9,6 +9,7 @@ import numpy as np
 from gramvec import unit
 from gramvec._toolkit.arrays import Array, Floats, Longs, row_spans, spans
 from gramvec._toolkit.kernels import inline, kernel
+from gramvec._toolkit.labels import lengths_with_doubt
 from gramvec._toolkit.words import mix
 from gramvec_trainer._tuning.examples import Examples, Lists
 
@@ -16,6 +17,7 @@ from gramvec_trainer._tuning.examples import Examples, Lists
 _TEMPERATURE = 0.07
 _COSINE_OF_NONE = 0.3
 _DROPOUT = 0.1
+_ZL = 0
 _BATCH = 128
 _WORD_RATE, _MAP_RATE = 0.1, 0.2
 # AdaGrad's sums start here, so that a slight error takes a slight step.
@@ -92,7 +94,15 @@ class Learner:
         centres[:] = unit(centres)
 
     def vectors(self, texts: Longs) -> Floats:
-        return unit(self._sums(texts) @ self.map)
+        vectors = self._sums(texts) @ self.map
+        return vectors / self._lengths(texts, vectors)
+
+    def _lengths(self, texts: Longs, vectors: Floats) -> Floats:
+        """Measure the vectors of texts, as `classify` does if it is to see such texts."""
+        is_classified = (texts < self._examples.questions) & bool(self._examples.labels)
+        lengths = np.sqrt(np.vecdot(vectors, vectors))[:, None]
+        lengths[lengths == 0] = np.inf
+        return np.where(is_classified[:, None], lengths_with_doubt(vectors), lengths)
 
     def learn_once(self) -> None:
         """Go through the questions in a random order."""
@@ -114,11 +124,10 @@ class Learner:
         seed = int(self._random.integers(1 << 62))
         sums = self._sums(texts, seed, _DROPOUT)
         vectors = sums @ self.map
-        lengths = np.sqrt(np.vecdot(vectors, vectors))[:, None]
-        lengths[lengths == 0] = np.inf
+        lengths = self._lengths(texts, vectors)
         vectors /= lengths
         asked, answered = np.split(vectors, [len(questions)])
-        errors = _errors(asked @ answered.T, is_right, self._several)
+        errors = _errors(asked @ answered.T, is_right, self._several or _ZL)
         gradients = np.vstack([errors @ answered, errors.T @ asked])
         gradients -= vectors * np.vecdot(vectors, gradients)[:, None]
         gradients /= lengths

@@ -65,7 +65,7 @@ def write_ngrams(
     if tables and (tables.pruned or not len(old)):
         buckets = old
     if not len(buckets):
-        return subwords
+        return Subwords(0, 0, 0)
 
     def rows_of(some: Longs, mapping: Floats) -> Floats:
         rows = np.zeros((len(some), source.dim), np.float32)

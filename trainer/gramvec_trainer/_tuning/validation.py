@@ -83,7 +83,7 @@ def validate(
         bool(examples.labels),
     )
     before = best = _rank(examples, learners, folds)
-    least_loss, best_epoch, last_gain = best.loss(best.sharpest()), 0, 0
+    least_loss, best_epoch, last_gain = np.inf, 0, 0
     for epoch in range(1, _MOST_EPOCHS + 1):
         for learner in learners:
             learner.learn_once()

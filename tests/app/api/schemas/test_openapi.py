@@ -26,6 +26,7 @@ def test_the_documents_examples_are_valid_requests(http):
     document = http.get("/openapi.json").json()
     posts = {path: each["post"] for path, each in document["paths"].items() if "post" in each}
     del posts["/v1/collections/{name}/records"]  # Its example is of no collection here.
+    del posts["/v1/classify"]  # This model has no labels.
     assert len(posts) >= 4
     for path, operation in posts.items():
         name = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"]
