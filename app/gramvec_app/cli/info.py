@@ -81,8 +81,9 @@ def _tuning(labels: Sequence[str], steps: list[dict[str, Any]]) -> Iterator[tupl
         yield "tuned", f"on {step['on']}: {counts}, {step['epochs']} epochs"
         if step["held_out"]:
             score = "accuracy" if step["on"] == "labels" else "mean reciprocal rank"
+            in_turn = " in turn" * (step["held_out"] > step["examples"] / 4)
             change = f"{step['before']:.1f}% before, {step['after']:.1f}% after"
-            yield score, f"{change}, on {step['held_out']:,} held out"
+            yield score, f"{change}, on {step['held_out']:,} held out{in_turn}"
             for number, each in enumerate(step["confused"]):
                 yield "" if number else "most confused", CONFUSION.format(**each)
 

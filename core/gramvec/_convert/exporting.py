@@ -24,6 +24,7 @@ from gramvec._convert.formats.vectors_writer import (
     word2vec_chunks,
 )
 from gramvec._io.outputs import staged_outputs
+from gramvec._io.tables.record import warn
 from gramvec._io.textfiles import open_binary
 from gramvec._model.folder import ModelFolder
 from gramvec._model.model import Model, verified_folder
@@ -82,6 +83,8 @@ def export_model(
         raise InputError(f"`format` must be one of {', '.join(_WRITERS)}, not {format!r}")
     folder = verified_folder(model)
     _check_fit(folder, format)
+    if folder.manifest.labels:
+        warn("only the vectors are exported, so keep the model itself to classify")
     contents = {path: _WRITERS[format](folder, progress or silent)}
     if metadata := metadata_beside(path) if format == "tsv" else None:
         contents[metadata] = metadata_chunks(folder)

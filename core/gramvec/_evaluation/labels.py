@@ -129,7 +129,9 @@ def classify_to_file(
     """
     ends = ["", *(f"_{rank + 1}" for rank in range(1, len(model.classify([""], k)[0])))]
     added = {x + end: kind for end in ends for x, kind in (("label", str), ("confidence", float))}
-    reading = ReadOptions(field_names(field), encoding, encoding_errors, sheet, row_by_row=True)
+    reading = ReadOptions(
+        field_names(field), encoding, encoding_errors, sheet, whole_records=True, row_by_row=True
+    )
     texts = FieldTexts(ReadOptions(tuple(searched_fields(reading))), cell_as_text)
     paths, items = classify(records)
     with writing_table(Path(output), paths, force, reading.style, "predicted", added) as table:

@@ -53,4 +53,7 @@ def test_a_table_is_written_back_with_its_labels(tuned, tmp_path):
     assert list(written) == ["Id", "Text", *added]
     assert list(written["Id"]) == ["007", "008"]
     assert list(written["predicted_label"]) == [tuned.classify(["sushi"])[0][0].label, ""]
+    pd.DataFrame({"id": [7], "text": ["sushi"]}).to_parquet(other := tmp_path / "a.parquet")
+    run("classify", tuned.path, other, "--field", "text", "-o", tmp_path / "b.parquet")
+    assert list(pd.read_parquet(tmp_path / "b.parquet")) == ["id", "text", *added[:2]]
     assert "also the input" in run(*arguments, source, "--force").error()

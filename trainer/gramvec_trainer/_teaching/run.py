@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -61,6 +62,8 @@ class Run:
         progress: Progress,
     ) -> None:
         self._model, self._draft, self._progress = model, draft, progress
+        if model and model.manifest.labels:
+            warnings.warn("teaching drops the model's labels; tune the result again", stacklevel=3)
         self._tokenizer = _choose_tokenizer(model, tokenizer)
         self._scratch = draft.folder.parent
         self._step: dict[str, Any] = {"from": model and model.manifest.fingerprint}

@@ -21,7 +21,7 @@ def with_inherited(path: str | os.PathLike[str], given: dict[str, Any]) -> dict[
     if folder.manifest.settings.pooling == "weighted":
         raise InputError(
             f"{path} was taught or tuned, and training would undo that; train the model that it "
-            "came from further and teach the result, or teach this one with the new text as `corpus`"
+            "came from further and teach the result, or teach this one with the text as `corpus`"
         )
     _check_keys_are_folded(folder)
     manifest = folder.manifest
