@@ -88,7 +88,7 @@ class Change:
         replaced = snapshot.rows_of(set(self._checker.ids))
         deleted = set(snapshot.rows_of(self._deleting).values()) if self._deleting else set()
         if self._where and (selection := snapshot.select(self._where)):
-            deleted.update(row for block in selection.blocks() for row in block.tolist())
+            deleted.update(selection.rows().tolist())
         return replaced, deleted - set(replaced.values())
 
     def _write(

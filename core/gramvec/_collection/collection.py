@@ -217,8 +217,8 @@ class Collection:
         Example:
             products.upsert([{"sku": "sku-1", "title": "Sony TV", "price": 399}])
         """
-        manifest = self._version.folder.latest().manifest
-        if manifest.id is None:
+        snapshot = self._version.folder.latest().snapshot
+        if (manifest := snapshot.manifest).id is None:
             raise InputError(
                 f"the collection {self.path} numbers its records, so an upsert cannot tell which "
                 "ones it replaces; build it again with an `id`"
@@ -232,7 +232,7 @@ class Collection:
         if manifest.documents and paths:
             from gramvec._collection.documents import Documents
 
-            documents = Documents(paths, reading, manifest.documents)
+            documents = Documents(paths, reading, manifest.documents, snapshot.texts_in("path"))
             batches, where = documents.batches(), _passages_of(documents.files, manifest)
         return self._apply(Change(manifest, batches, progress or silent, where=where), threads)
 

@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -29,6 +29,7 @@ class Documents:
 
     Args:
         root: The folder that a collection's paths start from, if it has one already.
+        indexed: That collection's paths. They are read only if its folder is gone.
 
     Attributes:
         root: That folder, or else the nearest one that holds all that is `given`.
@@ -36,7 +37,11 @@ class Documents:
     """
 
     def __init__(
-        self, given: list[FilePath], options: ReadOptions, root: str | None = None
+        self,
+        given: list[FilePath],
+        options: ReadOptions,
+        root: str | None = None,
+        indexed: Iterable[str] = (),
     ) -> None:
         if not given:
             raise InputError("`documents` takes files and folders")
@@ -44,18 +49,15 @@ class Documents:
         self._options = options
         places = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100 - links stay
         folders = [path.resolve() if path.is_dir() else path.parent.resolve() for path in places]
-        self.root, others = root or os.path.commonpath(folders), []
+        self.root, others, known = root or os.path.commonpath(folders), [], set[str]()
+        if not Path(self.root).is_dir():
+            known = set(indexed)
+            self.root = _moved_root(folders, known) or self.root
         for place, folder in zip(places, folders, strict=True):
-            # Its bare name might be the path of another file, whose passages it would replace.
-            if place.is_file() and not Path(self.root).is_dir():
-                raise InputError(
-                    f"the indexed folder {self.root} is gone, so the path of {place} in it cannot "
-                    "be told; upsert the whole folder from where it is now"
-                )
             for file in (Path(each.path) for each in find_files([place])):
                 inside = file.relative_to(place) if place.is_dir() else Path(file.name)
                 if file.suffix.lower() in _MARKDOWN + _TEXT:
-                    self._add(file, folder, inside)
+                    self._add(file, folder, inside, known)
                 else:
                     others.append(file.name)
         if not self.files:
@@ -67,10 +69,15 @@ class Documents:
                 f"Markdown and text, such as {display_name(others[0])}"
             )
 
-    def _add(self, file: Path, folder: Path, inside: Path) -> None:
-        if folder.is_relative_to(self.root):
+    def _add(self, file: Path, folder: Path, inside: Path, known: set[str]) -> None:
+        if is_within := folder.is_relative_to(self.root):
             inside = folder.relative_to(self.root) / inside
         path = whole_characters(inside.as_posix())
+        if path in known and not is_within:
+            raise InputError(
+                f"the indexed folder {self.root} is gone, so it cannot be told whether {file} is "
+                f"its {path!r}; put the folder back, or index it again from where it is now"
+            )
         # A file from elsewhere must not replace the passages of its namesake.
         for other in (self.files.setdefault(path, file), Path(self.root, inside)):
             if other.exists() and not other.samefile(file):
@@ -105,6 +112,13 @@ class Documents:
             # A heading with nothing under it is a passage too, so that it can be found.
             for passage in splitter.chunks(body) or [""] * bool(heading):
                 yield heading, passage
+
+
+def _moved_root(folders: list[Path], paths: set[str]) -> str | None:
+    """Find the one folder, among these and those above them, that has most of the `paths`."""
+    above = {each for folder in folders for each in (folder, *folder.parents)}
+    found = [x for x in above if 2 * sum(Path(x, path).is_file() for path in paths) > len(paths)]
+    return str(found[0]) if len(found) == 1 else None
 
 
 def _sections(text: str) -> Iterator[tuple[str, str]]:

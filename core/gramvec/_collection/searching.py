@@ -9,10 +9,9 @@ import numpy as np
 
 from gramvec._base.arrays import Longs, spans
 from gramvec._base.errors import QueryError
-from gramvec._base.results import Hit, Hits
+from gramvec._base.results import Hits
 from gramvec._collection.lexical.index import LexicalIndex
-from gramvec._collection.ranking.aligner import Inspection
-from gramvec._collection.ranking.ranker import Ranker, Scores
+from gramvec._collection.ranking.ranker import Found, Ranker
 from gramvec._collection.ranking.terms import Suggest
 from gramvec._collection.records.filters import Filter, Selection
 from gramvec._collection.records.values import Row, value_text
@@ -23,13 +22,14 @@ from gramvec._model.neighbors import check_k
 if TYPE_CHECKING:
     from gramvec._collection.dense.index import DenseIndex
 
-# Pages from the same candidates neither overlap nor leave gaps, so these grow in a few steps.
-_FEWEST_CANDIDATES, _CANDIDATES_PER_HIT = 200, 4
+# Hits are ranked in rounds. Each takes `_WIDENING` times the candidates of the one before, and
+# settles the hits up to its share of them. So no hit's place depends on the page asked for.
+_FEWEST_CANDIDATES, _CANDIDATES_PER_HIT, _WIDENING = 200, 4, 8
 # So few records are scored in less time than the indexes take to propose some.
 _MOST_SCORED_OUTRIGHT = 400
 _SCORED_AT_ONCE = 1 << 13
-# The size of a step. While `group_by` finds too few groups, it takes more, up to this number.
-_WIDENING, _MOST_GROUPED = 8, 16_000
+# While `group_by` finds too few groups, rounds go on up to this many candidates.
+_MOST_GROUPED = 16_000
 
 
 class SearchOptions(NamedTuple):
@@ -98,7 +98,7 @@ class RecordFinder:
         if self._dense is not None:
             query = self._dense.query(ranker.likeliest_text())
             ranker.add_meaning(self._dense, query, options.meaning)
-        return self._page(ranker, options, None)
+        return self._page(ranker, options, [])
 
     def similar(self, row: int, options: SearchOptions) -> Hits:
         """Find the other records most like one, by its text and its stored vector."""
@@ -106,27 +106,42 @@ class RecordFinder:
         ranker = Ranker(self._snapshot, self._lexical, text, None)
         if self._dense is not None:
             ranker.add_meaning(self._dense, self._dense.query(text, row), options.meaning)
-        return self._page(ranker, options, row)
+        return self._page(ranker, options, [row])
 
-    def _page(self, ranker: Ranker, options: SearchOptions, left_out: int | None) -> Hits:
-        wanted = options.offset + options.k
-        count = _FEWEST_CANDIDATES
-        while count < _CANDIDATES_PER_HIT * wanted:
-            count *= _WIDENING
-        while True:
-            rows = self._candidates(ranker, options, count)
-            rows = rows if left_out is None else rows[rows != left_out]
-            scores = ranker.score(rows, wanted)
-            found = list(itertools.islice(_one_of_each(ranker, rows, scores, options), wanted))
-            may_be_more = 2 * np.count_nonzero(scores.bounds > options.min_score) >= count
-            if len(found) == wanted or not may_be_more or count * _WIDENING > _MOST_GROUPED:
-                break
-            count *= _WIDENING
-        found.sort(key=lambda each: -each[0].score)
-        hits = Hits(hit for hit, _ in found[options.offset :])
-        hits.corrected = ranker.aligner.corrected(inspection for _, inspection in found)
+    def _page(self, ranker: Ranker, options: SearchOptions, left_out: list[int]) -> Hits:
+        ranked = self._ranked(ranker, options, left_out)
+        found = list(itertools.islice(ranked, options.offset + options.k))
+        # A later round may find a better record than the last of the round before.
+        hits = Hits(sorted((hit for _, hit, _ in found[options.offset :]), key=lambda x: -x.score))
+        hits.corrected = ranker.aligner.corrected(inspection for _, _, inspection in found)
         hits.meaning = ranker.meaning
         return hits
+
+    def _ranked(self, ranker: Ranker, options: SearchOptions, taken: list[int]) -> Iterator[Found]:
+        """Yield all hits but those at the rows `taken`, and only the first of each group."""
+        count, field, groups = _FEWEST_CANDIDATES, options.group_by, set[str]()
+
+        def is_new(record: Row) -> bool:
+            return field is None or value_text(record.get(field)) not in groups
+
+        while True:
+            rows, share = self._candidates(ranker, options, count), count // _CANDIDATES_PER_HIT
+            scores = ranker.score(rows, share)
+            may_be_more = 2 * np.count_nonzero(scores.bounds > options.min_score) >= count
+            if taken:
+                scores.bounds[np.isin(rows, taken)] = 0
+            for row, hit, inspection in ranker.in_order(rows, scores, options.min_score, is_new):
+                if is_new(hit.record):
+                    # A record without a value stands alone.
+                    if field is not None and (group := value_text(hit.record.get(field))):
+                        groups.add(group)
+                    yield row, hit, inspection
+                    taken.append(row)
+                    if len(taken) >= share:
+                        break
+            if len(taken) < share and not (may_be_more and count * _WIDENING <= _MOST_GROUPED):
+                return
+            count *= _WIDENING
 
     def _candidates(self, ranker: Ranker, options: SearchOptions, count: int) -> Longs:
         """Choose about `count` rows to rank, in order."""
@@ -134,27 +149,10 @@ class RecordFinder:
         passing = rows if selection is None else selection.count
         if passing > max(_MOST_SCORED_OUTRIGHT, count) and not options.exact:
             return ranker.candidates(count, count // 2, selection)
-        every = (np.arange(*span) for span in spans(rows, _SCORED_AT_ONCE))
-        best, count = np.empty(0, np.int64), max(count, _MOST_SCORED_OUTRIGHT)
-        for block in every if selection is None else selection.blocks():
-            for start, stop in spans(len(block), _SCORED_AT_ONCE):
-                if len(best := np.concatenate([best, block[start:stop]])) > count:
-                    order = np.argsort(-ranker.score(best).bounds, kind="stable")
-                    best = best[np.sort(order[:count])]
+        every = np.arange(rows) if selection is None else selection.rows()
+        best, count = every[:0], max(count, _MOST_SCORED_OUTRIGHT)
+        for start, stop in spans(len(every), _SCORED_AT_ONCE):
+            if len(best := np.concatenate([best, every[start:stop]])) > count:
+                order = np.argsort(-ranker.score(best).bounds, kind="stable")
+                best = best[np.sort(order[:count])]
         return best
-
-
-def _one_of_each(
-    ranker: Ranker, rows: Longs, scores: Scores, options: SearchOptions
-) -> Iterator[tuple[Hit, Inspection]]:
-    """Yield the hits in order, but only the first of each group. One without a value is alone."""
-    field, seen = options.group_by, set[str]()
-
-    def is_new(record: Row) -> bool:
-        return field is None or value_text(record.get(field)) not in seen
-
-    for hit, inspection in ranker.in_order(rows, scores, options.min_score, is_new):
-        if is_new(hit.record):
-            if field is not None and (group := value_text(hit.record.get(field))):
-                seen.add(group)
-            yield hit, inspection

@@ -14,7 +14,7 @@ from gramvec._collection.lexical.ngrams import Keys
 from gramvec._collection.manifest import CollectionManifest
 from gramvec._collection.records.filters import Filter, Selection, cell_keys
 from gramvec._collection.records.ids import id_of
-from gramvec._collection.records.values import Row, record_text
+from gramvec._collection.records.values import Row, record_text, value_text
 from gramvec._collection.segment import Segment
 from gramvec._io.tables.record import ROWS_AT_ONCE
 from gramvec._model.folder import ModelFolder
@@ -89,6 +89,12 @@ class Snapshot:
         """The searched text of each of these records, as it was written."""
         return [record_text(self.read(row), self.manifest.fields) for row in rows]
 
+    def texts_in(self, field: str) -> Iterator[str]:
+        """Read a field of each live record that has text in it."""
+        for row in self.live_rows().tolist():
+            if text := value_text(self.read(row).get(field)):
+                yield text
+
     def id_of(self, row: int, record: Row) -> str:
         if self.manifest.id is not None:
             return id_of(record, self.manifest.id)
@@ -112,7 +118,7 @@ class Snapshot:
                 rows = numbers.searchsorted(rows)
             rows = rows[rows < self.rows]
             np.bitwise_or.at(bits, rows >> 3, (1 << (rows & 7)).astype(np.uint8))
-        marked = (row for block in self._alive(bits).blocks() for row in block.tolist())
+        marked = self._alive(bits).rows().tolist()
         # Two ids may have one hash, so the records decide.
         return {id: row for row in marked if (id := self.id_of(row, self.read(row))) in ids}
 

@@ -87,11 +87,12 @@ def test_a_file_of_a_moved_folder_does_not_replace_its_namesake(docs, tmp_path):
     collection = gramvec.build_collection(docs, tmp_path / "c", documents=True)
     moved = docs.rename(tmp_path / "moved")
     (moved / "more" / "guide.md").write_text("The inner one")
-    with pytest.raises(InputError, match="upsert the whole folder"):
-        collection.upsert(moved / "more" / "guide.md")
-    collection.upsert(moved)
-    assert passages(collection, "guide.md") == [("", "The top one")]
-    assert passages(collection, "more/guide.md") == [("", "The inner one")]
+    for given in (moved / "more" / "guide.md", moved / "more", moved):
+        collection.upsert(given)
+        assert passages(collection, "guide.md") == [("", "The top one")]
+        assert passages(collection, "more/guide.md") == [("", "The inner one")]
+    with pytest.raises(InputError, match=r"cannot be told whether .* is its 'guide\.md'"):
+        collection.upsert((moved / "more").rename(tmp_path / "apart"))
 
 
 def test_what_is_not_a_set_of_documents_is_refused(docs, tmp_path):

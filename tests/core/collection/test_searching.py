@@ -52,6 +52,15 @@ def test_pages_are_parts_of_one_list(build):
     assert collection.search(texts[0], offset=10**30) == []
 
 
+@pytest.mark.parametrize("size", [37, 130])
+def test_paging_gives_each_hit_once(build, size):
+    # N-grams propose the short records first, and the words prefer the long ones.
+    texts = [f"lamps lamps {n}" for n in range(300)] + [f"{x} lamp" for x in word_salad(400)]
+    collection = build(texts)
+    pages = [collection.search("lamp", size, offset=offset) for offset in range(0, 700, size)]
+    assert sorted(int(hit.id) for page in pages for hit in page) == list(range(700))
+
+
 def test_a_group_appears_once_however_many_hits_it_has(build):
     records = [{"title": "reset a password", "page": "a"}] * 900
     records += [

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from gramvec._collection.dense.index import DenseIndex, DenseQuery
 
 _Score = TypeVar("_Score", float, Doubles)
+Found = tuple[int, Hit, Inspection]  # with its row
 
 # Between these numbers of terms a query goes from keywords, all of which a user wants to see, to
 # a description. The weights below were chosen on the sets of benchmarks/search_quality.py.
@@ -165,7 +166,7 @@ class Ranker:
 
     def in_order(
         self, rows: Longs, scores: Scores, min_score: float, is_wanted: Callable[[Row], bool]
-    ) -> Iterator[tuple[Hit, Inspection]]:
+    ) -> Iterator[Found]:
         """Yield hits best first, reading no more records than that takes. Ties go by row."""
         waiting: list[tuple[float, int, Hit, Inspection]] = []
         order = np.argsort(-scores.bounds, kind="stable")
@@ -182,8 +183,8 @@ class Ranker:
                 or (-waiting[0][0] == bounds[turn + 1] and waiting[0][1] == row)
                 or len(waiting) > _MOST_WAITING
             ):
-                yield heapq.heappop(waiting)[2:]
-        yield from (each[2:] for each in sorted(waiting))
+                yield heapq.heappop(waiting)[1:]
+        yield from (each[1:] for each in sorted(waiting))
 
     def _inspect(self, row: int, record: Row, scores: Scores, place: int) -> tuple[Hit, Inspection]:
         fields = Fields(record, self._snapshot.manifest.fields, self._lexical.folding)

@@ -5,14 +5,14 @@ field and the value, and then 16 bits for the record's place in the block.
 """
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import Bytes, Longs, spans
+from gramvec._base.arrays import Bytes, Longs
 from gramvec._collection.records.values import Batch, value_text
 from gramvec._io.tables.record import ROWS_AT_ONCE
 from gramvec._native.jit import inline, kernel
@@ -104,12 +104,9 @@ class Selection:
     def holds(self, rows: Longs) -> NDArray[np.bool_]:
         return np.asarray(self.bits[rows >> 3] >> (rows & 7) & 1, np.bool_)
 
-    def blocks(self) -> Iterator[Longs]:
-        """Yield the rows in order, a bounded number at a time."""
-        bytes_used = np.flatnonzero(self.bits)
-        for start, stop in spans(len(bytes_used), _BLOCK_ROWS // 8):
-            rows = (8 * bytes_used[start:stop, None] + np.arange(8)).ravel()
-            yield rows[self.holds(rows)]
+    def rows(self) -> Longs:
+        rows = (8 * np.flatnonzero(self.bits)[:, None] + np.arange(8)).ravel()
+        return rows[self.holds(rows)]
 
 
 @inline
