@@ -258,7 +258,7 @@ def dedupe(
     min_score: Annotated[
         float | None,
         typer.Option(
-            metavar="SCORE", help="How alike the rows of a group must be, up to 1.  [default: 0.55]"
+            metavar="SCORE", help="How alike the rows of a group must be, up to 1.  [default: 0.5]"
         ),
     ] = None,
     sheet: options.Sheet = None,

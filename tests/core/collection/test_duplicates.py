@@ -43,7 +43,7 @@ def test_the_command_writes_the_table_back_with_groups_and_scores(tmp_path):
     assert [";".join(row[:2]) for row in rows] == [x for x in PEOPLE.splitlines()[1:] if x != ";"]
     assert [row[2] for row in rows] == list("1213234")
     assert (rows[1][3], rows[6][3]) == ("1.0", "")
-    assert 0.55 <= float(rows[0][3]) == float(rows[2][3]) < 1
+    assert 0.5 <= float(rows[0][3]) == float(rows[2][3]) < 1
 
 
 def test_a_collection_groups_the_ids_of_its_live_records(tmp_path):
@@ -67,6 +67,28 @@ def test_copies_with_typos_are_found_among_many(tmp_path):
     assert grouped(texts + copies, tmp_path, threads=1) == grouped(texts + copies, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "are_one"),
+    [
+        ("Reading lens +2.50", "Reading lens -2.50", False),
+        ("Copper pipe 1/2 inch", "Copper pipe 1.2 inch", False),
+        ("£100 book shop gift card", "$100 book shop gift card", False),
+        ("Sony Bravia television KDL-40EX500", "Sony Bravia KDL40EX700 television", False),
+        ("Kingston memory card 16 GB", "Kingston 32 GB memory card, blue", False),
+        ("Trail running shoe, size 10", "Trail running shoe size 12", False),
+        ("Plain cotton shirt, size M", "Plain cotton shirt, size XL", False),
+        ("有機緑茶ティーバッグ ２０袋", "有機緑茶ティーバッグ 50袋", False),
+        ("Panasonic cordless phone KX-TG6700", "Panasonic KXTG6700 cordless phone", True),
+        ("Kingston memory card 16 GB", "Kingston memory card 16GB, class 10", True),
+        ("Olive oil 1,000 ml for 2.50", "Olive oil 1000ml for 2,5", True),
+        ("Priya Raman, Lake View, 555-0199", "Priya Raman, Lake View, 555-0198", True),
+        ("Priya Raman, 88 Lake View, 555-0199", "Priya Raman, 86 Lake View, 5550199", True),
+    ],
+)
+def test_model_numbers_sizes_and_signs_tell_rows_apart(tmp_path, first, second, are_one):
+    assert grouped([first, second], tmp_path, min_score=0.3)[1][0] == (1 if are_one else 2)
+
+
 def test_a_chain_of_neighbours_is_not_one_group(tmp_path):
     words = syllable_words(60)
     texts = [" ".join(words[start : start + 8]) for start in range(50)]
@@ -81,9 +103,8 @@ def test_rows_without_text_stay_alone_and_only_the_same_text_scores_1(tmp_path):
 
 
 def test_a_large_group_is_found_without_all_its_pairs(tmp_path):
-    texts = [
-        f"International Business Machines Corporation, Armonk, New York {n}" for n in range(900)
-    ]
+    company = "International Business Machines Corporation, Armonk, New York"
+    texts = [f"{company} {n:07}" for n in range(900)]
     others = [" ".join(syllable_words(2700)[n::900]) for n in range(900)]
     firsts, _ = sketches.candidates(sketches.sketch([pack([x.lower().encode() for x in texts])]), 0)
     assert len(firsts) <= 3 * len(texts)

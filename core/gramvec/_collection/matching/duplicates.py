@@ -14,6 +14,7 @@ from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._base.resources import available_cpus
 from gramvec._collection.lexical.folding import fold_spelling
+from gramvec._collection.matching.codes import CodeReader, Codes, conflict
 from gramvec._collection.matching.rows import rows_with_texts
 from gramvec._collection.matching.sketches import Sketches, candidates, cosine, cosines, sketch
 from gramvec._collection.snapshot import Snapshot
@@ -27,7 +28,7 @@ from gramvec._native.jit import inline, kernel
 from gramvec._tables.strings import Strings, pack
 
 # Chosen with the citations of Cora and the people of Febrl in view: see benchmarks/duplicates.py.
-_MIN_SCORE = 0.55
+_MIN_SCORE = 0.5
 _PASSES = 24
 # Groups are merged in rounds, at scores that fall by this much.
 _STEP = 0.05
@@ -67,7 +68,7 @@ def dedupe(
         output: A .csv, .tsv, .xlsx, .jsonl or .parquet file. `dedupe_group` counts from 1.
             `dedupe_score` is that of the closest row in the group, or empty for a row alone.
         fields: The field to compare, or several. Without one, the input is plain lines.
-        min_score: How alike the rows of a group must be on average, from 0 to 1; by default 0.55.
+        min_score: How alike the rows of a group must be on average, from 0 to 1; by default 0.5.
         force: Replace the file if it exists. The rest are as for `build_collection`.
 
     Example:
@@ -118,7 +119,7 @@ def find_groups(
     check_whole(1, threads=threads, optional=True)
     # Each distinct text is sketched once, so that its copies do not make its n-grams look common.
     numbers_of: dict[int, int] = {}
-    text_numbers = array.array("i")
+    text_numbers, reader = array.array("i"), CodeReader()
 
     def distinct() -> Iterator[Strings]:
         for texts in batches:
@@ -129,18 +130,19 @@ def find_groups(
                 text_numbers.append(numbers_of.setdefault(hash(plain or (known,)), known))
                 if text_numbers[-1] == known:
                     new.append(fold_spelling(text))
+                    reader.add(text)
             progress(ProgressEvent("reading", len(text_numbers), None, "rows"))
             yield pack(new)
 
     sketches = sketch(distinct())
-    roots, scores = _cluster(sketches, least, threads or available_cpus(), progress)
+    roots, scores = _cluster(sketches, reader.codes(), least, threads or available_cpus(), progress)
     rows = np.frombuffer(text_numbers, np.int32)
     scores[np.bincount(rows, minlength=len(scores)) > 1] = 1
     return np.unique(roots, return_inverse=True)[1].astype(np.int32)[rows], scores[rows]
 
 
 def _cluster(
-    sketches: Sketches, least: float, threads: int, progress: Progress
+    sketches: Sketches, codes: Codes, least: float, threads: int, progress: Progress
 ) -> tuple[Ids, Floats]:
     """The first record of each record's group, and the score of its closest fellow."""
     size = len(sketches.offsets) - 1
@@ -158,7 +160,7 @@ def _cluster(
     roots, following = np.arange(size, dtype=np.int32), np.full(size, ABSENT, np.int32)
     left = pairs
     for level in [*np.arange(1 - _STEP, least + _STEP / 2, -_STEP), float(least)]:
-        _merge(sketches, left[0], left[1], level, roots, following)
+        _merge(sketches, codes, left, level, roots, following)
         left = _distinct(roots[left])
     pairs = pairs[:, roots[pairs[0]] == roots[pairs[1]]].copy()
     scores, of_pairs = np.zeros(size, np.float32), cosines(sketches, pairs[0], pairs[1])
@@ -183,14 +185,15 @@ def _root(roots: Ids, record: int) -> int:
 
 
 @inline
-def _linkage(sketches: Sketches, following: Ids, first: int, second: int) -> float:
-    """The mean cosine between the first records of two groups."""
+def _linkage(sketches: Sketches, codes: Codes, following: Ids, first: int, second: int) -> float:
+    """The mean cosine between the first records of two groups. A conflict counts as 0."""
     total, count = 0.0, 0
     a, a_place = first, 0
     while a != ABSENT and a_place < _SAMPLE:
         b, b_place = second, 0
         while b != ABSENT and b_place < _SAMPLE:
-            total, count = total + cosine(sketches, a, b), count + 1
+            total += 0.0 if conflict(codes, a, b) else cosine(sketches, a, b)
+            count += 1
             b, b_place = following[b], b_place + 1
         a, a_place = following[a], a_place + 1
     return total / count
@@ -198,12 +201,12 @@ def _linkage(sketches: Sketches, following: Ids, first: int, second: int) -> flo
 
 @kernel
 def _merge(
-    sketches: Sketches, firsts: Ids, seconds: Ids, level: float, roots: Ids, following: Ids
+    sketches: Sketches, codes: Codes, pairs: Ids, level: float, roots: Ids, following: Ids
 ) -> None:
     """Merge the groups of each pair if they are alike enough. `following` lists their samples."""
-    for pair in range(len(firsts)):
-        a, b = _root(roots, firsts[pair]), _root(roots, seconds[pair])
-        if a != b and _linkage(sketches, following, a, b) >= level:
+    for pair in range(pairs.shape[1]):
+        a, b = _root(roots, pairs[0, pair]), _root(roots, pairs[1, pair])
+        if a != b and _linkage(sketches, codes, following, a, b) >= level:
             a, b = min(a, b), max(a, b)
             roots[b] = a
             # The two lists are dealt into one, so that its start is a sample of both.
