@@ -16,7 +16,7 @@ def serve(settings: Settings) -> None:
     """Serve until SIGTERM or Ctrl-C, and then finish the requests in flight."""
     _prepare_environment()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with _listen(settings) as listener, writing_logs(), contextlib.suppress(KeyboardInterrupt):
+    with listen(settings) as listener, writing_logs(), contextlib.suppress(KeyboardInterrupt):
         # Only now, since libraries read the environment on import, and take a while.
         from gramvec_app.api import supervisor, worker
 
@@ -33,7 +33,7 @@ def _prepare_environment() -> None:
         os.environ.pop(name, None)
 
 
-def _listen(settings: Settings) -> socket.socket:
+def listen(settings: Settings) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
         return socket.create_server((settings.host, settings.port), family=family, backlog=2048)

@@ -90,10 +90,6 @@ def flag_of(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def variable_of(name: str) -> str:
-    return f"GRAMVEC_{name.upper()}"
-
-
 def split_at_commas(text: str | None) -> list[str]:
     return [part for part in map(str.strip, (text or "").split(",")) if part]
 

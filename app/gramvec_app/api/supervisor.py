@@ -32,7 +32,7 @@ def run(settings: Settings, listener: socket.socket, on_ready: Callable[[], None
         process.start()
         workers[process.sentinel] = process
 
-    with _metrics_folder() as folder:
+    with tempfile.TemporaryDirectory(prefix="gramvec-serve-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         try:
             pipes = [_SPAWN.Pipe(duplex=False) for _ in range(settings.workers)]
@@ -57,15 +57,6 @@ def run(settings: Settings, listener: socket.socket, on_ready: Callable[[], None
                 process.terminate()
             for process in workers.values():
                 process.join()
-
-
-def _metrics_folder() -> tempfile.TemporaryDirectory[str]:
-    try:
-        return tempfile.TemporaryDirectory(prefix="gramvec-serve-")
-    except OSError:
-        raise gramvec.InputError(
-            "several workers need a temporary folder for their metrics; set TMPDIR to one"
-        ) from None
 
 
 def _expect_ready(reports: Connection) -> None:

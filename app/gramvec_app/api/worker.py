@@ -8,6 +8,7 @@ import socket
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, cast
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -54,11 +55,11 @@ def run(settings: Settings, listener: socket.socket, on_ready: Callable[[], None
 
 def _configure(app: ASGIApp, settings: Settings) -> uvicorn.Config:
     connections = Connections(app, settings.limits)
-    config = uvicorn.Config(
+    return uvicorn.Config(
         connections,
         interface="asgi3",
         lifespan="off",
-        http="httptools",
+        http=cast(Any, connections.protocol),
         ws="none",
         log_config=None,
         access_log=False,
@@ -67,9 +68,6 @@ def _configure(app: ASGIApp, settings: Settings) -> uvicorn.Config:
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=settings.limits.max_seconds,
     )
-    config.load()
-    config.http_protocol_class = connections.guard(config.http_protocol_class)
-    return config
 
 
 def _load(settings: Settings) -> tuple[ASGIApp, Callable[[], None]]:

@@ -7,7 +7,8 @@ import typer
 
 import gramvec
 from gramvec_app.cli import console, options
-from gramvec_app.cli.info import summarize
+from gramvec_app.cli.info import print_model
+from gramvec_app.cli.options import argument, value
 from gramvec_trainer import TokenizerName
 
 _FORMAT_NAMES = {
@@ -23,16 +24,14 @@ _FORMAT_NAMES = {
 def import_(
     file: Annotated[
         Path,
-        typer.Argument(
-            metavar="FILE",
-            help="A fastText .bin, .ftz or .vec, word2vec or GloVe file, compressed or not, "
+        argument(
+            "FILE",
+            "A fastText .bin, .ftz or .vec, word2vec or GloVe file, compressed or not, "
             "or a ZIP or tar archive of one; - for standard input.",
         ),
     ],
     output: options.Output,
-    max_words: Annotated[
-        int | None, typer.Option(metavar="N", help="Keep only the N most frequent words.")
-    ] = None,
+    max_words: Annotated[int | None, value("N", "Keep only the N most frequent words.")] = None,
     tokenizer: Annotated[
         TokenizerName | None,
         typer.Option(
@@ -41,11 +40,10 @@ def import_(
         ),
     ] = None,
     encoding: Annotated[
-        str, typer.Option(metavar="NAME", help="The encoding of the words, such as gbk or cp932.")
+        str, value("NAME", "The encoding of the words, such as gbk or cp932.")
     ] = "utf-8",
     member: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The file to read, if an archive holds several."),
+        str | None, value("NAME", "The file to read, if an archive holds several.")
     ] = None,
     fit_ngrams: Annotated[
         bool,
@@ -56,9 +54,6 @@ def import_(
 ) -> None:
     """Convert a fastText, word2vec or GloVe file into a model folder."""
     report = console.run_job(gramvec.import_model, locals())
-    if as_json:
-        console.print_json(report)
-        return
     origin = _FORMAT_NAMES[report.format] + (f" ({report.member})" if report.member else "")
     lines = [f"Imported {_describe(report)} from {origin} into {output}."]
     if not report.has_ngrams:
@@ -78,19 +73,14 @@ def import_(
         )
     if report.skipped_keys:
         lines.append(f"Empty or repeated words, left out: {report.skipped_keys:,}.")
-    console.print_lines(lines)
+    console.print_result(as_json, report, ([line] for line in lines))
 
 
 def export(
     model: options.Model,
     output: Annotated[
         Path,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="The file to write. An ending of .gz, .bz2, .xz or .zst compresses it.",
-        ),
+        value("FILE", "The file to write; .gz, .bz2, .xz or .zst compresses it.", "--output", "-o"),
     ],
     format_: Annotated[
         gramvec.ExportFormat | None,
@@ -117,9 +107,6 @@ def export(
         console.print_note(
             "note: to embed a text as this model does, average its words' vectors unscaled"
         )
-    if as_json:
-        console.print_json(report)
-        return
     kind = f"{_FORMAT_NAMES[report.format]}, {console.format_bytes(report.bytes)}"
     lines = [f"Exported {_describe(report)} to {output} ({kind})."]
     if report.metadata_file:
@@ -128,15 +115,15 @@ def export(
         lines.append("The file has no n-grams, so it gives no vectors for unknown words.")
     elif loaded.info()["settings"]["pruned"]:
         lines.append("A .bin cannot be pruned, so it gives unknown words shorter vectors.")
-    console.print_lines(lines)
+    console.print_result(as_json, report, ([line] for line in lines))
 
 
 def align(
     model: options.Model,
-    to: Annotated[Path, typer.Option(metavar="OLD", help="The model whose space to take.")],
+    to: Annotated[Path, value("OLD", "The model whose space to take.")],
     output: options.Output,
     anchors: Annotated[
-        int, typer.Option(metavar="N", help="Fit the rotation on the N most frequent shared words.")
+        int, value("N", "Fit the rotation on the N most frequent shared words.")
     ] = 20_000,
     force: options.Force = False,
     as_json: options.Json = False,
@@ -149,25 +136,20 @@ def align(
         console.print_note(
             f"note: {output} is not compressed; run `gramvec compress` after aligning"
         )
+    fitted, others = f"{report.anchors:,} anchors", report.shared_words - report.anchors
+    means = [
+        (f"{fitted}, before", report.agreement_before),
+        (f"{fitted}, after", report.agreement),
+        (f"{others:,} other words, after", report.agreement_elsewhere),
+    ]
     if as_json:
         console.print_json(report)
         return
-    agreements = [
-        (f"{report.anchors:,} anchors, before", report.agreement_before),
-        (f"{report.anchors:,} anchors, after", report.agreement),
-        (
-            f"{report.shared_words - report.anchors:,} other words, after",
-            report.agreement_elsewhere,
-        ),
-    ]
-    console.print_lines(
-        [f"Rotated {model} onto {to} as {output}.", "", "Mean cosine to the old model:"]
-    )
-    console.print_table(
-        [(f"  {label}", f"{mean:.3f}") for label, mean in agreements if mean is not None], [1]
-    )
-    console.print_lines(["", "Anchors that moved most:"])
-    console.print_table([(f"  {moved.word}", f"{moved.cosine:.3f}") for moved in report.moved], [1])
+    console.print_lines([f"Rotated {model} onto {to} as {output}."])
+    moved = [(each.word, each.cosine) for each in report.moved]
+    for title, rows in ("Mean cosine to the old model", means), ("Anchors that moved most", moved):
+        console.print_lines(["", f"{title}:"])
+        console.print_table([(f"  {name}", f"{x:.3f}") for name, x in rows if x is not None], [1])
 
 
 def reindex(
@@ -177,8 +159,7 @@ def reindex(
     as_json: options.Json = False,
 ) -> None:
     """Copy a model with its index built again from the vectors."""
-    rebuilt = console.run_job(gramvec.reindex, locals())
-    console.print_result(as_json, rebuilt.info(), summarize(rebuilt))
+    print_model(console.run_job(gramvec.reindex, locals()), as_json)
 
 
 def upgrade(
@@ -188,8 +169,7 @@ def upgrade(
     as_json: options.Json = False,
 ) -> None:
     """Copy an older model with today's way of reading and pooling texts."""
-    upgraded = console.run_job(gramvec.upgrade, locals())
-    console.print_result(as_json, upgraded.info(), summarize(upgraded))
+    print_model(console.run_job(gramvec.upgrade, locals()), as_json)
 
 
 def _describe(report: "gramvec.ImportReport | gramvec.ExportReport") -> str:
@@ -203,14 +183,12 @@ def compress(
         Literal["pq", "int8", "float16"],
         typer.Option(help="Product quantisation (smallest; no contexts), 8-bit or half precision."),
     ] = "pq",
-    dsub: Annotated[
-        int, typer.Option(min=1, metavar="N", help="pq: a word's values to code in one byte.")
-    ] = 1,
+    dsub: Annotated[int, value("N", "pq: a word's values to code in one byte.", min=1)] = 1,
     ngram_dsub: Annotated[
-        int, typer.Option(min=1, metavar="N", help="pq: an n-gram's values to code in one byte.")
+        int, value("N", "pq: an n-gram's values to code in one byte.", min=1)
     ] = 5,
     max_ngrams: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Keep only the N most used n-gram rows.")
+        int | None, value("N", "Keep only the N most used n-gram rows.", min=0)
     ] = None,
     force: options.Force = False,
     as_json: options.Json = False,

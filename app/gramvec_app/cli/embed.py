@@ -4,21 +4,18 @@ import functools
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 import gramvec
 from gramvec_app.cli import console, options
+from gramvec_app.cli.options import argument, value
 
 
 def embed(
     path: options.Model,
     file: Annotated[
-        Path,
-        typer.Argument(metavar="FILE", help="One text a line, or records; - is standard input."),
+        Path, argument("FILE", "One text a line, or records; - is standard input.")
     ] = Path("-"),
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write a .npy or .parquet file."),
+        Path | None, value("FILE", "Write a .npy or .parquet file.", "--output", "-o")
     ] = None,
     field: options.Field = None,
     sheet: options.Sheet = None,

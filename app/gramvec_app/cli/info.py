@@ -17,12 +17,9 @@ _LOSSES_AT_EACH_END = 50
 def info(path: options.Folder, as_json: options.Json = False) -> None:
     """Describe a model or a collection: its size, and how it was made."""
     folder = console.open_folder(path)
-    manifest = folder.info()
-    if as_json:
-        console.print_json(manifest)
-        return
     rows = _describe(folder) if isinstance(folder, gramvec.Model) else summarize_collection(folder)
-    console.print_table([*rows, ("written by", f"gramvec {manifest['gramvec_version']}")])
+    version = "written by", f"gramvec {folder.info()['gramvec_version']}"
+    console.print_result(as_json, folder.info(), [*rows, version])
 
 
 def verify(path: options.Folder, as_json: options.Json = False) -> None:
@@ -30,23 +27,22 @@ def verify(path: options.Folder, as_json: options.Json = False) -> None:
     folder = console.open_folder(path)
     folder.verify()
     files, size = len(folder.info()["files"]), console.folder_bytes(folder)
-    if as_json:
-        console.print_json(
-            {"ok": True, "fingerprint": folder.fingerprint, "files": files, "bytes": size}
-        )
-    else:
-        console.print_lines([f"{path} is intact: {files} files, {console.format_bytes(size)}"])
+    report = {"ok": True, "fingerprint": folder.fingerprint, "files": files, "bytes": size}
+    outcome = f"{path} is intact: {files} files, {console.format_bytes(size)}"
+    console.print_result(as_json, report, [[outcome]])
+
+
+def print_model(model: "gramvec.Model", as_json: bool) -> None:
+    """Print what a command has made: a model's main facts, or its manifest as JSON."""
+    console.print_result(as_json, model.info(), summarize(model))
 
 
 def summarize(model: "gramvec.Model") -> Iterator[tuple[str, str]]:
     """The main facts, as rows of a table."""
     manifest = model.info()
-    yield "model", f"{model.path}, {console.format_bytes(console.folder_bytes(model))}"
-    yield "fingerprint", model.fingerprint
-    yield (
-        "vectors",
-        f"{manifest['words']:,} words, {manifest['ngram_rows']:,} n-gram rows, dim {model.dim}",
-    )
+    yield from _identity("model", model)
+    sizes = f"{manifest['words']:,} words, {manifest['ngram_rows']:,} n-gram rows"
+    yield "vectors", f"{sizes}, dim {model.dim}"
     for step in manifest["history"]:
         if step["step"] == "teach":
             yield "teacher", ", revision ".join(filter(None, (step["teacher"], step["revision"])))
@@ -91,11 +87,7 @@ def _tuning(labels: Sequence[str], steps: list[dict[str, Any]]) -> Iterator[tupl
 def summarize_collection(collection: "gramvec.Collection") -> Iterator[tuple[str, str]]:
     """The main facts, as rows of a table."""
     facts, model = collection.info(), collection.model
-    yield (
-        "collection",
-        f"{collection.path}, {console.format_bytes(console.folder_bytes(collection))}",
-    )
-    yield "fingerprint", collection.fingerprint
+    yield from _identity("collection", collection)
     gaps = f", {facts['without_text']:,} of them without text" if facts["without_text"] else ""
     yield "records", f"{len(collection):,}{gaps}"
     yield "ids", facts["id"] or "row numbers, from 0"
@@ -108,6 +100,11 @@ def summarize_collection(collection: "gramvec.Collection") -> Iterator[tuple[str
     else:
         yield "model", f"{model.fingerprint}, {len(model.words):,} words, dim {model.dim}"
         yield "meaning", _weight_of_meaning(facts["meaning"], model)
+
+
+def _identity(noun: str, folder: "gramvec.Model | gramvec.Collection") -> list[tuple[str, str]]:
+    size = console.format_bytes(console.folder_bytes(folder))
+    return [(noun, f"{folder.path}, {size}"), ("fingerprint", folder.fingerprint)]
 
 
 def _weight_of_meaning(meaning: dict[str, Any], model: "gramvec.Model") -> str:

@@ -4,9 +4,11 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 
-import rich.console
-import rich.progress
-import rich.table
+from rich.console import Console
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Column, Table
+from rich.text import Text
 
 from gramvec import ProgressEvent
 
@@ -65,37 +67,27 @@ class PlainLines:
             self._write(f"{event.stage}: {details}" if details else event.stage)
 
 
-class Bar:
-    """One bar, which shows the current stage and goes away at the end."""
+class Bar(Live):
+    """One bar, which shows the current stage and goes away when closed."""
+
+    close = Live.stop
 
     def __init__(self) -> None:
-        self._meter = _Meter(time.monotonic)
-        self._display = rich.progress.Progress(
-            rich.progress.TextColumn("{task.description}", markup=False),
-            rich.progress.BarColumn(bar_width=None, table_column=rich.table.Column(ratio=1)),
-            rich.progress.TextColumn("{task.fields[details]}", markup=False),
-            console=rich.console.Console(stderr=True),
-            transient=True,
-            expand=True,
-            redirect_stdout=False,
-            refresh_per_second=4,
-        )
+        self._meter, self._event = _Meter(time.monotonic), ProgressEvent("")
+        super().__init__(console=Console(stderr=True), transient=True, redirect_stdout=False)
 
     def __call__(self, event: ProgressEvent) -> None:
-        display = self._display
-        if self._meter.starts_stage(event) or not display.task_ids:
-            for task in display.task_ids:
-                display.remove_task(task)
-            display.add_task(event.stage, total=None, details="")
-            display.start()
-        details = self._meter.describe(event)
-        display.update(
-            display.task_ids[0], completed=event.done, total=event.total, details=details
-        )
+        self._event = event
+        if self._meter.starts_stage(event):
+            self.start()
+            self.refresh()
 
-    def close(self) -> None:
-        if self._display.task_ids:
-            self._display.stop()
+    def get_renderable(self) -> Table:
+        event = self._event
+        row = Table.grid(Column(), Column(ratio=1), Column(), padding=(0, 1), expand=True)
+        bar = ProgressBar(event.total, event.done)
+        row.add_row(Text(event.stage), bar, Text(self._meter.describe(event)))
+        return row
 
 
 def _short(amount: float) -> str:

@@ -1,25 +1,25 @@
 """The commands that ask about words and spellings. Their JSON is that of the HTTP routes."""
 
 import itertools
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import gramvec
 from gramvec_app.cli import console, options
+from gramvec_app.cli.options import argument, value
 
-WordArgument = Annotated[str, typer.Argument(metavar="WORD", help="Any word, known or not.")]
-FirstWord = Annotated[str, typer.Argument(metavar="A", help="A word.")]
-SecondWord = Annotated[str, typer.Argument(metavar="B", help="Another word.")]
-KOption = Annotated[int, typer.Option("-k", metavar="N", help="How many words to list.")]
+WordArgument = Annotated[str, argument("WORD", "Any word, known or not.")]
+FirstWord = Annotated[str, argument("A", "A word.")]
+SecondWord = Annotated[str, argument("B", "Another word.")]
+KOption = Annotated[int, value("N", "How many words to list.", "-k")]
 ExactOption = Annotated[bool, typer.Option("--exact", help="Scan every word, without the index.")]
 
 
 def vector(
     path: options.Model,
-    words: Annotated[list[str], typer.Argument(metavar="WORD", help="Known or not.")],
+    words: Annotated[list[str], argument("WORD", "Known or not.")],
     repair: options.Repair = False,
     as_json: options.Json = False,
 ) -> None:
@@ -38,18 +38,10 @@ def neighbors(
     k: KOption = 10,
     exact: ExactOption = False,
     repair: options.Repair = False,
-    min_score: Annotated[
-        float | None, typer.Option(metavar="COSINE", help="Only words at least this near.")
-    ] = None,
-    min_count: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="Only words seen at least N times.")
-    ] = None,
-    among: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="Only these words (repeatable).")
-    ] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="Not these words (repeatable).")
-    ] = None,
+    min_score: Annotated[float | None, value("COSINE", "Only words at least this near.")] = None,
+    min_count: Annotated[int | None, value("N", "Only words seen at least N times.", min=0)] = None,
+    among: Annotated[list[str] | None, value("WORD", "Only these words (repeatable).")] = None,
+    exclude: Annotated[list[str] | None, value("WORD", "Not these words (repeatable).")] = None,
     lookalikes: Annotated[
         bool, typer.Option(help="Whether to list words that share much of its spelling.")
     ] = True,
@@ -68,7 +60,7 @@ def neighbors(
         exclude=exclude,
         lookalikes=lookalikes,
     )
-    _print_answer(model.lookup(word, repair), "neighbors", found, as_json)
+    _print_ranking(model.lookups([word], repair), "neighbors", found, as_json)
 
 
 def contexts(
@@ -80,7 +72,8 @@ def contexts(
 ) -> None:
     """List a word's likeliest context words, with probabilities."""
     model = console.open_model(path)
-    _print_answer(model.lookup(word, repair), "contexts", model.contexts(word, k, repair), as_json)
+    found = model.contexts(word, k, repair)
+    _print_ranking(model.lookups([word], repair), "contexts", found, as_json)
 
 
 def similarity(
@@ -94,7 +87,7 @@ def similarity(
     model = console.open_model(path)
     score, lookups = model.similarity(a, b, repair), model.lookups([a, b], repair)
     if as_json:
-        console.print_json({"score": score, **dict(zip("ab", map(_fields, lookups), strict=True))})
+        console.print_json({"score": score, **_inputs(lookups)})
     else:
         console.print_lines([*map(describe, lookups), f"{score:.4f}"])
 
@@ -103,7 +96,7 @@ def analogy(
     path: options.Model,
     a: FirstWord,
     b: SecondWord,
-    c: Annotated[str, typer.Argument(metavar="C", help="A word like A.")],
+    c: Annotated[str, argument("C", "A word like A.")],
     k: KOption = 10,
     exact: ExactOption = False,
     repair: options.Repair = False,
@@ -112,12 +105,7 @@ def analogy(
     """A is to B as C is to what?"""
     model = console.open_model(path)
     found, lookups = model.analogy(a, b, c, k, exact, repair), model.lookups([a, b, c], repair)
-    if as_json:
-        inputs = dict(zip("abc", map(_fields, lookups), strict=True))
-        console.print_json({"neighbors": [each._asdict() for each in found], **inputs})
-    else:
-        console.print_lines(map(describe, lookups))
-        _print_ranking(found)
+    _print_ranking(lookups, "neighbors", found, as_json)
 
 
 def describe(lookup: "gramvec.Lookup") -> str:
@@ -138,32 +126,29 @@ def _fields(lookup: "gramvec.Lookup") -> dict[str, object]:
     return {name: value for name in names if (value := getattr(lookup, name)) is not None}
 
 
-def _print_answer(
-    lookup: "gramvec.Lookup",
-    name: str,
-    found: Sequence["gramvec.Neighbor | gramvec.Context"],
-    as_json: bool,
+def _inputs(lookups: "list[gramvec.Lookup]") -> dict[str, object]:
+    """Describe a query's words as a reply does: one by its fields, and several as a, b and c."""
+    described = [_fields(each) for each in lookups]
+    return described[0] if len(lookups) == 1 else dict(zip("abc", described, strict=False))
+
+
+def _print_ranking(
+    lookups: "list[gramvec.Lookup]", name: str, found: list[Any], as_json: bool
 ) -> None:
     if as_json:
-        console.print_json({**_fields(lookup), name: [each._asdict() for each in found]})
+        console.print_json({**_inputs(lookups), name: [each._asdict() for each in found]})
     else:
-        console.print_lines([describe(lookup)])
-        _print_ranking(found)
-
-
-def _print_ranking(found: Sequence[tuple[str, float]]) -> None:
-    console.print_table(((f"  {word}", f"{value:.4f}") for word, value in found), right=[1])
+        console.print_lines(map(describe, lookups))
+        console.print_table(((f"  {word}", f"{score:.4f}") for word, score in found), right=[1])
 
 
 def correct(
     path: options.Folder,
     words: Annotated[
-        list[str],
-        typer.Argument(metavar="TEXT", help="A query; - reads one a line from standard input."),
+        list[str], argument("TEXT", "A query; - reads one a line from standard input.")
     ],
     min_confidence: Annotated[
-        float | None,
-        typer.Option(metavar="P", help="Make only changes this likely to be right; 0 to 1."),
+        float | None, value("P", "Make only changes this likely to be right; 0 to 1.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:

@@ -1,7 +1,6 @@
 """`gramvec serve`. Its options are made from the fields of `Settings` and `Limits`."""
 
 import dataclasses
-import inspect
 import os
 from typing import Annotated, Any
 
@@ -9,6 +8,7 @@ import typer
 
 from gramvec_app.api import settings
 from gramvec_app.api.settings import Limits, Settings
+from gramvec_app.cli.options import add_options
 
 _Folders = Annotated[
     list[str] | None,
@@ -23,10 +23,9 @@ def serve(folders: _Folders = None, **options: Any) -> None:
     """Serve models and collections over HTTP, with an explorer page at /."""
     from gramvec_app.api import server
 
-    names = [field.name for field in dataclasses.fields(Limits)]
-    limits = Limits(**{name: options.pop(name) for name in names if name in options})
+    limits = Limits(**{name: options.pop(name) for name in vars(Limits())})
     paths = settings.name_folders(folders or settings.split_at_commas(os.getenv("GRAMVEC_MODELS")))
-    key = settings.clean_key(options.pop("api_key", None))
+    key = settings.clean_key(options.pop("api_key"))
     server.serve(Settings(paths, api_key=key, limits=limits, **options))
 
 
@@ -41,20 +40,11 @@ def _parse_port(text: str) -> int:
     return int(text)
 
 
-def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
+def _option(field: dataclasses.Field[Any]) -> tuple[Any, Any]:
     parser = _parse_port if field.name == "port" else None
-    option = typer.Option(envvar=settings.variable_of(field.name), parser=parser, **field.metadata)
-    kind, annotation = inspect.Parameter.POSITIONAL_OR_KEYWORD, Annotated[field.type, option]
-    return inspect.Parameter(field.name, kind, default=field.default, annotation=annotation)
+    option = typer.Option(envvar=f"GRAMVEC_{field.name.upper()}", parser=parser, **field.metadata)
+    return Annotated[field.type, option], field.default
 
 
-def _declare_options() -> None:
-    """Give `serve` a parameter for each setting, since Typer reads a command's signature."""
-    fields = [*dataclasses.fields(Settings), *dataclasses.fields(Limits)]
-    parameters = [inspect.signature(serve).parameters["folders"]]
-    parameters += [_parameter(field) for field in fields if field.metadata]
-    serve.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    serve.__annotations__ = {each.name: each.annotation for each in parameters}
-
-
-_declare_options()
+_FIELDS = (*dataclasses.fields(Settings), *dataclasses.fields(Limits))
+add_options(serve, {field.name: _option(field) for field in _FIELDS if field.metadata})

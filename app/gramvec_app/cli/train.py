@@ -9,117 +9,89 @@ import typer
 
 import gramvec_trainer
 from gramvec_app.cli import console, options
-from gramvec_app.cli.info import summarize
+from gramvec_app.cli.info import print_model
+from gramvec_app.cli.options import argument, value
 from gramvec_trainer import ContextWeight, Loss, ModelKind, Recipe, TokenizerName, TrainConfig
 
-_DEFAULT: Any = TrainConfig().with_defaults()
+_DEFAULTS = vars(TrainConfig().with_defaults()) | {"minn": None, "maxn": None}
 
 
-def _number(help_text: str, metavar: str = "N") -> Any:
-    return typer.Option(help=help_text, metavar=metavar)
+def _choice(kind: Any, help: str) -> Any:
+    return Annotated[kind, typer.Option(help=help)]
 
 
-def _derived(help_text: str, name: str, metavar: str = "N") -> Any:
-    default = f"[default: to suit the corpus; {getattr(_DEFAULT, name):g} with --recipe fasttext]"
-    return typer.Option(help=f"{help_text}  {default}", metavar=metavar, show_default=False)
+def _count(help: str) -> Any:
+    return Annotated[int, value("N", help)]
+
+
+def _derived(name: str, help: str, metavar: str = "N") -> Any:
+    """Declare a setting that the balanced recipe derives from the corpus."""
+    help += f"  [default: to suit the corpus; {_DEFAULTS[name]:g} with --recipe fasttext]"
+    return Annotated[type(_DEFAULTS[name]), value(metavar, help, show_default=False)]
+
+
+_SETTINGS = {
+    "recipe": _choice(Recipe, "balanced suits itself to the corpus; fasttext trains as fastText."),
+    "model": _choice(ModelKind, "Predict contexts from a word, or a word from its contexts."),
+    "loss": _choice(Loss, "How the softmax is approximated."),
+    "dim": _count("Values in a vector."),
+    "window": _count("Context words on each side."),
+    "epochs": _derived("epochs", "Passes over the corpus."),
+    "lr": _derived("lr", "The learning rate at the start.", "RATE"),
+    "decay": _derived("decay", "Weights shrink by e^-D over the run.", "D"),
+    "negatives": _count("Noise words for each pair; 11 for sampled-softmax."),
+    "min_count": _derived("min_count", "Leave out rarer words."),
+    "sample": _derived("sample", "Thin out words more frequent than this; 0 keeps all.", "SHARE"),
+    "minn": _count("The shortest n-gram.  [default: 3, or to suit the script]"),
+    "maxn": _count("The longest n-gram; 0 for none.  [default: 6, or to suit the script]"),
+    "buckets": _count("Hash buckets for n-grams."),
+    "whole_words": _count("The N most frequent words get no n-grams."),
+    "context_weight": _choice(ContextWeight, "How a context's weight falls with distance."),
+    "tokenizer": _choice(TokenizerName, "words suits every script; whitespace is fastText's."),
+    "encoding": options.Encoding,
+    "encoding_errors": options.EncodingErrors,
+    "field": options.Field,
+    "sheet": options.Sheet,
+    "threads": options.Threads,
+    "seed": _count("The random seed."),
+    "deterministic": Annotated[
+        bool, typer.Option("--deterministic", help="Give the same vectors at any thread count.")
+    ],
+    "replicas": _count("Copies for --deterministic or Dask.  [default: 4, or one a worker]"),
+    "rounds": _count("Merges of the replicas an epoch.  [default: replicas², from 4 to 64]"),
+    "checkpoint_seconds": Annotated[float, value("SECONDS", "Time between checkpoints; 0: none.")],
+}
 
 
 def train(
     context: typer.Context,
     corpus: Annotated[
         list[str],
-        typer.Argument(
-            metavar="CORPUS",
-            help="Files of text or records, folders and archives; - is standard input.",
-        ),
+        argument("CORPUS", "Files of text or records, folders and archives; - is standard input."),
     ],
     output: options.Output,
-    recipe: Annotated[
-        Recipe,
-        typer.Option(help="balanced suits itself to the corpus; fasttext trains as fastText."),
-    ] = _DEFAULT.recipe,
-    model: Annotated[
-        ModelKind, typer.Option(help="Predict contexts from a word, or a word from its contexts.")
-    ] = _DEFAULT.model,
-    loss: Annotated[Loss, typer.Option(help="How the softmax is approximated.")] = _DEFAULT.loss,
-    dim: Annotated[int, _number("Values in a vector.")] = _DEFAULT.dim,
-    window: Annotated[int, _number("Context words on each side.")] = _DEFAULT.window,
-    epochs: Annotated[int, _derived("Passes over the corpus.", "epochs")] = _DEFAULT.epochs,
-    lr: Annotated[float, _derived("The learning rate at the start.", "lr", "RATE")] = _DEFAULT.lr,
-    decay: Annotated[
-        float, _derived("Weights shrink by e^-D over the run.", "decay", "D")
-    ] = _DEFAULT.decay,
-    negatives: Annotated[
-        int, _number("Noise words for each pair; 11 for sampled-softmax.")
-    ] = _DEFAULT.negatives,
-    min_count: Annotated[int, _derived("Leave out rarer words.", "min_count")] = _DEFAULT.min_count,
-    sample: Annotated[
-        float, _derived("Thin out words more frequent than this; 0 keeps all.", "sample", "SHARE")
-    ] = _DEFAULT.sample,
-    minn: Annotated[
-        int | None, _number("The shortest n-gram.  [default: 3, or to suit the script]")
-    ] = None,
-    maxn: Annotated[
-        int | None,
-        _number("The longest n-gram; 0 for none.  [default: 6, or to suit the script]"),
-    ] = None,
-    buckets: Annotated[int, _number("Hash buckets for n-grams.")] = _DEFAULT.buckets,
-    whole_words: Annotated[
-        int, _number("The N most frequent words get no n-grams.")
-    ] = _DEFAULT.whole_words,
-    context_weight: Annotated[
-        ContextWeight, typer.Option(help="How a context's weight falls with distance.")
-    ] = _DEFAULT.context_weight,
-    tokenizer: Annotated[
-        TokenizerName,
-        typer.Option(help="words suits every script; whitespace splits as fastText does."),
-    ] = _DEFAULT.tokenizer,
-    encoding: options.Encoding = _DEFAULT.encoding,
-    encoding_errors: options.EncodingErrors = _DEFAULT.encoding_errors,
-    field: options.Field = _DEFAULT.field,
-    sheet: options.Sheet = _DEFAULT.sheet,
-    threads: Annotated[
-        int | None, _number("Threads to train on.  [default: the CPU quota]")
-    ] = _DEFAULT.threads,
-    seed: Annotated[int, _number("The random seed.")] = _DEFAULT.seed,
-    deterministic: Annotated[
-        bool, typer.Option("--deterministic", help="Give the same vectors at any thread count.")
-    ] = _DEFAULT.deterministic,
-    replicas: Annotated[
-        int | None,
-        _number("Copies that train apart.  [default: 4 if --deterministic, or one a Dask worker]"),
-    ] = _DEFAULT.replicas,
-    rounds: Annotated[
-        int | None, _number("Merges of the replicas an epoch.  [default: replicas², from 4 to 64]")
-    ] = _DEFAULT.rounds,
-    checkpoint_seconds: Annotated[
-        float, _number("Time between checkpoints; 0 for none.", "SECONDS")
-    ] = _DEFAULT.checkpoint_seconds,
+    *,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the checkpoint, with its settings.")
     ] = False,
     from_model: Annotated[
-        Path | None,
-        typer.Option("--from", metavar="MODEL", help="Train this model further on the corpus."),
+        Path | None, value("MODEL", "Train this model further on the corpus.", "--from")
     ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Train on this Dask cluster.")
-    ] = None,
+    scheduler: Annotated[str | None, value("ADDRESS", "Train on this Dask cluster.")] = None,
     force: options.Force = False,
     as_json: options.Json = False,
+    **settings: Any,
 ) -> None:
     """Train a model on text."""
     # Compiling makes millions of objects, and collecting among them takes a tenth of its time.
     gc.set_threshold(100_000)
-    config = _typed_settings(context, locals())
+    # The settings that the user did not type are left open.
+    sources: dict[str, Any] = {name: context.get_parameter_source(name) for name in settings}
+    typed = [name for name in settings if sources[name].name == "COMMANDLINE"]
+    config = TrainConfig(**{name: settings[name] for name in typed})
     job = functools.partial(gramvec_trainer.train, console.corpus_paths(corpus), output, config)
     running = {"force": force, "resume": resume, "from_model": from_model, "scheduler": scheduler}
-    trained = console.run_job(job, running)
-    console.print_result(as_json, trained.info(), summarize(trained))
+    print_model(console.run_job(job, running), as_json)
 
 
-def _typed_settings(context: typer.Context, values: dict[str, Any]) -> TrainConfig:
-    """Keep the settings that the user typed, and leave the others open."""
-    sources = {name: context.get_parameter_source(name) for name in vars(TrainConfig())}
-    typed = (name for name, source in sources.items() if source and source.name == "COMMANDLINE")
-    return TrainConfig(**{name: values[name] for name in typed})
+options.add_options(train, {name: (kind, _DEFAULTS[name]) for name, kind in _SETTINGS.items()})

@@ -1,7 +1,8 @@
 """Texts' vectors, as OpenAI's clients expect them, and the tokens that they are made from."""
 
+import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import numpy as np
@@ -39,32 +40,33 @@ def create_embeddings(request: EmbeddingsRequest, context: Context) -> replies.E
             "shortened; for fewer, train one with a smaller --dim"
         )
         raise ApiError(400, "dimensions_not_supported", message, "dimensions")
-    is_heavy = context.capacity.is_heavy(context)
-    if is_heavy:
+    if not context.capacity.is_heavy(context):
+        vectors, tokens = model.embeddings(request.input, request.pooling, request.repair)
+        data: list[replies.Embedding] | orjson.Fragment = _items(vectors, request)
+    else:
         chunks = context.chunks(request.input, "input", repair=request.repair)
         parts = [model.embeddings(texts, request.pooling, request.repair) for texts in chunks]
         vectors = np.concatenate([part.vectors for part in parts])
-        tokens = sum(part.tokens for part in parts)
-    else:
-        vectors, tokens = model.embeddings(request.input, request.pooling, request.repair)
-    filled = _measure(vectors, request.normalize)
-    if is_heavy:
+        tokens, size = sum(part.tokens for part in parts), shared.LIGHT_BATCH
         # A few at a time, so that a reply past its limit is given up early.
-        starts = range(0, len(vectors), shared.LIGHT_BATCH)
-        batches = (vectors[start : start + shared.LIGHT_BATCH] for start in starts)
-        encoded: Iterable[Any] = (row for rows in batches for row in _encode(rows, request))
+        batches = (_items(vectors[n : n + size], request, n) for n in range(0, len(vectors), size))
+        data = json_list(itertools.chain.from_iterable(batches))
+    usage: replies.Usage = {"prompt_tokens": tokens, "total_tokens": tokens}
+    return {"object": "list", "model": served.name, "data": data, "usage": usage}
+
+
+def _items(
+    vectors: gramvec.Floats, request: EmbeddingsRequest, first_index: int = 0
+) -> list[replies.Embedding]:
+    lengths = _measure(vectors, request.normalize)
+    if request.encoding_format == "base64":
+        encoded: Iterable[Any] = [shared.encode_vector(vector, "base64") for vector in vectors]
     else:
-        encoded = _encode(vectors, request)
-    data: Iterator[replies.Embedding] = (
-        {"object": "embedding", "index": index, "embedding": embedding, "empty": not filled[index]}
-        for index, embedding in enumerate(encoded)
-    )
-    return {
-        "object": "list",
-        "model": served.name,
-        "data": json_list(data) if is_heavy else list(data),
-        "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
-    }
+        encoded = map(orjson.Fragment, gramvec.json_arrays(vectors))
+    return [
+        {"object": "embedding", "index": first_index + n, "embedding": row, "empty": not lengths[n]}
+        for n, row in enumerate(encoded)
+    ]
 
 
 def _measure(vectors: gramvec.Floats, normalize: bool) -> list[float]:
@@ -79,12 +81,6 @@ def _measure(vectors: gramvec.Floats, normalize: bool) -> list[float]:
     if normalize:
         vectors /= np.maximum(lengths, _TINY)[:, None]
     return list(lengths.tolist())
-
-
-def _encode(vectors: gramvec.Floats, request: EmbeddingsRequest) -> Iterable[Any]:
-    if request.encoding_format == "base64":
-        return [shared.encode_vector(vector, "base64") for vector in vectors]
-    return map(orjson.Fragment, gramvec.json_arrays(vectors))
 
 
 @router.get("/v1/tokenize")

@@ -12,9 +12,10 @@ _SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.2
 _MODEL_INFO = "gramvec_model_info"
 
 _registry = CollectorRegistry()
-_requests = Counter(
-    "gramvec_requests", "Requests answered.", ["route", "method", "status"], registry=_registry
-)
+_counter = functools.partial(Counter, registry=_registry)
+_gauge = functools.partial(Gauge, multiprocess_mode="livesum", registry=_registry)
+
+_requests = _counter("gramvec_requests", "Requests answered.", ["route", "method", "status"])
 _durations = Histogram(
     "gramvec_request_duration_seconds",
     "Time from a request's headers to its reply.",
@@ -22,40 +23,18 @@ _durations = Histogram(
     buckets=_SECONDS,
     registry=_registry,
 )
-_words = Counter(
-    "gramvec_words", "Query words, by their status.", ["model", "status"], registry=_registry
+_words = _counter("gramvec_words", "Query words, by their status.", ["model", "status"])
+_searches = _counter(
+    "gramvec_searches", "Queries to a collection, by their outcome.", ["collection", "outcome"]
 )
-_searches = Counter(
-    "gramvec_searches",
-    "Queries to a collection, by whether they found a record.",
-    ["collection", "outcome"],
-    registry=_registry,
+records = _counter(
+    "gramvec_records_written", "Records added, replaced or deleted.", ["collection", "change"]
 )
-records = Counter(
-    "gramvec_records_written",
-    "Records that requests added, replaced or deleted.",
-    ["collection", "change"],
-    registry=_registry,
+reloads = _counter(
+    "gramvec_model_reloads", "Changes on disk, swapped in or refused.", ["model", "outcome"]
 )
-reloads = Counter(
-    "gramvec_model_reloads",
-    "Changes on disk that a worker swapped in or refused.",
-    ["model", "outcome"],
-    registry=_registry,
-)
-serving_workers = Gauge(
-    _MODEL_INFO,
-    "Workers that serve this model, or this build of the collection.",
-    ["model", "fingerprint"],
-    multiprocess_mode="livesum",
-    registry=_registry,
-)
-heavy_requests = Gauge(
-    "gramvec_heavy_requests",
-    "Heavy requests being read, waiting or running.",
-    multiprocess_mode="livesum",
-    registry=_registry,
-)
+serving_workers = _gauge(_MODEL_INFO, "Workers that serve this build.", ["model", "fingerprint"])
+heavy_requests = _gauge("gramvec_heavy_requests", "Heavy requests being read, waiting or running.")
 # `labels` takes a lock and builds a key, on every request.
 words, searches = functools.cache(_words.labels), functools.cache(_searches.labels)
 

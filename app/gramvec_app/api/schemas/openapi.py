@@ -1,4 +1,4 @@
-"""The OpenAPI document: FastAPI's, with this server's limits, models and refusals filled in."""
+"""The OpenAPI document: FastAPI's, with this server's models, key and refusals filled in."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,8 +10,7 @@ from starlette.routing import BaseRoute
 import gramvec
 from gramvec_app.api.runtime.folders import Folders
 from gramvec_app.api.schemas.replies import ErrorReply
-from gramvec_app.api.schemas.requests import LIMIT_MARK
-from gramvec_app.api.settings import Limits, Settings
+from gramvec_app.api.settings import Settings
 from gramvec_app.api.transport.middleware import FINGERPRINT_HEADER, OPEN_ROUTES, POLLED_ROUTES
 
 _DESCRIPTION = (
@@ -59,7 +58,6 @@ def describe_api(routes: Sequence[BaseRoute], settings: Settings, folders: Folde
                 operation["security"] = [{"apiKey": []}]
     if settings.api_key:
         document["components"]["securitySchemes"] = {"apiKey": {"type": "http", "scheme": "bearer"}}
-    _fill_in_limits(document, settings.limits)
     return document
 
 
@@ -98,14 +96,3 @@ def _offer_name(operation: _Json, schemas: _Json, folders: Folders) -> bool:
         for example in schema.get("examples", ()):
             example[served.noun] = served.name
     return not taken.isdisjoint({"model", "collection"})
-
-
-def _fill_in_limits(part: object, limits: Limits) -> None:
-    if isinstance(part, dict):
-        if LIMIT_MARK in part:
-            keyword, name = part.pop(LIMIT_MARK)
-            part[keyword] = getattr(limits, name)
-        part = list(part.values())
-    if isinstance(part, list):
-        for each in part:
-            _fill_in_limits(each, limits)

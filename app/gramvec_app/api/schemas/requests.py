@@ -15,9 +15,6 @@ from pydantic_core import PydanticCustomError
 
 from gramvec_app.api.transport.context import current_context
 
-# Limits are settings, so schemas only name them: {LIMIT_MARK: [JSON Schema keyword, limit]}.
-LIMIT_MARK = "x-limit"
-
 
 def limit_exceeded(problem: str, name: str) -> PydanticCustomError:
     """Make the error of a field that is past the limit `name`."""
@@ -26,7 +23,10 @@ def limit_exceeded(problem: str, name: str) -> PydanticCustomError:
 
 
 def limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
-    """Make the annotations that hold a string, list or number to the limit `name`."""
+    """Make the annotations that hold a string, list or number to the limit `name`.
+
+    Limits are settings, so they are looked up only when a request, or its schema, is asked for.
+    """
     keyword, problem = {
         str: ("maxLength", "has {:,} characters"),
         list: ("maxItems", "has {:,} items"),
@@ -40,9 +40,12 @@ def limit(name: str, kind: type[str | int | list[Any]]) -> tuple[Any, Any]:
                 raise limit_exceeded(problem.format(size), name)
         return value
 
+    def describe(schema: dict[str, Any]) -> None:
+        schema[keyword] = getattr(current_context.get().limits, name)
+
     # A list is measured before its items are looked at, so that a huge one is refused quickly.
     validator = BeforeValidator(check) if kind is list else AfterValidator(check)
-    return Field(json_schema_extra={LIMIT_MARK: [keyword, name]}), validator
+    return Field(json_schema_extra=describe), validator
 
 
 def _listed_texts(value: Any) -> Any:
@@ -79,6 +82,11 @@ Pooling = Annotated[
 STRICT = ConfigDict(strict=True, extra="forbid")
 
 
+def json_body(**example: Any) -> ConfigDict:
+    """Configure the model of a request's body, with an example for the OpenAPI document."""
+    return STRICT | {"json_schema_extra": {"examples": [example]}}
+
+
 class ModelRequest(BaseModel):
     model: str | None = Field(None, description="May be left out when one model is served.")
 
@@ -101,7 +109,7 @@ class VectorRequest(VectorOptions, WordRequest):
 
 
 class VectorsRequest(VectorOptions):
-    model_config = STRICT | {"json_schema_extra": {"examples": [{"words": ["king", "kingg"]}]}}
+    model_config = json_body(words=["king", "kingg"])
 
     words: Words
 
@@ -142,20 +150,9 @@ class Query(BaseModel):
 
 
 class BatchNeighborsRequest(SearchOptions):
-    model_config = STRICT | {
-        "json_schema_extra": {
-            "examples": [
-                {
-                    "queries": [
-                        {"word": "goverment"},
-                        {"text": "a vote in parliament"},
-                        {"positive": ["king", "woman"], "negative": ["man"]},
-                    ],
-                    "k": 5,
-                }
-            ]
-        }
-    }
+    model_config = json_body(
+        queries=[{"word": "goverment"}, {"positive": ["king", "woman"], "negative": ["man"]}], k=5
+    )
 
     queries: Annotated[list[Query], FIRST_ERROR_ONLY, *limit("max_batch", list)]
     pooling: Pooling = None
@@ -183,9 +180,7 @@ class TokensRequest(ModelRequest):
 
 
 class EmbeddingsRequest(WordOptions):
-    model_config = STRICT | {
-        "json_schema_extra": {"examples": [{"input": ["The vote was close.", "Fresh sushi"]}]},
-    }
+    model_config = json_body(input=["The vote was close.", "Fresh sushi"])
 
     input: Annotated[Texts, BeforeValidator(_listed_texts, json_schema_input_type=Text | Texts)]
     encoding_format: Encoding | None = "float"

@@ -5,11 +5,12 @@ interface. It passes on one request at a time, and hears of each reply through A
 """
 
 import asyncio
+import pkgutil
 import time
-from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from starlette.types import ASGIApp, Receive, Scope, Send
+from uvicorn.config import HTTP_PROTOCOLS
 
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime.logs import log
@@ -20,13 +21,41 @@ from gramvec_app.api.transport.framing import Framer
 MOST_BUFFERED_BYTES = 64 << 20
 # Longer than the idle time of common load balancers, so that they close a connection first.
 KEEP_ALIVE_SECONDS = 75
-# The key in a request's ASGI scope that says whether reading its body can stall.
-HAS_WHOLE_BODY = "gramvec.has_whole_body"
+# The key in a request's ASGI scope for a small body that came with its headers.
+EARLY_BODY = "gramvec.early_body"
+_HTTP = pkgutil.resolve_name(HTTP_PROTOCOLS["httptools"])
 _SWEEP_SECONDS = 0.25
 _BYTES_BETWEEN_SWEEPS = MOST_BUFFERED_BYTES // 4
 _MOST_PIPELINED_BYTES = 1 << 16
 # Estimates: the Python objects of one parsed header, and the parsed head of an ordinary request.
 _HEADER_OVERHEAD, _ORDINARY_HEAD = 150, 8192
+
+
+class _JoiningTransport:
+    """A transport on which a reply's head waits for its body, which saves a system call."""
+
+    _head = b""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport, self.is_closing = transport, transport.is_closing
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        if not self._head and data.startswith(b"HTTP/1.1 200 "):
+            self._head = data
+        else:
+            self._transport.write(self._head + data)
+            self._head = b""
+
+    def flush(self) -> None:
+        if self._head and not self.is_closing():
+            self.write(b"")
+
+    def close(self) -> None:
+        self.flush()
+        self._transport.close()
 
 
 class Connection(asyncio.Protocol):
@@ -42,8 +71,8 @@ class Connection(asyncio.Protocol):
         self._stall: tuple[str | None, int, float] = None, 0, 0.0
 
     def connection_made(self, transport: Any) -> None:
-        self.transport = transport
-        self._http.connection_made(transport)
+        self.transport, self._output = transport, _JoiningTransport(transport)
+        self._http.connection_made(cast(asyncio.Transport, self._output))
         ends = (transport.get_extra_info(name) or () for name in ("peername", "sockname"))
         self.address = tuple(end[:2] for end in ends)
         self._group.add(self)
@@ -68,6 +97,7 @@ class Connection(asyncio.Protocol):
 
     def replied(self) -> None:
         """Go on to the next request."""
+        self._output.flush()  # The reply to a HEAD has no body.
         self._answering = False
         self._replies += 1
         if self.framer.unread and not self.transport.is_closing():
@@ -97,6 +127,7 @@ class Connection(asyncio.Protocol):
         """Send an error, and then discard what comes: closing would reset it before it is read."""
         log("invalid_http", "warning", status=refusal.status)
         self._refused = True
+        self._output.flush()
         self.framer.close()
         if self._answering:
             self._tell_of_loss(ConnectionAbortedError())
@@ -139,7 +170,7 @@ class Connection(asyncio.Protocol):
 class Connections:
     """A worker's connections, which it looks over now and then so that no request needs a timer.
 
-    uvicorn is to serve this object as its application, with the protocol that `guard` makes.
+    uvicorn is to serve this object as its application, with `protocol` as its `http`.
     """
 
     def __init__(self, app: ASGIApp, limits: Limits) -> None:
@@ -148,12 +179,12 @@ class Connections:
         self._grown = 0
         self._timer: asyncio.TimerHandle | None = None
 
-    def guard(self, protocol: Callable[..., asyncio.Protocol]) -> Any:
-        return lambda **arguments: Connection(protocol(**arguments), self._limits, self)
+    def protocol(self, **arguments: Any) -> Connection:
+        return Connection(_HTTP(**arguments), self._limits, self)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        connection = self._open.get((scope["client"], scope["server"]))
-        scope[HAS_WHOLE_BODY] = connection and not connection.framer.in_body
+        if connection := self._open.get((scope["client"], scope["server"])):
+            scope[EARLY_BODY] = connection.framer.early_body
         try:
             await self._app(scope, receive, send)
         finally:

@@ -12,6 +12,7 @@ _MOST_URL_BYTES = 65535  # httptools parses none longer
 _MOST_HEADERS = 200
 # Chunks are taken this much at a time, so that endless trailers are noticed soon after the limit.
 _CHUNKED_BYTES = 8192
+_MOST_EARLY_BYTES = 4096  # An idle connection keeps its last early body.
 
 _USUAL_STARTS = (b"GET /", b"POST /")
 _METHOD = re.compile(rb"[A-Z-]+( |$)")  # or as much of one as has come
@@ -27,6 +28,7 @@ class Framer:
     def __init__(self, limits: Limits) -> None:
         self.unread = bytearray()
         self.head = b""  # the request line and the headers of the latest request
+        self.early_body = b""  # its body, if that is small and came with them
         self.in_body = False
         self.trailer_bytes = 0
         self._limits = limits
@@ -35,7 +37,7 @@ class Framer:
         self._parser: Any = httptools.HttpRequestParser(self)
 
     def take_head(self) -> bytes:
-        """Take the next request's head, or nothing if some of it has yet to come."""
+        """Take the next request's head with any early body, or nothing if the head is not whole."""
         if not (end := _BLANK_LINE.search(self.unread)):
             self._checked(bytes(self.unread))
             return b""
@@ -48,9 +50,11 @@ class Framer:
             head = self._mended(head)
         self.head, self.in_body = head, True
         self._parse(head)
-        length = _CONTENT_LENGTH.search(self.head) if self.in_body else None
-        self._body_left = int(length[1]) if length else 0
-        return self.head
+        length = _CONTENT_LENGTH.search(head) if self.in_body else None
+        self._body_left = size = int(length[1]) if length else 0
+        is_early = 0 < size <= _MOST_EARLY_BYTES and size <= len(self.unread)
+        self.early_body = self.take_body() if is_early else b""
+        return head + self.early_body
 
     def take_body(self) -> bytes:
         """Take some of the current request's body."""

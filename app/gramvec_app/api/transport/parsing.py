@@ -4,8 +4,8 @@ import asyncio
 import codecs
 import functools
 import io
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
 from urllib.parse import unquote
 
 import numpy as np
@@ -15,7 +15,7 @@ from starlette.types import Scope
 
 from gramvec_app.api.errors import ApiError, disconnected
 from gramvec_app.api.settings import Limits
-from gramvec_app.api.transport.connections import HAS_WHOLE_BODY
+from gramvec_app.api.transport.connections import EARLY_BODY
 from gramvec_app.api.transport.context import RequestContext
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -34,26 +34,22 @@ _unquote = functools.partial(unquote, errors="strict")
 
 async def read_body(scope: Scope, context: RequestContext) -> bytes:
     """Read a body within the limits and the worker's capacity."""
-    if scope.get(HAS_WHOLE_BODY):
+    if early := scope.get(EARLY_BODY):
         # Most bodies come with their headers, and a timer would add a tenth to their cost.
-        return await _receive_body(context)
-    declared_size = int(dict(scope["headers"]).get(b"content-length", 0))
+        _admit_body(len(early), context)
+        return cast(bytes, early)
+    _admit_body(int(dict(scope["headers"]).get(b"content-length", 0)), context)
+    body = io.BytesIO()
     try:
         async with asyncio.timeout(context.limits.max_seconds):
-            _admit_body(declared_size, context)
-            return await _receive_body(context)
+            while (message := await context.receive())["type"] != "http.disconnect":
+                body.write(message["body"])
+                _admit_body(body.tell(), context)
+                if not message.get("more_body"):
+                    return body.getvalue()
     except TimeoutError:
         limit = context.limits.describe("max_seconds")
         raise ApiError(408, "timeout", f"the body took too many seconds to come; {limit}") from None
-
-
-async def _receive_body(context: RequestContext) -> bytes:
-    body = io.BytesIO()
-    while (message := await context.receive())["type"] != "http.disconnect":
-        body.write(message["body"])
-        _admit_body(body.tell(), context)
-        if not message.get("more_body"):
-            return body.getvalue()
     raise disconnected()
 
 
@@ -78,7 +74,9 @@ def parse_query(source: bytes, repeatable: Mapping[str, bool]) -> dict[str, Any]
     for name, value in pairs:
         if (is_list := repeatable.get(name)) is None:
             if name != _API_VERSION:
-                raise _unknown_parameter(name[:_LONGEST_FIELD_NAME], repeatable)
+                name, known = name[:_LONGEST_FIELD_NAME], ", ".join(repeatable) or "none"
+                message = f"{name!r} is not a parameter of this route, which takes {known}"
+                raise ApiError(400, "invalid_request", message, name)
         elif is_list:
             fields.setdefault(name, []).append(value)
         elif name in fields:
@@ -86,11 +84,6 @@ def parse_query(source: bytes, repeatable: Mapping[str, bool]) -> dict[str, Any]
         else:
             fields[name] = value
     return fields
-
-
-def _unknown_parameter(name: str, known: Iterable[str]) -> ApiError:
-    message = f"{name!r} is not a parameter of this route, which takes {', '.join(known) or 'none'}"
-    return ApiError(400, "invalid_request", message, name)
 
 
 def parse_json(source: bytes, limits: Limits, holds_records: bool) -> Any:

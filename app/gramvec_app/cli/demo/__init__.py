@@ -1,12 +1,9 @@
 """`gramvec demo`: from nothing to a served model and a search, without a download."""
 
 import signal
-import socket
 import tempfile
 from pathlib import Path
 from typing import Annotated
-
-import typer
 
 import gramvec
 import gramvec_trainer
@@ -14,8 +11,8 @@ from gramvec_app.api.settings import Settings
 from gramvec_app.cli import console
 from gramvec_app.cli.demo.functions import gather_functions
 from gramvec_app.cli.demo.prose import gather_paragraphs, read_modules, source_folders
+from gramvec_app.cli.options import value
 from gramvec_app.cli.query import describe
-from gramvec_app.cli.serve import serve
 
 _CONFIG = gramvec_trainer.TrainConfig(epochs=15)
 _KNOWN_WORDS = ("socket", "matrix", "thread")
@@ -24,12 +21,12 @@ _QUERY = "create a temporary directry"
 
 
 def demo(
-    port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free port.")
-    ] = Settings.port,
+    port: Annotated[int, value("N", "0 takes a free port.", min=0, max=65535)] = Settings.port,
 ) -> None:
     """Train on Python's own docstrings, index its functions, and serve both."""
-    _check_port(port)
+    from gramvec_app.api import server
+
+    server.listen(Settings({}, port=port)).close()  # A busy port is reported before training.
     _unwind_on_signals()
     with tempfile.TemporaryDirectory(prefix="gramvec-demo-") as folder:
         model, collection = _build(Path(folder))
@@ -40,16 +37,8 @@ def demo(
             routes = f"neighbors?word={_MISSPELT_WORD}", f"search?q={_QUERY.replace(' ', '+')}&k=3"
             console.print_lines([f"Once they are being served, open {url} or try"])
             console.print_lines(f"  curl '{url}/v1/{route}'" for route in routes)
-        serve([str(model.path), str(collection.path)], port=port, access_log=False)
-
-
-def _check_port(port: int) -> None:
-    try:
-        socket.create_server((Settings.host, port)).close()
-    except OSError:
-        raise gramvec.InputError(
-            f"port {port} is in use or reserved; choose another with --port"
-        ) from None
+        folders = {each.path.name: each.path for each in (model, collection)}
+        server.serve(Settings(folders, port=port, access_log=False))
 
 
 def _unwind_on_signals() -> None:
