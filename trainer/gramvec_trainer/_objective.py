@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
@@ -100,8 +100,8 @@ def evaluate_objective(
             corpus, config, Path(scratch), available_cpus(), report, base=vocabulary, grow=False
         )
         ids = frozen(np.memmap(Path(scratch, IDS_FILE), np.int32, "r"))
-        text = _Text(ids, weights, len(vocabulary))
-        totals = text.context_totals()
+        all_words = np.arange(len(vocabulary))
+        totals = _count_contexts(ids, weights, all_words, np.zeros_like(all_words))[:, 0]  # M_w
         if not totals.any():
             raise InputError(
                 "no two words of the model's vocabulary stand near each other in the corpus; "
@@ -111,7 +111,8 @@ def evaluate_objective(
         scores = []
         for start, stop in spans(len(words), max(_CELLS_COUNTED_AT_ONCE // len(vocabulary), 1)):
             report(ProgressEvent("scoring contexts", start, len(words)))
-            scores.append(_score(model, context_model, text, words[start:stop]))
+            counts = _count_contexts(ids, weights, words[start:stop], all_words)
+            scores.append(_score(model, context_model, words[start:stop], counts))
 
     cross_entropy, floor = (shares @ np.concatenate(scores)).tolist()
     present = int(np.count_nonzero(totals))
@@ -141,30 +142,17 @@ def sample_words(totals: Doubles, size: int, seed: int = 0) -> tuple[Longs, Doub
     )
 
 
-class _Text(NamedTuple):
-    """An encoded corpus, with the weight of each offset from -reach to reach."""
+def _count_contexts(ids: Ids, weights: Doubles, words: Longs, columns: Longs) -> Doubles:
+    """Make a row for each of `words`, in which a context c adds its weight at `columns[c]`.
 
-    ids: Ids
-    weights: Doubles
-    vocabulary_size: int
-
-    def context_totals(self) -> Doubles:
-        """M_w for every word."""
-        size = self.vocabulary_size
-        return self._count(np.arange(size), np.zeros(size, np.int64))[:, 0]
-
-    def context_counts(self, words: Longs) -> Doubles:
-        """For each of `words`, the weight with which it meets every word."""
-        rows = np.full(self.vocabulary_size, _NOT_COUNTED)
-        rows[words] = np.arange(len(words))
-        return self._count(rows, np.arange(self.vocabulary_size))
-
-    def _count(self, rows: Longs, columns: Longs) -> Doubles:
-        table = np.zeros((rows.max() + 1, columns.max() + 1))
-        # Ctrl-C takes effect between calls.
-        for start, stop in spans(len(self.ids), _TOKENS_AT_ONCE):
-            _add_contexts(self.ids, start, stop, self.weights, rows, columns, table)
-        return table
+    `weights` are those of the offsets from -reach to reach.
+    """
+    rows, table = np.full(len(columns), _NOT_COUNTED), np.zeros((len(words), columns.max() + 1))
+    rows[words] = np.arange(len(words))
+    # Ctrl-C takes effect between calls.
+    for start, stop in spans(len(ids), _TOKENS_AT_ONCE):
+        _add_contexts(ids, start, stop, weights, rows, columns, table)
+    return table
 
 
 @kernel
@@ -184,9 +172,8 @@ def _add_contexts(
                 counts[columns[ids[position + offset]]] += weights[reach + offset]
 
 
-def _score(model: Model, context_model: ContextModel, text: _Text, words: Longs) -> Doubles:
-    """A row of (cross-entropy, entropy) for each word."""
-    counts = text.context_counts(words)
+def _score(model: Model, context_model: ContextModel, words: Longs, counts: Doubles) -> Doubles:
+    """Work out a row of (cross-entropy, entropy) for each word, from its contexts' `counts`."""
     scores = np.empty((len(words), 2))
     for start, stop in spans(len(words), max(_CELLS_SCORED_AT_ONCE // counts.shape[1], 1)):
         vectors = take(model._folder.tables.vectors, words[start:stop])

@@ -1,5 +1,6 @@
 """`gramvec train`: each field of `TrainConfig` is a flag."""
 
+import dataclasses
 import functools
 import gc
 from pathlib import Path
@@ -8,58 +9,27 @@ from typing import Annotated, Any
 import typer
 
 import gramvec_trainer
+from gramvec_app.api.settings import flag_of
 from gramvec_app.cli import console, options
 from gramvec_app.cli.info import print_model
 from gramvec_app.cli.options import argument, value
-from gramvec_trainer import ContextWeight, Loss, ModelKind, Recipe, TokenizerName, TrainConfig
+from gramvec_trainer import TrainConfig
 
-_DEFAULTS = vars(TrainConfig().with_defaults()) | {"minn": None, "maxn": None}
-
-
-def _choice(kind: Any, help: str) -> Any:
-    return Annotated[kind, typer.Option(help=help)]
-
-
-def _count(help: str) -> Any:
-    return Annotated[int, value("N", help)]
-
-
-def _derived(name: str, help: str, metavar: str = "N") -> Any:
-    """Declare a setting that the balanced recipe derives from the corpus."""
-    help += f"  [default: to suit the corpus; {_DEFAULTS[name]:g} with --recipe fasttext]"
-    return Annotated[type(_DEFAULTS[name]), value(metavar, help, show_default=False)]
-
-
-_SETTINGS = {
-    "recipe": _choice(Recipe, "balanced suits itself to the corpus; fasttext trains as fastText."),
-    "model": _choice(ModelKind, "Predict contexts from a word, or a word from its contexts."),
-    "loss": _choice(Loss, "How the softmax is approximated."),
-    "dim": _count("Values in a vector."),
-    "window": _count("Context words on each side."),
-    "epochs": _derived("epochs", "Passes over the corpus."),
-    "lr": _derived("lr", "The learning rate at the start.", "RATE"),
-    "decay": _derived("decay", "Weights shrink by e^-D over the run.", "D"),
-    "negatives": _count("Noise words for each pair; 11 for sampled-softmax."),
-    "min_count": _derived("min_count", "Leave out rarer words."),
-    "sample": _derived("sample", "Thin out words more frequent than this; 0 keeps all.", "SHARE"),
-    "minn": _count("The shortest n-gram.  [default: 3, or to suit the script]"),
-    "maxn": _count("The longest n-gram; 0 for none.  [default: 6, or to suit the script]"),
-    "buckets": _count("Hash buckets for n-grams."),
-    "whole_words": _count("The N most frequent words get no n-grams."),
-    "context_weight": _choice(ContextWeight, "How a context's weight falls with distance."),
-    "tokenizer": _choice(TokenizerName, "words suits every script; whitespace is fastText's."),
+_DEFAULTS = vars(TrainConfig().with_defaults())
+_TO_SUIT_CORPUS = "to suit the corpus; {:g} with --recipe fasttext"
+# What the help says of the defaults that are not fixed.
+_CHOSEN = dict.fromkeys(("epochs", "lr", "decay", "min_count", "sample"), _TO_SUIT_CORPUS) | {
+    "minn": "{}, or to suit the script",
+    "maxn": "{}, or to suit the script",
+    "threads": "the CPU quota",
+    "replicas": "4 if --deterministic, or one a Dask worker",
+    "rounds": "replicas², from 4 to 64",
+}
+_SHARED = {
     "encoding": options.Encoding,
     "encoding_errors": options.EncodingErrors,
     "field": options.Field,
     "sheet": options.Sheet,
-    "threads": options.Threads,
-    "seed": _count("The random seed."),
-    "deterministic": Annotated[
-        bool, typer.Option("--deterministic", help="Give the same vectors at any thread count.")
-    ],
-    "replicas": _count("Copies for --deterministic or Dask.  [default: 4, or one a worker]"),
-    "rounds": _count("Merges of the replicas an epoch.  [default: replicas², from 4 to 64]"),
-    "checkpoint_seconds": Annotated[float, value("SECONDS", "Time between checkpoints; 0: none.")],
 }
 
 
@@ -94,4 +64,16 @@ def train(
     print_model(console.run_job(job, running), as_json)
 
 
-options.add_options(train, {name: (kind, _DEFAULTS[name]) for name, kind in _SETTINGS.items()})
+def _option(field: dataclasses.Field[Any]) -> tuple[Any, Any]:
+    name, default = field.name, _DEFAULTS[field.name]
+    if name in _SHARED:
+        return _SHARED[name], default
+    kind, help = field.metadata["kind"], field.metadata["help"]
+    if name in _CHOSEN:
+        help += f"  [default: {_CHOSEN[name].format(default)}]"
+    flag, metavar = flag_of(name), {int: "N", float: "X"}.get(kind)
+    option = typer.Option(flag, metavar=metavar, help=help, show_default=name not in _CHOSEN)
+    return Annotated[kind, option], default
+
+
+options.add_options(train, {each.name: _option(each) for each in dataclasses.fields(TrainConfig)})

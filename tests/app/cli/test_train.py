@@ -10,7 +10,7 @@ from tests.app.in_process import run
 
 # Those of the `model` fixture.
 SETTINGS = ["--recipe", "fasttext", "--dim", 24, "--sample", 0, "--buckets", 20_000, "--threads", 1]
-CHOSEN = ("minn", "maxn", "field", "threads", "replicas", "rounds")
+CHOSEN = ("minn", "maxn", "field", "sheet", "threads", "replicas", "rounds")
 
 
 def test_every_setting_is_a_flag_with_the_same_default():

@@ -10,10 +10,12 @@ from gramvec._toolkit.models import ModelFolder, blocks, take
 from gramvec._toolkit.words import Vocabulary
 from gramvec_trainer._teaching.word_vectors import WordVectors
 
-# The length of the model's part of a vector, where the teacher's has 1.
+# The length of the model's part of a vector, where the teacher's has 1. At about √½, the model
+# gives a third of a cosine and the teacher two thirds.
 _OWN_LENGTH = 0.7
 # Rarer words than these would change the statistics little, and are most of a large model.
 _MOST_WORDS_SURVEYED = 200_000
+# Only keeps the regression solvable: beside thousands of unit vectors, it weighs as one.
 _GUESSING_PENALTY = 1.0
 
 
@@ -31,6 +33,7 @@ def joined_vectors(
     progress(ProgressEvent("joining", 0, len(vocabulary)))
     surveyed = min(len(vocabulary), _MOST_WORDS_SURVEYED)
     source = _SideBySide(taught, vocabulary, model, surveyed) if model else taught
+    # Squared in the products, so that a word counts by the square root of its frequency.
     importance = vocabulary.frequencies[:, None] ** 0.25
     weighted = (
         block * importance[start : start + len(block)] for start, block in source.blocks(surveyed)
@@ -71,7 +74,7 @@ class _SideBySide:
         self._guess_theirs = _regression(products[own, own], products[own, theirs])
 
     def widening(self) -> Floats:
-        """The matrix that gives a vector of the teacher's its other part."""
+        """Make the matrix that appends to a teacher's vector the guess at the model's part."""
         identity = np.eye(self._taught.dim, dtype=np.float32)
         return np.hstack([identity, _OWN_LENGTH * self._guess_own])
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from gramvec._toolkit.words import Vocabulary
 
+# About the length of a title or a short sentence.
 FEWEST_WORDS, MOST_WORDS = 6, 16
 
 # A line up to this long, such as a title or a sentence, is a span as it stands. In a longer one a
@@ -18,7 +19,7 @@ _EXCERPT_BYTES = 400
 # Where words have no spaces between them, two characters pass for one, or four in Thai and its kin.
 _IDEOGRAPHS, _THAI = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef", "\u0e00-\u109f\u1780-\u17ff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]{{1,2}}|[{_THAI}]{{1,4}}|[^\s{_IDEOGRAPHS}{_THAI}]+")
-# Made-up spans draw words by this power of their frequency, so that rarer words get a turn.
+# Made-up spans draw words by this power of their frequency, as word2vec draws its noise words.
 _DRAWING_POWER = 0.75
 
 

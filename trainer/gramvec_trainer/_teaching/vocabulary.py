@@ -1,7 +1,6 @@
 """The words to teach: those of the model, of the corpus and of the language."""
 
 import importlib.util
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,17 +14,17 @@ from gramvec._toolkit.words import Counts, Vocabulary, merge_counts
 from gramvec_trainer._teaching.languages import listed_frequencies, recognize_language
 from gramvec_trainer._teaching.spans import SpanSampler
 from gramvec_trainer._training.corpus.checks import check_usable
-from gramvec_trainer._training.corpus.encoding import count_text
+from gramvec_trainer._training.corpus.encoding import counting
 from gramvec_trainer._training.corpus.segmenting import text_blocks
 from gramvec_trainer._training.corpus.sources import Corpus, read_corpus
 from gramvec_trainer._training.corpus.vocabulary import choose_vocabulary, in_order
 from gramvec_trainer._training.recipe.config import TrainConfig
-from gramvec_trainer._training.recipe.rules import min_count_for
+from gramvec_trainer._training.recipe.rules import TOKENS_IF_UNCOUNTED, min_count_for
 
+# Where the training recipe's rules for a small corpus end too; see `min_count_for`.
 _SMALL_CORPUS_TOKENS = 1_000_000
 # In a language without a list, this leaves the commonest word a third of its weight.
 _MOST_FREQUENT_IF_TOPICAL = 0.002
-_TOKENS_IF_UNCOUNTED = 1_000_000_000
 
 
 def corpus_words(
@@ -44,9 +43,8 @@ def corpus_words(
             sampler.add(block)
             yield block
 
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        counted, stats = count_text(sampled(), tokenizer, Path(folder), available_cpus())
-        check_usable([stats], config.tokenizer)
+    with counting(sampled(), config, scratch, available_cpus()) as counted:
+        check_usable([counted.stats], config.tokenizer)
         # A teacher needs no examples of a word, so a small corpus has all its words taught.
         least = 1
         if counted.tokens > _SMALL_CORPUS_TOKENS:
@@ -84,7 +82,7 @@ def general_frequencies(words: Vocabulary, sources: list[Vocabulary]) -> Floats:
 
 
 def _tokens(vocabulary: Vocabulary) -> int:
-    return int(vocabulary.counts.sum()) or _TOKENS_IF_UNCOUNTED
+    return int(vocabulary.counts.sum()) or TOKENS_IF_UNCOUNTED
 
 
 def _scaled_counts(vocabulary: Vocabulary, total: int) -> Longs:

@@ -12,15 +12,16 @@ from gramvec._toolkit.teachers import Halves
 from gramvec._toolkit.text import split_tokens
 from gramvec._toolkit.words import Vocabulary, pack_words
 
+# Moving a word by its own length costs about as much as missing one span's answer entirely.
 _PENALTY = 1.0
-_STEPS = 12
+_STEPS = 12  # of conjugate gradients
 
 
 class WordVectors:
     """The teacher's vector for each word alone, centred, and scaled down for a frequent word.
 
     `learn_from_spans` then corrects them. A word that the teacher does not know stays zero.
-    A text's sum points as the teacher's answer less `text_centre` does.
+    The sum over a text approximates the direction of the teacher's answer minus `text_centre`.
     """
 
     def __init__(self, alone: Spool, vocabulary: Vocabulary, frequencies: Floats) -> None:

@@ -64,7 +64,8 @@ def get_batch_neighbors(request: BatchNeighborsRequest, context: Context) -> rep
 
 def _answer_each(request: BatchNeighborsRequest, context: Context) -> Iterator[object]:
     search, dim = _Search(request, context), context.model(request.model).model.dim
-    for index, query in enumerate(context.each(request.queries, "queries")):
+    for index, query in enumerate(request.queries):
+        context.check("queries", index)
         if query.vector is not None and len(query.vector) != dim:
             param = f"queries[{index}].vector"
             message = f"{param} must have {dim} values, but has {len(query.vector):,}"

@@ -1,6 +1,6 @@
 """Words' vectors: one, a batch, or one taken apart into its n-grams."""
 
-from collections.abc import Iterator
+import math
 from typing import Annotated
 
 from fastapi import Query
@@ -45,7 +45,9 @@ def get_vector(request: Annotated[VectorRequest, Query()], context: Context) -> 
 def get_vectors(request: VectorsRequest, context: Context) -> replies.WordVectors:
     """One vector for each word, in order."""
     served = shared.model_for(request, context)
-    lookups = _lookups(request, served.model, context)
+    most = shared.LIGHT_QUERIES if request.repair else math.inf  # A repair is slow.
+    chunks = context.chunks(request.words, "words", most)
+    lookups = (each for words in chunks for each in served.model.lookups(words, request.repair))
     return {"data": json_list(_word_vector(lookup, request, served) for lookup in lookups)}
 
 
@@ -55,23 +57,10 @@ def compose(request: Annotated[WordRequest, Query()], context: Context) -> repli
     """The vector from n-grams alone, also for a known word. `repair` only adds `spelling`."""
     served = shared.model_for(request, context)
     composed = served.model.compose(request.word)
-    ngrams: list[replies.Ngram] = [
-        {"ngram": each.ngram, "seen": each.seen, "share": each.share} for each in composed.ngrams
-    ]
     info = shared.look_up(request.word, False, served)
     if request.repair and (spelling := served.model.lookup(request.word, True).spelling):
         info["spelling"] = spelling
-    return {**info, "vector": composed.vector, "ngrams": ngrams}
-
-
-def _lookups(
-    request: VectorsRequest, model: gramvec.Model, context: Context
-) -> Iterator[gramvec.Lookup]:
-    if request.repair:
-        yield from (model.lookup(word, True) for word in context.each(request.words, "words"))
-    else:
-        for words in context.chunks(request.words, "words"):
-            yield from model.lookups(words)
+    return {**info, "vector": composed.vector, "ngrams": composed.ngrams}
 
 
 def _word_vector(

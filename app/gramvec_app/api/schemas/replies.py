@@ -6,7 +6,7 @@ import orjson
 from pydantic import Field, GetPydanticSchema
 from typing_extensions import TypedDict
 
-from gramvec import Floats, Status
+from gramvec import Floats, Ngram, Status
 
 
 def sent_as(kind: Any) -> GetPydanticSchema:
@@ -46,12 +46,6 @@ class WordVector(WordInfo):
 
 class WordVectors(TypedDict):
     data: Annotated[orjson.Fragment, sent_as(list[WordVector])]
-
-
-class Ngram(TypedDict):
-    ngram: Annotated[str, Field(examples=["<gov"])]
-    seen: bool
-    share: Annotated[float, Field(description="Its part of the vector.", examples=[0.06])]
 
 
 class Composition(WordInfo):

@@ -13,6 +13,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
+import gramvec
 from gramvec_app.api.transport.context import current_context
 
 
@@ -71,7 +72,7 @@ Encoding = Annotated[
     Literal["float", "base64"], Field(description="`base64` is of little-endian float32.")
 ]
 Pooling = Annotated[
-    Literal["centered", "mean", "sif", "weighted"] | None,
+    gramvec.Pooling | None,
     Field(
         description="For texts. `sif` weighs frequent words down, `centered` also subtracts what "
         "all words share, and `weighted` weighs each by its vector's length. The default is the "

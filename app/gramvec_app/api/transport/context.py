@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import Depends
 from starlette.types import Receive
@@ -15,8 +15,6 @@ from gramvec_app.api.runtime.served import ServedCollection, ServedModel
 
 if TYPE_CHECKING:
     from gramvec_app.api.transport.capacity import Capacity
-
-_Item = TypeVar("_Item")
 
 # Enough text to make a call into the library worth its cost, and little enough to end in moments.
 _CHUNK_CHARACTERS, _REPAIRED_CHUNK_CHARACTERS = 200_000, 5000
@@ -54,17 +52,15 @@ class RequestContext:
             served = self.used[key] = self.folders.collections.choose(name)
         return served
 
-    def check(self) -> None:
-        """Stop the work if the client has left or the time is up."""
+    def check(self, param: str | None = None, done: int = 0) -> None:
+        """Stop the work if the client has left or the time is up.
+
+        `done` items of the request's list `param` are finished, if sending fewer would be in time.
+        """
+        if param:
+            self._progress = param, done
         if self.abandoned or time.monotonic() > self.deadline:
             raise self.interruption()
-
-    def each(self, items: Iterable[_Item], param: str) -> Iterator[_Item]:
-        """Iterate over the request's list `param`, and `check` before each item."""
-        for done, item in enumerate(items):
-            self._progress = param, done
-            self.check()
-            yield item
 
     def chunks(
         self,
@@ -75,14 +71,11 @@ class RequestContext:
     ) -> Iterator[list[str]]:
         """Cut words or texts into runs of bounded size, and `check` before each run.
 
-        `param` names the request's list, if sending less of it at once is a way to be in time.
         `most` bounds a run's number of texts, for work that takes long on short ones too.
         """
         characters = _REPAIRED_CHUNK_CHARACTERS if repair else _CHUNK_CHARACTERS
         for start, end in _runs(texts, most, characters):
-            if param:
-                self._progress = param, start
-            self.check()
+            self.check(param, start)
             yield texts[start:end]
 
     def interruption(self) -> ApiError:

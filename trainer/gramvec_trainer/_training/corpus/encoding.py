@@ -1,5 +1,6 @@
 """Reading a corpus once, to a vocabulary and a file of word ids."""
 
+import contextlib
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,9 +11,9 @@ import xxhash
 
 from gramvec import InputError, Progress, ProgressEvent
 from gramvec._toolkit.system import explain_write_errors
-from gramvec._toolkit.text import Tokenizer, get_tokenizer
-from gramvec._toolkit.words import LINE_BREAK, Counts, HashedWords, Vocabulary, hash_tokens
-from gramvec_trainer._training.corpus.checks import TextStats, check_usable, clause_bytes
+from gramvec._toolkit.text import get_tokenizer
+from gramvec._toolkit.words import LINE_BREAK, Counts, Vocabulary, hash_tokens
+from gramvec_trainer._training.corpus.checks import check_usable
 from gramvec_trainer._training.corpus.segmenting import process_blocks, text_blocks
 from gramvec_trainer._training.corpus.sources import Corpus, read_corpus
 from gramvec_trainer._training.corpus.spilling import CountedText
@@ -49,13 +50,8 @@ def encode_corpus(
     The vocabulary is `base` with the corpus's counts and new words added, or, without `grow`,
     exactly `base`.
     """
-    tokenizer = get_tokenizer(config.with_defaults().tokenizer)
-    with explain_write_errors(scratch):
-        workspace = tempfile.TemporaryDirectory(prefix="counting-", dir=scratch)
-    with workspace as folder:
-        pieces = read_corpus(corpus, config, progress)
-        counted, stats = count_text(pieces, tokenizer, Path(folder), threads)
-        check_usable([stats], tokenizer.name)
+    with counting(read_corpus(corpus, config, progress), config, scratch, threads) as counted:
+        check_usable([counted.stats], config.with_defaults().tokenizer)
         if base is None or grow:
             least = min_count_for(config, counted.tokens)
             base = choose_vocabulary(_reported(counted, progress), least, base)
@@ -67,23 +63,22 @@ def encode_corpus(
     return encoded
 
 
-def count_text(
-    pieces: Iterable[str], tokenizer: Tokenizer, folder: Path, threads: int
-) -> tuple[CountedText, TextStats]:
-    """Segment and count text, keeping it in the empty `folder`."""
-    counted = CountedText(folder)
-    all_bytes, in_clauses = 0, 0.0
-
-    def add(tokens: HashedWords) -> None:
-        nonlocal all_bytes, in_clauses
-        counted.add(tokens)
-        all_bytes += len(tokens.text)
-        in_clauses += 0 if tokenizer.name == "words" else clause_bytes(tokens)
-
-    blocks = text_blocks(pieces, tokenizer)
-    process_blocks(blocks, threads, lambda block: hash_tokens(tokenizer.segment(block)), add)
-    counted.flush()
-    return counted, TextStats(all_bytes, in_clauses, counted.tokens, counted.long_tokens)
+@contextlib.contextmanager
+def counting(
+    pieces: Iterable[str], config: TrainConfig, scratch: Path, threads: int
+) -> Iterator[CountedText]:
+    """Segment and count text, and keep it in a new folder in `scratch` during the block."""
+    tokenizer = get_tokenizer(config.with_defaults().tokenizer)
+    with explain_write_errors(scratch):
+        workspace = tempfile.TemporaryDirectory(prefix="counting-", dir=scratch)
+    with workspace as folder:
+        counted = CountedText(Path(folder), may_have_clauses=tokenizer.name != "words")
+        blocks = text_blocks(pieces, tokenizer)
+        process_blocks(
+            blocks, threads, lambda text: hash_tokens(tokenizer.segment(text)), counted.add
+        )
+        counted.flush()
+        yield counted
 
 
 def write_ids(

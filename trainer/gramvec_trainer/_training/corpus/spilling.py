@@ -25,6 +25,7 @@ from gramvec._toolkit.words import (
     WordCounter,
     merge_counts,
 )
+from gramvec_trainer._training.corpus.checks import TextStats, clause_bytes
 
 SEGMENT_WORDS = 2_000_000
 SEGMENT_TEXT_BYTES = 32 << 20
@@ -38,18 +39,23 @@ _BLOCKS_PER_WRITE = 8
 class CountedText:
     """Segmented text, counted and kept in an existing, empty `folder` until it is encoded."""
 
-    def __init__(self, folder: Path) -> None:
-        self.tokens = 0
-        self.long_tokens = 0
-        self.lines = 0
-        self._folder = folder
+    def __init__(self, folder: Path, may_have_clauses: bool) -> None:
+        self.folder, self._may_have_clauses = folder, may_have_clauses
+        self.tokens = self.long_tokens = self.lines = 0
+        self._bytes, self._clause_bytes = 0, 0.0
         self._counter = WordCounter()
         self._spilled = 0
         self._last_id = LINE_BREAK
         self._unwritten: list[Ids] = []
 
+    @property
+    def stats(self) -> TextStats:
+        return TextStats(self._bytes, self._clause_bytes, self.tokens, self.long_tokens)
+
     def add(self, tokens: HashedWords) -> None:
         """Add a block that ends between tokens. Its last line goes on in the next block."""
+        self._bytes += len(tokens.text)
+        self._clause_bytes += clause_bytes(tokens) if self._may_have_clauses else 0
         if len(self._counter) >= SEGMENT_WORDS or self._counter.text_bytes >= SEGMENT_TEXT_BYTES:
             self._spill()
         if len(ids := self._counter.add_tokens(tokens)):
@@ -68,7 +74,7 @@ class CountedText:
         self.long_tokens += int(np.count_nonzero(ids == TOO_LONG))
         self._last_id = int(ids[-1])
         with (
-            explain_write_errors(self._folder),
+            explain_write_errors(self.folder),
             self._path("ids", self._spilled).open("ab") as file,
         ):
             file.write(ids.data)
@@ -106,14 +112,14 @@ class CountedText:
         numbers = counted.partition_numbers(PARTITIONS).astype(np.uint8)
         ends = np.cumsum(np.bincount(numbers, minlength=PARTITIONS))
         members = np.split(np.argsort(numbers, kind="stable"), ends[:-1])
-        with explain_write_errors(self._folder):
+        with explain_write_errors(self.folder):
             _append_counts(self._path("words", self._spilled), counted)
             for partition, chosen in enumerate(members):
                 _append_counts(self._path("partition", partition), counted.select(chosen))
         self._spilled += 1
 
     def _path(self, kind: str, number: int) -> Path:
-        return self._folder / f"{kind}-{number}"
+        return self.folder / f"{kind}-{number}"
 
 
 def _append_counts(path: Path, part: Counts) -> None:

@@ -18,10 +18,7 @@ def choose_vocabulary(
     highest_count = 0
     for part in parts:
         highest_count = max(highest_count, int(part.counts.max(initial=0)))
-        is_kept = part.counts >= min_count
-        if base is not None:
-            is_kept |= base.find(part.words) != ABSENT
-        kept.add_counts(part.select(np.flatnonzero(is_kept)))
+        kept.add_counts(without_rare(part, min_count, base))
     if base is not None:
         kept.add_counts(Counts(base.strings, base.counts))
     if not len(kept):
@@ -36,6 +33,14 @@ def choose_vocabulary(
             f"least two; add text{' or lower `min_count`' if min_count > 1 else ''}"
         )
     return vocabulary
+
+
+def without_rare(part: Counts, min_count: int, base: Vocabulary | None) -> Counts:
+    """Keep the words that reach `min_count`, and those of `base`."""
+    is_kept = part.counts >= min_count
+    if base is not None:
+        is_kept |= base.find(part.words) != ABSENT
+    return part.select(np.flatnonzero(is_kept))
 
 
 def in_order(counted: Counts) -> Vocabulary:

@@ -1,7 +1,8 @@
 """What a replica changed in a round, and merging the changes of several.
 
 A change is held as a byte for each value and a scale for each row. That quarters its memory and
-traffic, and the rounding, under 1% of the change, is lost in the noise of the gradients.
+traffic, and the rounding, under 1% of the change, is lost in the noise of the gradients. The
+library's `to_int8` is not used, as it would need every change in float32 first.
 """
 
 from collections.abc import Sequence

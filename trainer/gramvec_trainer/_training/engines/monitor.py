@@ -78,7 +78,7 @@ class Monitor:
     def watch(
         self, workers: Collection[Future[None]], halt: threading.Event, when: Callable[[], bool]
     ) -> None:
-        """Report until the workers end. Set `halt` for them `when` told, or on any error."""
+        """Report until the workers end. Set `halt` once `when()` is true, or on any error."""
         try:
             while True:
                 finished, running = wait(workers, POLL_SECONDS, FIRST_EXCEPTION)

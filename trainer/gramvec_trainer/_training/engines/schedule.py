@@ -49,7 +49,7 @@ IdSource: TypeAlias = Ids | IdFile
 
 @dataclass(frozen=True)
 class Schedule:
-    """A run's steps. Everything about one follows from its number, which is all resuming needs."""
+    """A run's steps. A step's text and seed follow from its number, so a run can resume at any."""
 
     ids: IdSource
     chunk_size: int

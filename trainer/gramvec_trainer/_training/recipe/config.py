@@ -1,5 +1,7 @@
 """The settings of a training run. Importing this module is cheap, for the sake of `--help`."""
+# ruff: noqa: RUF009  # `_setting` returns a `dataclasses.field`.
 
+import dataclasses
 import math
 import numbers
 import os
@@ -30,30 +32,15 @@ RUNNING_SETTINGS = (
 _MAX_WINDOW = 1000
 # The table grows by e^decay, and the squares of its values must fit in float32.
 _MAX_DECAY = 30
-_CHOICES = {
-    "recipe": Recipe,
-    "model": ModelKind,
-    "loss": Loss,
-    "context_weight": ContextWeight,
-    "tokenizer": TokenizerName,
-    "encoding_errors": EncodingErrors,
-    "deterministic": Literal[False, True],
-}
-_WHOLE_RANGES = {
-    "dim": (1, 10_000),
-    "window": (1, _MAX_WINDOW),
-    "epochs": (1, 1_000_000),
-    "negatives": (1, 1000),
-    "min_count": (1, 2**62),
-    "minn": (0, 32),
-    "maxn": (0, 32),
-    "buckets": (0, 2**31 - 1),
-    "whole_words": (0, 2**62),
-    "threads": (1, 1024),
-    "seed": (0, 2**63 - 1),
-    "replicas": (1, 1024),
-    "rounds": (1, 1_000_000),
-}
+
+
+def _setting(kind: Any, help: str, least: int = 0, most: int = 2**63 - 1) -> Any:
+    """Declare a setting that is open by default, for `_checked` and for the command line.
+
+    `kind` is a `Literal` of choices, `bool`, `float`, or `int` from `least` to `most`.
+    """
+    metadata = {"kind": kind, "help": help, "range": (least, most)}
+    return dataclasses.field(default=None, metadata=metadata)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,39 +53,47 @@ class TrainConfig:
 
     `context_weight` may also map offsets to weights, as in `{-1: 0.5, 1: 1, 2: 1}`; `window` is
     then unused. `field` names the field, or several, that hold the text of a corpus of records,
-    and `sheet` their sheet in a workbook. `rounds` is how often an epoch replicas merge.
+    and `sheet` their sheet in a workbook.
 
     Example:
         TrainConfig(model="cbow", dim=300, min_count=2)
     """
 
-    recipe: Recipe | None = None
-    model: ModelKind | None = None
-    loss: Loss | None = None
-    dim: int | None = None
-    window: int | None = None
-    epochs: int | None = None
-    lr: float | None = None
-    decay: float | None = None
-    negatives: int | None = None
-    min_count: int | None = None
-    sample: float | None = None
-    minn: int | None = None
-    maxn: int | None = None
-    buckets: int | None = None
-    whole_words: int | None = None
-    context_weight: ContextWeight | OffsetWeights | None = None
-    tokenizer: TokenizerName | None = None
+    recipe: Recipe | None = _setting(
+        Recipe, "balanced suits itself to the corpus; fasttext trains as fastText."
+    )
+    model: ModelKind | None = _setting(
+        ModelKind, "Predict contexts from a word, or a word from its contexts."
+    )
+    loss: Loss | None = _setting(Loss, "How the softmax is approximated.")
+    dim: int | None = _setting(int, "Values in a vector.", 1, 10_000)
+    window: int | None = _setting(int, "Context words on each side.", 1, _MAX_WINDOW)
+    epochs: int | None = _setting(int, "Passes over the corpus.", 1, 1_000_000)
+    lr: float | None = _setting(float, "The learning rate at the start.")
+    decay: float | None = _setting(float, "Weights shrink by e^-X over the run.")
+    negatives: int | None = _setting(int, "Noise words a pair; 11 for sampled-softmax.", 1, 1000)
+    min_count: int | None = _setting(int, "Leave out rarer words.", 1)
+    sample: float | None = _setting(float, "Thin out words more frequent than this; 0 keeps all.")
+    minn: int | None = _setting(int, "The shortest n-gram.", 0, 32)
+    maxn: int | None = _setting(int, "The longest n-gram; 0 for none.", 0, 32)
+    buckets: int | None = _setting(int, "Hash buckets for n-grams.", 0, 2**31 - 1)
+    whole_words: int | None = _setting(int, "The N most frequent words get no n-grams.")
+    context_weight: ContextWeight | OffsetWeights | None = _setting(
+        ContextWeight, "How a context's weight falls with distance."
+    )
+    tokenizer: TokenizerName | None = _setting(
+        TokenizerName, "words suits every script; whitespace splits as fastText does."
+    )
     encoding: str | None = None
-    encoding_errors: EncodingErrors | None = None
+    encoding_errors: EncodingErrors | None = _setting(EncodingErrors, "What to do at a bad byte.")
     field: str | Sequence[str] | None = None
     sheet: str | None = None
-    threads: int | None = None
-    seed: int | None = None
-    deterministic: bool | None = None
-    replicas: int | None = None
-    rounds: int | None = None
-    checkpoint_seconds: float | None = None
+    threads: int | None = _setting(int, "Threads to train on.", 1, 1024)
+    seed: int | None = _setting(int, "The random seed.")
+    deterministic: bool | None = _setting(bool, "Give the same vectors at any thread count.")
+    replicas: int | None = _setting(int, "Copies of the table that train apart.", 1, 1024)
+    rounds: int | None = _setting(int, "Merges of the replicas an epoch.", 1, 1_000_000)
+    checkpoint_seconds: float | None = _setting(float, "Time between checkpoints; 0 for none.")
 
     def __post_init__(self) -> None:
         vars(self).update({name: _checked(name, value) for name, value in given(self).items()})
@@ -202,18 +197,18 @@ def _checked(name: str, value: Any) -> Any:
         return value
     if name == "context_weight" and isinstance(value, Mapping | list | tuple):
         return _offset_weights(dict(value))
-    if name in _CHOICES:
-        if value not in (choices := get_args(_CHOICES[name])):
-            listed = ", ".join(map(str, choices))
-            raise InputError(f"`{name}` must be one of {listed}, not {value!r}")
-        return choices[choices.index(value)]
-    if name in _WHOLE_RANGES:
-        least, most = _WHOLE_RANGES[name]
+    declared = TrainConfig.__dataclass_fields__[name].metadata
+    kind, (least, most) = declared["kind"], declared["range"]
+    if kind is float:
+        return _amount(f"`{name}`", value)
+    if kind is int:
         if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
             bounds = f"of at least {least}" if most > 2**32 else f"from {least} to {most:,}"
             raise InputError(f"`{name}` must be a whole number {bounds}, not {value!r}")
         return int(value)
-    return _amount(f"`{name}`", value)
+    if value not in (choices := (False, True) if kind is bool else get_args(kind)):
+        raise InputError(f"`{name}` must be one of {', '.join(map(str, choices))}, not {value!r}")
+    return choices[choices.index(value)]
 
 
 def _amount(what: str, value: object) -> float:

@@ -11,6 +11,9 @@ import numpy as np
 
 from gramvec_trainer._training.recipe.config import FullConfig, TrainConfig
 
+# A model that was imported without counts is taken to come from a large corpus.
+TOKENS_IF_UNCOUNTED = 1_000_000_000
+
 _MILLION = 1_000_000
 # Between these numbers of tokens, epochs follow a straight line on logarithmic axes.
 _EPOCHS_AT = {10_000: 100, 4 * _MILLION: 15, 16 * _MILLION: 5}

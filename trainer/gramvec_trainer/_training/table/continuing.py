@@ -9,13 +9,12 @@ from gramvec._toolkit.arrays import Doubles, Floats, Ids, Longs
 from gramvec._toolkit.models import ModelFolder, Rows, blocks
 from gramvec._toolkit.words import Vocabulary
 from gramvec_trainer._training.recipe.config import FullConfig
+from gramvec_trainer._training.recipe.rules import TOKENS_IF_UNCOUNTED
 from gramvec_trainer._training.table.layout import Layout
 from gramvec_trainer._training.table.weights import word_vectors
 
-# A model that was imported without counts is taken to come from a large corpus.
-_TOKENS_IF_UNCOUNTED = 1_000_000_000
-# The rest of the noise tells a new word which topics it does not belong to. Shares from 0.5 to
-# 0.9 did about equally well.
+# The share of noise words that follow the new text. The others tell a new word which topics it
+# does not belong to. Shares from 0.5 to 0.9 did about equally well.
 _NEW_NOISE = 0.75
 
 
@@ -31,7 +30,7 @@ class EarlierText(NamedTuple):
         """Split the counts of `vocabulary`, which has those of `base` added in."""
         old, ids = base.vocabulary, vocabulary.find(base.vocabulary.strings)
         old_counts, new_counts = np.zeros(len(vocabulary)), vocabulary.counts.copy()
-        old_counts[ids] = old.counts if old.has_counts else old.frequencies * _TOKENS_IF_UNCOUNTED
+        old_counts[ids] = old.counts if old.has_counts else old.frequencies * TOKENS_IF_UNCOUNTED
         new_counts[ids] -= old.counts
         return cls(old_counts, new_counts, loss != "hs" and base.context_rows() is not None)
 
