@@ -1,8 +1,11 @@
 """`gramvec embed`."""
 
 import functools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
+
+import orjson
 
 import gramvec
 from gramvec_app.cli import console, options
@@ -45,11 +48,14 @@ def embed(
     for texts in gramvec.read_texts(file, **reading):
         rows = model.embed(texts, pooling, repair)
         if as_json:
-            console.print_json(*(_embedding(index, row) for index, row in enumerate(rows, done)))
+            console.print_json(*_embeddings(rows, done))
         else:
             console.print_lines(map(console.format_vector, rows))
         done += len(texts)
 
 
-def _embedding(index: int, row: "gramvec.Floats") -> dict[str, object]:
-    return {"object": "embedding", "index": index, "embedding": row, "empty": not row.any()}
+def _embeddings(rows: "gramvec.Floats", first_index: int) -> Iterator[dict[str, object]]:
+    """Describe vectors as `/v1/embeddings` does, digit for digit."""
+    for index, (row, text) in enumerate(zip(rows, gramvec.json_arrays(rows), strict=True)):
+        embedding = {"embedding": orjson.Fragment(text), "empty": not row.any()}
+        yield {"object": "embedding", "index": first_index + index, **embedding}

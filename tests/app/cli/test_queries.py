@@ -91,9 +91,9 @@ def test_embed_gives_one_result_for_each_line(model, model_path, pooling):
 def test_embed_reads_a_long_compressed_file(model, model_path, tmp_path):
     texts = [f"café {'piano ' * (number % 50)}" for number in range(3000)]
     file = tmp_path / "texts.gz"
-    file.write_bytes(gzip.compress("\n".join(texts).encode("utf-16")))
+    file.write_bytes(gzip.compress("\n".join(texts).encode("utf-16-le")))
     assert "--encoding" in run("embed", model_path, file).error()
-    printed = run("embed", model_path, file, "--encoding", "utf-16", "--json").stdout
+    printed = run("embed", model_path, file, "--encoding", "utf-16-le", "--json").stdout
     rows = [json.loads(line) for line in printed.splitlines()]
     assert [row["index"] for row in rows] == list(range(3000))
     assert np.array_equal(np.float32([row["embedding"] for row in rows]), model.embed(texts))
@@ -139,7 +139,8 @@ def test_evaluate_reports_every_kind(model_path, topic_corpus, tmp_path):
         flags += [f"--{kind}", tmp_path / kind]
 
     result = run("evaluate", model_path, *flags, "--json")
-    assert result.stderr.startswith(f"warning: {tmp_path / 'pairs'}, line 1: skipped 'My pairs'")
+    assert result.stderr.startswith(f"warning: {tmp_path / 'pairs'}, line 1: ")
+    assert "'My pairs'; it is skipped" in result.stderr
     report = result.json()
     assert (report["pairs"][0]["pairs"], report["pairs"][0]["in_vocabulary"]) == (4, 3)
     assert report["analogies"][0]["syntactic"]["in_vocabulary"] == 1
