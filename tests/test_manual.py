@@ -92,10 +92,13 @@ class Reader(contextlib.ExitStack):
         match shlex.split(self._addressed(expanded), comments=True):
             case ["pip" | "python3", *_]:
                 pass  # The tests run in such an installation.
-            case ["export", assignment] | [assignment]:
+            case [assignment]:
                 self.variables.update([assignment.split("=", 1)])
             case ["gramvec", "serve", *arguments]:
-                self.server = self.enter_context(serving(*arguments, env=self.variables))
+                self.server = self.enter_context(serving(*arguments))
+            case [assignment, "gramvec", "serve", *arguments]:
+                env = dict([assignment.split("=", 1)])
+                self.server = self.enter_context(serving(*arguments, env=env))
             case ["gramvec", *arguments]:
                 status, self.printed[command], messages = run(*arguments)
                 assert status == 0, (command, messages)
