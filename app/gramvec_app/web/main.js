@@ -7,7 +7,9 @@ import "./page/lock.js";
 import { reloadCatalog } from "./page/state.js";
 import "./search/search.js";
 import "./words/analogy.js";
+import "./words/classify.js";
 import "./words/compare.js";
+import "./words/correction.js";
 import "./words/examples.js";
 import "./words/word.js";
 

@@ -1,13 +1,19 @@
+"""One server for all of the explorer's tests, and one browser with one tab for each module."""
+
+import itertools
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.app.serving import PATIENCE
+from tests.app.serving import KEY, PATIENCE, serving
+from tests.app.web.pages import DESKTOP
+from tests.app.web.sources import write_collections, write_models
 from tests.programs import find_program
 
 expect.set_options(timeout=PATIENCE * 1000 / 4)
-# A first request may compile for longer than the page waits. A test's own clock replaces this.
+# A first request may compile for longer than the page waits.
 PATIENT_PAGE = f"AbortSignal.timeout = AbortSignal.timeout.bind(AbortSignal, {PATIENCE * 1000})"
-# Chromium would start processes for its own toolbar in each test, at 40% of the test's cost.
+# Chromium would start processes for its own toolbar.
 UNUSED_FEATURES = [
     "InitialWebUI",
     "PreloadTopChromeWebUI",
@@ -16,41 +22,73 @@ UNUSED_FEATURES = [
     "WebUIOmniboxPopup",
     "WebUIReloadButton",
 ]
+VISITS = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory, model_path):
+    return write_models(tmp_path_factory.mktemp("explorer"), model_path)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, models, model_path):
+    collections = write_collections(tmp_path_factory.mktemp("explorer"), model_path)
+    folders = *collections, *models.values()
+    with serving(*folders, "--writable", env={"GRAMVEC_API_KEY": KEY}) as running:
+        running.client.headers["Authorization"] = f"Bearer {KEY}"
+        yield running
 
 
 # Not for the whole session: Playwright keeps an event loop running, which other tests would meet.
 @pytest.fixture(scope="module")
-def browser():
-    path = find_program("chromium", "chromium-browser", "google-chrome")
+def driver():
     with sync_playwright() as playwright:
-        flags = [
-            "--disable-gpu",
-            "--disable-quic",
-            f"--disable-features={','.join(UNUSED_FEATURES)}",
-        ]
-        yield playwright.chromium.launch(executable_path=path, args=flags)
+        yield playwright
 
 
-@pytest.fixture
-def visit(browser):
-    """Open pages, and afterwards check that none threw, broke its policy or opened a dialog."""
-    contexts, problems = [], []
+@pytest.fixture(scope="module")
+def browser(driver):
+    path = find_program("chromium", "chromium-browser", "google-chrome")
+    flags = ["--disable-gpu", "--disable-quic", f"--disable-features={','.join(UNUSED_FEATURES)}"]
+    return driver.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """A page, and the list of what it threw, what broke its policy, and the dialogs it opened."""
+    page, problems = browser.new_page(), []
 
     def note_error(message):
         if message.type == "error" and "Failed to load resource" not in message.text:
             problems.append(message.text)
 
-    def open_page(url, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.add_init_script(PATIENT_PAGE)
-        page.on("pageerror", problems.append)
-        page.on("dialog", problems.append)
-        page.on("console", note_error)
-        page.goto(url)
+    page.set_default_timeout(PATIENCE * 1000 / 4)
+    page.add_init_script(PATIENT_PAGE)
+    for event in ("pageerror", "dialog"):
+        page.on(event, lambda problem: problems.append(problem))
+    page.on("console", note_error)
+    yield page, problems
+    browser.close()
+
+
+@pytest.fixture
+def visit(tab):
+    """Load an address afresh. The key is entered if the page asks for it."""
+    page, problems = tab
+
+    def load(url, size=DESKTOP, unlock=True):
+        if page.viewport_size != size:
+            page.set_viewport_size(size)
+        # Only the fragment would differ otherwise, and that loads nothing.
+        page.goto(url.replace("/#", f"/?{next(VISITS)}#", 1))
+        if unlock and not page.evaluate("sessionStorage.getItem('gramvec-api-key')"):
+            page.get_by_label("API key").fill(KEY)
+            page.keyboard.press("Enter")
+        if unlock:
+            expect(page.locator("main")).not_to_have_attribute("hidden", "")
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    problems.clear()
+    yield load
+    page.unroute_all()
     assert problems == []

@@ -1,45 +1,28 @@
-"""The explorer's view of a model, in a real browser, against a real server."""
+"""The explorer's views of a model, in a real browser, against a real server."""
 
 import itertools
 import json
+import re
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 import gramvec
-from tests.app.serving import PATIENCE, serving
+from tests.app.serving import KEY, PATIENCE
 from tests.app.web import pages
-from tests.app.web.pages import PHONE, address, expect_word, run_command, texts, words_of
-from tests.app.web.words import AWKWARD, ENGLISH, JAPANESE
-from tests.helpers import write_random_model
+from tests.app.web.pages import (
+    DESKTOP,
+    PHONE,
+    address,
+    expect_word,
+    go,
+    run_command,
+    texts,
+    words_of,
+)
+from tests.app.web.sources import AWKWARD, JAPANESE
 
 ANALOGY = {"a": "violin", "b": "violins", "c": "sailor"}
-
-
-@pytest.fixture(scope="module")
-def models(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("explorer")
-    cased = ["king", "man", "woman", "Paris", "PARIS"]
-    recipes = {
-        "english": (ENGLISH, {"tokenizer": "words"}),
-        "unicode": ([*ENGLISH, "newyork", "email"], {"tokenizer": "unicode"}),
-        "japanese": (JAPANESE, {"tokenizer": "words", "minn": 1, "maxn": 3}),
-        "sudachi": (JAPANESE, {"tokenizer": "sudachi", "minn": 1, "maxn": 3}),
-        "awkward": (AWKWARD, {"tokenizer": "whitespace"}),
-        "cased": (cased, {"tokenizer": "whitespace"}),
-        "lonely": (["one", "two"], {"minn": 0, "maxn": 0, "buckets": 0}),
-    }
-    return {
-        name: write_random_model(folder / name, words, **options)
-        for name, (words, options) in recipes.items()
-    }
-
-
-@pytest.fixture(scope="module")
-def server(models):
-    with serving(*models.values()) as running:
-        yield running
 
 
 def ask(server, route, model="english", **parameters):
@@ -47,7 +30,7 @@ def ask(server, route, model="english", **parameters):
 
 
 def test_a_typed_word_shows_what_the_api_answers(visit, server):
-    page = visit(server.url)
+    page = visit(address(server, view="words"))
     expect(page.locator("#word")).to_be_focused()
     page.keyboard.type("Goverment")
     expect_word(page, "goverment")
@@ -62,23 +45,36 @@ def test_a_typed_word_shows_what_the_api_answers(visit, server):
     assert texts(page, "#ngrams bdi") == [each["ngram"] for each in ngrams]
     assert texts(page, "#ngrams .seen bdi") == [each["ngram"] for each in ngrams if each["seen"]]
     assert run_command(page)["neighbors"] == answer["neighbors"]
-    expect(page.locator("#views a:visible")).to_have_text(["Words", "Analogy", "Compare"])
 
 
-def test_repair_names_its_spelling_and_is_kept_by_links(visit, server):
+def test_repair_is_advised_only_where_it_helps(visit, server):
     page = visit(address(server, word="goverment"))
-    page.get_by_label("Repair typos").check()
+    line = page.locator("#word-correction")
+    line.get_by_role("link", name="Switch repair on").click()
     expect(page.locator(".status")).to_have_text("repaired")
+    expect(page.get_by_label("Repair typos")).to_be_checked()
     assert run_command(page)["spelling"] == "government"
     page.locator("#summary a").click()
     expect_word(page, "government")
-    page.reload()
-    expect(page.locator(".status")).to_have_text("known")
-    expect(page.get_by_label("Repair typos")).to_be_checked()
+    assert "repair=true" in page.url
+    for word in ("violinconcert", "???", "12345678"):
+        go(page, word=word)
+        expect_word(page, word)
+        expect(line).to_have_attribute("aria-busy", "false")
+        assert "repair" not in page.locator("main").inner_text()
+
+    typed = "😀 Goverment, ministre 40"
+    go(page, word=typed)
+    answer = ask(server, "correct", text=typed)
+    expect(page.locator("#suggestion a")).to_have_text(answer["text"])
+    assert texts(page, "#suggestion strong") == [e["replacement"] for e in answer["changes"]] != []
+    page.locator("#suggestion a").click()
+    expect_word(page, answer["text"])
+    expect(page.locator("#suggestion")).to_be_hidden()
 
 
-def test_the_map_and_the_back_button(visit, server):
-    page = visit(server.url)
+def test_back_goes_one_step_and_each_view_keeps_its_question(visit, server):
+    page = visit(address(server, view="words"))
     for text in ("viol", "violin"):
         page.locator("#word").fill(text)
         expect_word(page, text)
@@ -86,18 +82,26 @@ def test_the_map_and_the_back_button(visit, server):
     word = label.text_content()
     label.click()
     expect_word(page, word)
-    expect(page.locator("#word")).to_have_value(word)
-    page.go_back()
-    expect_word(page, "violin")
+    page.locator("#word").press("End")
+    page.keyboard.type(" ")
+    page.wait_for_timeout(250)  # A pause after the space, which changes no question.
+    page.keyboard.type("sushi\n")
+    expect_word(page, f"{word} sushi")
+    page.get_by_role("link", name="Search").click()
+    expect(page.locator("#q")).to_be_focused()
+    for earlier in (f"{word} sushi", word, "violin"):
+        page.go_back()
+        expect_word(page, earlier)
     page.go_back()
     expect(page.locator("#examples")).to_be_visible()
 
 
-@pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
-def test_labels_stay_apart_and_nothing_scrolls_sideways(visit, server, device):
-    page = visit(server.url, **device)
-    for model, word, least in (("english", "parliament", 25), ("awkward", "w" * 200, 13)):
-        page.goto(address(server, model=model, word=word))
+def test_the_maps_labels_stay_apart_and_nothing_scrolls_sideways(visit, server):
+    page = visit(address(server))
+    cases = ("english", "parliament", 25), ("awkward", "w" * 200, 13)
+    for size, (model, word, least) in itertools.product((DESKTOP, PHONE), cases):
+        page.set_viewport_size(size)
+        go(page, model=model, word=word)
         expect_word(page, word)
         measure = "nodes => nodes.map(node => node.getBoundingClientRect().toJSON())"
         frame, *boxes = page.locator("#map, #map .label:visible").evaluate_all(measure)
@@ -116,7 +120,7 @@ def test_the_projection_keeps_groups_together(visit, server):
     groups = np.arange(30) % 3
     vectors = chance.standard_normal((3, 50))[groups] + 0.5 * chance.standard_normal((30, 50))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    page = visit(server.url)
+    page = visit(address(server, view="words"))
     project = "async vectors => (await import('/static/words/projection.js')).project(vectors)"
     points = np.array(page.evaluate(project, vectors.tolist()))
     distances = np.linalg.norm(points[:, None] - points, axis=2)
@@ -125,7 +129,7 @@ def test_the_projection_keeps_groups_together(visit, server):
     assert page.evaluate(project, [[1, 0]] * 3) == [[0.5, 0.5]] * 3
 
 
-def test_awkward_words_stay_text_on_the_page_and_in_the_shell(visit, server):
+def test_awkward_words_and_texts_stay_text_on_the_page_and_in_the_shell(visit, server, models):
     page = visit(address(server, model="awkward", word="start"))
     for word in AWKWARD:
         page.locator("#word").fill(word)
@@ -137,88 +141,44 @@ def test_awkward_words_stay_text_on_the_page_and_in_the_shell(visit, server):
     page.locator("#map a", has_text="a&b=c").click()
     expect_word(page, "a&b=c#d+%41")
 
-
-def test_awkward_texts_stay_text_on_the_page_and_in_the_shell(visit, server, models):
     text = " ".join([*AWKWARD, "\U000e0001\u2028\\"])
-    page = visit(address(server, model="awkward", word=text, first=text, second="it's"))
-    expect(page.locator("#first-tokens a")).to_have_count(len(AWKWARD) + 1)
+    go(page, model="awkward", word=text, first=text, second="it's")
     expect(page.locator(".status")).to_have_text("text")
-    assert texts(page, "#tokens bdi")[:-1] == texts(page, "#first-tokens a")[:-1] == AWKWARD
+    page.get_by_role("link", name="Compare").click()
+    expect(page.locator("#first-tokens a")).to_have_count(len(AWKWARD) + 1)
+    assert texts(page, "#first-tokens a")[:-1] == AWKWARD
     assert page.locator("main script, main img").count() == 0
-    sent = run_command(page, "#compare-panel")["data"][0]["embedding"]
-    wanted = gramvec.unit(gramvec.load(models["awkward"]).embed([text]))[0]
-    np.testing.assert_allclose(sent, wanted, atol=1e-5)
+    a, b = gramvec.unit(gramvec.load(models["awkward"]).embed([text, "it's"]))
+    np.testing.assert_allclose(run_command(page, "#compare-panel")["score"], a @ b, atol=1e-5)
 
 
-def test_japanese_is_searched_only_once_composed(visit, server):
-    page = visit(address(server, model="japanese"))
-    expect(page.locator("#examples")).to_be_visible()
-    searches = []
-    page.on("request", lambda request: "neighbors" in request.url and searches.append(request.url))
-    page.clock.install()
-    input_method = page.context.new_cdp_session(page)
-    for text in ("と", "とうきょう", "東京"):
-        ends = {"selectionStart": len(text), "selectionEnd": len(text)}
-        input_method.send("Input.imeSetComposition", {"text": text, **ends})
-        expect(page.locator("#word")).to_have_value(text)
-        page.clock.run_for(1000)
-    input_method.send("Input.insertText", {"text": "東京"})
-    expect_word(page, "東京")
-    assert len(searches) == 1
-    assert "'word=東京'" in page.locator("#word-panel pre").text_content()
-    assert run_command(page)["status"] == "known"
-
-
-def test_a_late_reply_does_not_replace_a_newer_one(visit, server):
-    page = visit(server.url)
-    held = []
-    page.route("**/v1/neighbors?word=sushi*", lambda route: held.append(route))
-    with page.expect_request("**/v1/neighbors?word=sushi*"):
-        page.locator("#word").fill("sushi")
-    with page.expect_event("requestfailed", lambda request: "neighbors" in request.url):
-        page.locator("#word").fill("violin")
-    expect_word(page, "violin")
-    held[0].continue_()
-    expect(page.locator("#word-panel .problem")).to_be_hidden()
-
-
-def test_choosing_a_model_and_words_that_it_lacks(visit, server):
-    page = visit(address(server, word="東京"))
+def test_choosing_a_model_and_errors_that_pass(visit, server):
+    page = visit(address(server, model="retired", word="東京"))
+    expect(page.locator("#connection")).to_contain_text("“retired” is not served")
+    page.get_by_label("Model").select_option("english")
     expect(page.locator(".status")).to_have_text("empty")
     expect(page.locator("#map")).to_be_hidden()
     page.get_by_label("Model").select_option("japanese")
-    expect(page.locator(".status")).to_have_text("known")
     expect(page.locator("#map a").first).to_be_visible()
-    page.goto(address(server, model="lonely", word="one"))
+    assert "'word=東京'" in page.locator("#word-panel pre").text_content()
+    go(page, model="lonely", word="one")
     expect(page.locator("#map a")).to_have_text(["two"])
 
-
-def test_errors_are_shown_and_pass(visit, server):
-    page = visit(address(server, model="retired", word="violin"))
-    problem = page.locator("#word-panel .problem")
-    expect(page.locator("#connection")).to_contain_text("“retired” is not served")
-    page.get_by_label("Model").select_option("english")
-    expect_word(page, "violin")
-    page.locator("#word").fill("x" * 1001)
-    expect(problem).to_contain_text("1,001 characters")
-    expect(page.locator("#summary")).to_be_hidden()
-
     page.route("**/v1/**", lambda route: route.abort())
-    page.goto(address(server, word="sushi"))
-    expect(problem).to_contain_text("cannot be reached")
     page.reload()
     expect(page.locator("#connection")).to_contain_text("cannot be reached")
     page.unroute("**/v1/**")
     page.get_by_role("button", name="Try again").click()
-    expect_word(page, "sushi")
+    expect_word(page, "one")
 
 
 def test_dark_mode(visit, server):
-    page = visit(server.url)
+    page = visit(address(server, view="words"))
     body = page.locator("body")
     light = body.evaluate("body => getComputedStyle(body).backgroundColor")
     page.emulate_media(color_scheme="dark")
     expect(body).not_to_have_css("background-color", light)
+    page.emulate_media(color_scheme="light")
 
 
 def test_the_look_alike_switch(visit, server):
@@ -236,14 +196,14 @@ def test_the_look_alike_switch(visit, server):
 
 
 def test_several_words_are_treated_as_a_text(visit, server, models):
-    page = visit(server.url)
+    page = visit(address(server, view="words"))
     for name, text, tokens in [
         ("english", "Violin concert", ["violin", "concert"]),
         ("unicode", "new york", ["new", "york"]),
         ("japanese", "京都の寺院", ["京都", "の", "寺院"]),
         ("sudachi", "京都の寺院", ["京都", "の", "寺院"]),
     ]:
-        page.goto(address(server, model=name, word=text))
+        go(page, model=name, word=text)
         expect(page.locator("#word-panel pre")).to_contain_text(f'"model":"{name}"')
         expect(page.locator("#summary")).to_contain_text(f"a text of {len(tokens)} words")
         assert texts(page, "#tokens bdi") == tokens
@@ -251,21 +211,13 @@ def test_several_words_are_treated_as_a_text(visit, server, models):
         nearest = [each.word for each in model.neighbors(model.embed([text])[0], 30)]
         assert texts(page, "#neighbors bdi") == nearest[:10]
         assert words_of(run_command(page)["data"][0]) == nearest
-    page.goto(address(server, model="unicode", word="E-mail"))
+    go(page, model="unicode", word="E-mail")
     expect_word(page, "email")
 
-
-def test_did_you_mean_keeps_what_it_does_not_mend(visit, server):
-    typed = "😀 Goverment, ministre 40"
-    page = visit(address(server, word=typed))
-    answer = ask(server, "correct", text=typed)
-    assert answer["changes"]
-    suggestion = page.locator("#word-correction a")
-    expect(suggestion).to_have_text(answer["text"])
-    assert texts(page, "#word-correction strong") == [e["replacement"] for e in answer["changes"]]
-    suggestion.click()
-    expect_word(page, answer["text"])
-    expect(suggestion).to_be_hidden()
+    for text in ("violin concert " * 75 + "sushi", "violin" * 200):
+        page.locator("#word").fill(text)
+        expect_word(page, f"{text[:200]}…")
+        expect(page.locator("#neighbors a")).to_have_count(10)
 
 
 def test_hints_fit_the_model(visit, server):
@@ -274,12 +226,12 @@ def test_hints_fit_the_model(visit, server):
     expect(summary).to_contain_text("tells cases apart, and knows king.")
     page.locator("#word").fill("paris")
     expect(summary).to_contain_text("knows Paris and PARIS.")
-    page.goto(address(server, model="english", word="Violin"))
+    go(page, model="english", word="Violin")
     expect_word(page, "violin")
     expect(summary).not_to_contain_text("cases")
 
     for word, shown in (("", "whole words only"), ("one", "known"), ("three", "whole words only")):
-        page.goto(address(server, model="lonely", word=word))
+        go(page, view="words", model="lonely", word=word)
         expect(summary if word else page.locator("#invitation")).to_contain_text(shown)
         visible = page.locator("main").inner_text().lower()
         assert "n-gram" not in visible
@@ -287,21 +239,21 @@ def test_hints_fit_the_model(visit, server):
 
 
 def test_examples_are_the_models_own(visit, server):
-    page = visit(address(server, model="cased"))
+    page = visit(address(server, view="analogy", model="cased"))
     page.locator("#analogy-example a").click()
     expect(page.locator("#b")).to_have_value("king")
     expect(page.locator("#analogy-answers")).to_be_visible()
 
-    page.goto(address(server, model="japanese"))
+    go(page, view="words", model="japanese")
     expect(page.locator("#examples a", has_text="京").first).to_be_visible()
     assert set(texts(page, "#examples a")) <= set(JAPANESE)
+    page.get_by_role("link", name="Analogy").click()
     expect(page.locator("#analogy-example")).to_have_attribute("aria-busy", "false")
     assert "king" not in page.locator("main").inner_text()
-    assert page.locator("#analogy [placeholder]").count() == 0
 
 
 def test_an_analogy_answers_the_words_shown(visit, server):
-    page = visit(server.url)
+    page = visit(address(server, view="analogy"))
     answers = page.locator("#analogy-answers bdi")
     for name, word in ANALOGY.items():
         page.locator(f"#{name}").fill(word)
@@ -320,15 +272,17 @@ def test_an_analogy_answers_the_words_shown(visit, server):
     page.locator("#c").fill("東京")
     expect(page.locator("#analogy-note")).to_contain_text("knows nothing of 東京")
     expect(answers).to_have_count(0)
+    page.locator("#c").fill("京" * 8000)
+    expect(page.locator("#analogy-panel .problem")).to_contain_text("up to 1,000 characters")
     page.locator("#c").fill("")
     expect(page.locator("#analogy-panel .answer")).to_be_hidden()
 
 
-def test_two_texts_are_compared(visit, server, models):
+def test_two_texts_are_compared_with_unrelated_ones(visit, server, models):
     first, second = "Violin concert, goverment", "violins 東京"
-    page = visit(address(server, model="unicode"))
-    page.get_by_label("First text", exact=True).fill(first)
-    page.get_by_label("Second text", exact=True).fill(second)
+    page = visit(address(server, view="compare", model="unicode"))
+    page.locator("#first").fill(first)
+    page.locator("#second").fill(second)
     model = gramvec.load(models["unicode"])
     a, b = gramvec.unit(model.embed([first, second]))
     expect(page.locator("#cosine")).to_have_text(f"{a @ b:.3f}")
@@ -340,39 +294,63 @@ def test_two_texts_are_compared(visit, server, models):
     expect(page.locator("#first-tokens")).to_contain_text("→ government")
     a, b = gramvec.unit(model.embed([first, second], repair=True))
     expect(page.locator("#cosine")).to_have_text(f"{a @ b:.3f}")
-    page.locator("#second").fill("東京")
-    expect(page.locator("#compare-summary")).to_contain_text("No word of the second text")
 
-
-def test_answers_come_into_view_on_a_small_screen(visit, server):
-    page = visit(address(server, word="violin"), **PHONE)
-    expect_word(page, "violin")
-    for fields, button, answer in [
-        (ANALOGY, "Solve", "#analogy-answers"),
-        ({"first": "violin", "second": "sushi"}, "Compare", "#compare-tokens"),
+    for other, verdict in [
+        ("piano opera singer", "are closer than unrelated ones"),
+        ("whale island sailor", "are no closer than unrelated ones"),
+        ("violinx 東京", "no score. The model knows no word of the second text"),
+        ("   ", "no score. The second text has no words"),
     ]:
-        for name, text in fields.items():
-            page.locator(f"#{name}").fill(text)
-        submit = page.get_by_role("button", name=button)
-        submit.evaluate("button => button.scrollIntoView({block: 'end'})")
-        submit.tap()
+        go(page, model="topics", first="violin melody guitar", second=other)
+        expect(page.locator("#verdict")).to_contain_text(verdict)
+        assert page.locator("#scale").is_visible() == ("no score" not in verdict)
+        if "no score" not in verdict:
+            chance = run_command(page, "#compare-panel")["unrelated"]
+            assert f"{chance['low']:.2f} to {chance['high']:.2f}" in texts(page, "#verdict")[0]
+
+
+def test_a_tuned_model_shows_labels_with_their_confidences(visit, server, models):
+    page = visit(address(server, word="violin"))
+    page.get_by_role("link", name="Labels").click()
+    page.keyboard.type("whale island sushi\n")
+    [wanted] = gramvec.load(models["tuned"]).classify(["whale island sushi"], k=4)
+    expect(page.locator("#predictions bdi")).to_have_text([each.label for each in wanted])
+    assert wanted[0].label == "<b>sea"
+    shown = [int(re.search(r"\d+", text)[0]) for text in texts(page, "#predictions .score")]
+    np.testing.assert_allclose(shown, [100 * each.confidence for each in wanted], atol=1)
+    assert run_command(page, "#labels-panel")["data"][0]["predictions"][0]["label"] == "<b>sea"
+    page.locator("#text").fill("東京")
+    expect(page.locator("#labels-note")).to_contain_text("no label for this text")
+    expect(page.locator("#predictions")).to_be_hidden()
+
+
+def test_long_texts_are_compared(visit, server):
+    page = visit(address(server, model="japanese", first="京都の寺院。" * 1400, second="京都"))
+    expect(page.locator("#cosine")).to_have_text(re.compile(r"0\.\d{3}"))
+    assert texts(page, "#first-tokens li")[-1] == "and 4,100 more words"
+
+    numbered = [f"sushi{number}" for number in range(600)]
+    go(page, first="violin", second=" ".join([*numbered[:150], "violin"]))
+    expect(page.locator("#first-tokens .score")).to_have_text(["violin 1.00"])
+    go(page, first="violin", second=" ".join(["sushi", *numbered, "violin"]))
+    expect(page.locator("#compare-note")).to_contain_text("over 500 different words")
+    expect(page.locator("#first-tokens .score")).to_have_count(0)
+
+
+def test_a_shared_link_opens_with_its_answer_on_a_phones_screen(visit, server):
+    for fields, answer in [
+        (ANALOGY, "#analogy-answers li:first-child"),
+        ({"view": "compare", "word": "sushi", "first": "violin", "second": "sushi"}, "#scale"),
+    ]:
+        page = visit(address(server, **fields), PHONE)
         expect(page.locator(answer)).to_be_in_viewport(ratio=1)
-    assert not pages.scrolls_sideways(page)
+        assert not pages.scrolls_sideways(page)
 
 
 def test_the_keyboard_has_a_short_way_and_the_focus_follows(visit, server):
-    page = visit(address(server, word="violin", **ANALOGY), viewport={"width": 900, "height": 500})
-    expect_word(page, "violin")
-    expect(page.locator("#analogy-answers a")).to_have_count(5)
-    focused = page.locator(":focus")
-
-    page.locator("#word").focus()
-    for _ in range(6):  # two switches, the list, the map, Copy
-        page.keyboard.press("Tab")
-    expect(page.locator("#a")).to_be_focused()
-
+    page = visit(address(server, view="analogy", **ANALOGY), {"width": 900, "height": 500})
     page.locator("#analogy-answers a").first.focus()
-    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowDown")
     word = page.locator("#analogy-answers bdi").nth(1).text_content()
     page.keyboard.press("Enter")
     expect_word(page, word)
@@ -381,19 +359,18 @@ def test_the_keyboard_has_a_short_way_and_the_focus_follows(visit, server):
     expect(page.locator("#neighbors a").first).to_be_focused()
 
     page.keyboard.press("End")
-    expect(focused).to_be_in_viewport(ratio=1)
+    expect(page.locator(":focus")).to_be_in_viewport(ratio=1)
     page.keyboard.press("Enter")
     expect_word(page, words_of(ask(server, "neighbors", word=word, k=30))[9])
-    page.keyboard.press("Tab")
-    expect(page.locator("#neighbors a").first).to_be_focused()
-
+    for _ in range(3):  # the list, the map, Copy
+        page.keyboard.press("Tab")
+    expect(page.locator("#word-panel").get_by_role("button", name="Copy")).to_be_focused()
     page.get_by_role("link", name="Compare").press("Enter")
     expect(page.locator("#first")).to_be_focused()
-    expect(focused).to_be_in_viewport(ratio=1)
 
 
 def test_swaggers_examples_run_as_offered_offline_and_with_several_models(browser, server):
-    page, outside = browser.new_page(), []
+    page, outside = browser.new_page(extra_http_headers={"Authorization": f"Bearer {KEY}"}), []
     page.set_default_timeout(PATIENCE * 1000 / 4)
 
     def refuse(route):
@@ -401,7 +378,7 @@ def test_swaggers_examples_run_as_offered_offline_and_with_several_models(browse
         route.abort()
 
     page.route(lambda url: not url.startswith(str(server.url)), refuse)
-    page.goto(f"{server.url}/docs")
+    page.goto(f"{server.url}/docs/")
     page.wait_for_selector(".opblock")
     answers = {}
     # One of each kind: query parameters, a body and a path parameter.

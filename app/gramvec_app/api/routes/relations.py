@@ -1,14 +1,26 @@
-"""Relations between words: the cosine of two, analogies, and the words expected around one."""
+"""The cosine of two words or texts, analogies, and the words expected around a word."""
 
 from typing import Annotated
 
+import numpy as np
 from fastapi import Query
 
+import gramvec
 from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.schemas import replies
-from gramvec_app.api.schemas.requests import AnalogyRequest, ContextsRequest, SimilarityRequest
+from gramvec_app.api.schemas.requests import (
+    AnalogyRequest,
+    ContextsRequest,
+    SimilarityRequest,
+    TextSimilarityRequest,
+)
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.routing import light_when, make_router
+
+_RANDOM_TEXTS = 100
+# Longer random texts all come near the corpus's mean, as real texts, which have topics, do not.
+_MOST_RANDOM_WORDS = 20
+_UNRELATED_QUANTILES = 0.05, 0.95
 
 router = make_router("Queries")
 
@@ -30,6 +42,25 @@ def get_similarity(
     score = served.model.similarity(request.a, request.b, request.repair)
     a, b = (shared.look_up(word, request.repair, served) for word in (request.a, request.b))
     return {"score": score, "a": a, "b": b}
+
+
+@router.post("/v1/similarity")
+def compare_texts(request: TextSimilarityRequest, context: Context) -> replies.TextSimilarity:
+    """The cosine of two texts, and the range in which unrelated texts mostly score."""
+    model = shared.model_for(request, context).model
+    a, b = (model.embeddings([text], repair=request.repair) for text in (request.a, request.b))
+    [first], [second] = gramvec.unit(a.vectors), gramvec.unit(b.vectors)
+    by_chance = _random_texts(model, b.tokens) @ first, _random_texts(model, a.tokens) @ second
+    low, high = np.quantile(by_chance, _UNRELATED_QUANTILES).clip(-1, 1).tolist()
+    return {"score": float(np.clip(first @ second, -1, 1)), "unrelated": {"low": low, "high": high}}
+
+
+def _random_texts(model: gramvec.Model, length: int) -> gramvec.Floats:
+    """Make the unit vectors of texts of `length` words, drawn by Zipf's law with a fixed seed."""
+    words, shape = model.words, (_RANDOM_TEXTS, min(length, _MOST_RANDOM_WORDS))
+    ranks = ((len(words) + 1) ** np.random.default_rng(0).random(shape)).astype(int) - 1
+    texts = [" ".join(words[rank] for rank in row) for row in ranks.tolist()]
+    return gramvec.unit(model.embed(texts))
 
 
 @router.get("/v1/analogy")

@@ -13,7 +13,7 @@ import gramvec
 from gramvec_app.api.errors import ApiError
 from gramvec_app.api.routes import _shared as shared
 from gramvec_app.api.schemas import replies
-from gramvec_app.api.schemas.requests import EmbeddingsRequest, TokensRequest
+from gramvec_app.api.schemas.requests import EmbeddingsRequest, PostedTokensRequest, TokensRequest
 from gramvec_app.api.transport.context import Context
 from gramvec_app.api.transport.encoding import json_list
 from gramvec_app.api.transport.routing import light_when, make_router
@@ -88,3 +88,9 @@ def _measure(vectors: gramvec.Floats, normalize: bool) -> list[float]:
 def tokenize(request: Annotated[TokensRequest, Query()], context: Context) -> replies.Tokens:
     """The keys that `/v1/embeddings` would look up for a text."""
     return {"tokens": context.model(request.model).model.tokenize(request.text)}
+
+
+@router.post("/v1/tokenize")
+def tokenize_long(request: PostedTokensRequest, context: Context) -> replies.Tokens:
+    """The same, for a text that is too long for a URL."""
+    return tokenize(request, context)

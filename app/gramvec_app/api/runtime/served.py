@@ -1,6 +1,7 @@
 """One version of a model or a collection: every byte verified, and the event loop's code loaded."""
 
 import copy
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,6 +14,8 @@ from gramvec_app.api.runtime.file_states import FolderState, is_continued
 
 _COMMONEST_WORDS, _EXAMPLE_WORDS = 600, 8
 _EXAMPLE_RECORDS, _EXAMPLE_LENGTH = 5, 80
+# A whole short text, or as much of a long one as ends with a word or, in Japanese, a clause.
+_OPENING = re.compile(rf"(?s).{{1,{_EXAMPLE_LENGTH}}}(?=[\s、。，]|$)|.{{0,{_EXAMPLE_LENGTH}}}")
 
 # The first use of these loads code and tables, which must not happen on the event loop.
 Feature = Literal["repair", "correction"]
@@ -145,5 +148,6 @@ class ServedCollection(Served):
         collection, size, count = self.collection, len(self.collection), _EXAMPLE_RECORDS
         rows = (size * (2 * part + 1) // (2 * count) for part in range(count) if size)
         values = (collection.record(row).get(collection.fields[0]) for row in rows)
-        starts = (value[:_EXAMPLE_LENGTH].split() for value in values if isinstance(value, str))
-        return list(dict.fromkeys(" ".join(words) for words in starts if words))
+        starts = (_OPENING.match(value) for value in values if isinstance(value, str))
+        texts = (" ".join(start[0].split()) for start in starts if start)
+        return list(dict.fromkeys(filter(None, texts)))

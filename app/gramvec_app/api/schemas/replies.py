@@ -86,6 +86,16 @@ class Similarity(TypedDict):
     b: WordInfo
 
 
+class Cosines(TypedDict):
+    low: Cosine
+    high: Cosine
+
+
+class TextSimilarity(TypedDict):
+    score: Cosine
+    unrelated: Annotated[Cosines, Field(description="What these texts score with random ones.")]
+
+
 class Analogy(TypedDict):
     neighbors: list[Neighbor]
     a: WordInfo

@@ -180,6 +180,19 @@ class TokensRequest(ModelRequest):
     text: Text = Field(examples=["New York's cafés"])
 
 
+class PostedTokensRequest(TokensRequest):
+    model_config = STRICT | {"json_schema_extra": {"examples": [{"text": "New York's cafés"}]}}
+
+
+class TextSimilarityRequest(WordOptions):
+    model_config = STRICT | {
+        "json_schema_extra": {"examples": [{"a": "The vote was close.", "b": "A narrow election"}]}
+    }
+
+    a: Text
+    b: Text
+
+
 class EmbeddingsRequest(WordOptions):
     model_config = json_body(input=["The vote was close.", "Fresh sushi"])
 

@@ -2,13 +2,11 @@
 
 import { FIELDS } from "./address.js";
 import { byId } from "./dom.js";
-import { go, onState, tryAgain } from "./state.js";
+import { askAgain, go, onState } from "./state.js";
 import { onTyping } from "./typing.js";
 
-const controls = document.querySelectorAll("main :is(input, textarea, select)[id]");
-
-for (const control of controls) {
-  if (!Object.values(FIELDS).flat().includes(control.id)) continue;
+for (const control of document.querySelectorAll("main [id], #repair")) {
+  if (!FIELDS.includes(control.id)) continue;
   if (control.type === "checkbox") bindSwitch(control);
   else if (control.type === "select-one") bindMenu(control);
   else bindText(control);
@@ -21,14 +19,20 @@ function bindSwitch(input) {
 
 function bindMenu(menu) {
   menu.addEventListener("change", () => go({ [menu.id]: menu.value }));
-  onState(({ address }) => (menu.value = address[menu.id]));
+  onState(({ address }) => {
+    const value = address[menu.id];
+    // A link may hold a value that the menu does not offer.
+    if (![...menu.options].some((option) => option.value === value))
+      menu.add(new Option(value, value));
+    menu.value = value;
+  });
 }
 
 function bindText(input) {
   let typed = "";
-  const dropTyping = onTyping(input, (text, continued) => {
-    typed = text;
-    go({ [input.id]: text }, { replace: continued });
+  const dropTyping = onTyping(input, (step) => {
+    typed = "keepsSpaces" in input.dataset ? input.value : input.value.trim();
+    go({ [input.id]: typed }, step);
   });
   onState(({ address }) => {
     // Only a link or the back button overwrites the field: it may hold typing not yet reported.
@@ -40,6 +44,6 @@ function bindText(input) {
 
 document.querySelector("main").addEventListener("submit", (event) => {
   event.preventDefault();
-  tryAgain();
+  askAgain();
 });
-byId("retry").addEventListener("click", tryAgain);
+byId("retry").addEventListener("click", askAgain);

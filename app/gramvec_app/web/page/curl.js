@@ -1,22 +1,21 @@
 // The curl command that makes the same request as the page.
 
-import { element } from "./dom.js";
+import { button, element } from "./dom.js";
 import { storedKey } from "../server/key.js";
 
 export function drawCommand(container, request) {
   const command = element("pre", {}, curlCommand(request));
-  const button = element("button", { type: "button", className: "plain" }, "Copy");
-  button.addEventListener("click", async () => {
+  const copy = button("Copy", async () => {
     try {
       await navigator.clipboard.writeText(command.textContent);
-      button.textContent = "Copied";
+      copy.textContent = "Copied";
     } catch {
       // Pages served over plain HTTP have no clipboard.
       getSelection().selectAllChildren(command);
-      button.textContent = "Selected";
+      copy.textContent = "Selected";
     }
   });
-  container.replaceChildren(command, button);
+  container.replaceChildren(command, copy);
 }
 
 function curlCommand({ url, body }) {

@@ -28,3 +28,17 @@ export const counted = (count, noun) =>
 
 /** The items with a separator between each two, for `append`. */
 export const joined = (items, separator) => items.flatMap((item) => [separator, item]).slice(1);
+
+/** A chance as a percentage. Rounding must not turn what is likely into what is certain. */
+export const chance = (fraction) => (fraction > 0.99 ? "over 99%" : percent(fraction));
+
+/** The start of a text, counted in code points as the server counts. */
+export const opening = (text, length) => [...text.slice(0, 2 * length)].slice(0, length).join("");
+
+export const shortened = (text, length = 80) =>
+  opening(text, length) === text ? text : `${opening(text, length)}…`;
+
+export const quoted = (...children) => ["“", element("bdi", {}, ...children), "”"];
+
+export const button = (label, onclick, properties = {}) =>
+  element("button", { type: "button", className: "plain", onclick, ...properties }, label);

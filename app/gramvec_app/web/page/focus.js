@@ -1,5 +1,6 @@
 // The keyboard's way through the page.
 
+import { VIEWS } from "./address.js";
 import { byId } from "./dom.js";
 import { onState } from "./state.js";
 
@@ -20,27 +21,31 @@ export function moveFocus(target) {
   if (top < 0 || top > innerHeight - ROOM_BELOW) target.scrollIntoView();
 }
 
-/** Make a group of links one stop for Tab, within which the arrow keys move. */
+/** Make a group of links and buttons one stop for Tab, within which the arrow keys move. */
 export function rove(group, current = stopsOf(group)[0]) {
   group.classList.add("roving");
   for (const stop of stopsOf(group)) stop.tabIndex = stop === current ? 0 : -1;
 }
 
-const stopsOf = (group) => [...group.querySelectorAll("a:not([hidden]), summary")];
+export const stopsOf = (group) => [...group.querySelectorAll(":is(a, button):not([hidden])")];
 
 document.addEventListener("keydown", (event) => {
   const group = event.target.closest(".roving");
   const step = STEPS[event.key];
   if (!group || !step || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  const stops = stopsOf(group);
-  const next = stops[Math.min(Math.max(stops.indexOf(event.target) + step, 0), stops.length - 1)];
+  // Up and down go from one item of a list to the next, however many links each has.
+  const item = /Up|Down/.test(event.key) && event.target.closest("li");
+  const stops = item ? [...group.children].map((each) => stopsOf(each)[0]) : stopsOf(group);
+  const place = stops.indexOf(item ? stopsOf(item)[0] : event.target) + step;
+  const next = stops[Math.min(Math.max(place, 0), stops.length - 1)] ?? event.target;
   rove(group, next);
   next.focus();
 });
 
 onState(({ view, address }, previous) => {
-  const field = view === "words" ? "word" : "q";
+  if (!view || previous.view) return;
+  const { question } = VIEWS[view];
   // The view is not drawn yet.
-  if (view && !previous.view && !address[field]) queueMicrotask(() => byId(field).focus());
+  if (!question.some((name) => address[name])) queueMicrotask(() => byId(question[0]).focus());
 });

@@ -1,39 +1,41 @@
 // The frame of the page: which view is shown, of which model or collection, or why there is none.
 
-import { byId, counted, element } from "./dom.js";
-import { KIND_OF_VIEW, go, onState } from "./state.js";
+import { VIEWS } from "./address.js";
+import { byId, counted, element, shortened } from "./dom.js";
+import { go, onState, sourcesOf } from "./state.js";
 
-// Filters and weights belong to the collection that they were chosen for.
-const DROPPED_WITH = { model: {}, collection: { filter: [], meaning: "" } };
+const KINDS = ["model", "collection"];
 
-for (const [view, kind] of Object.entries(KIND_OF_VIEW)) {
-  byId(kind).addEventListener("change", ({ target }) =>
-    go({ [kind]: target.value, ...DROPPED_WITH[kind] }),
-  );
-  onState((state) => drawView(view, kind, state));
+for (const kind of KINDS) {
+  byId(kind).addEventListener("change", ({ target }) => go({ [kind]: target.value }));
 }
 
 onState((state) => {
-  const { address, source, view } = state;
-  const subject = view === "search" ? address.q : address.word;
-  document.title = subject ? `${subject} · gramvec` : "gramvec explorer";
+  const { address, catalog, source, view } = state;
+  for (const name of Object.keys(VIEWS)) {
+    byId(`${name}-view`).hidden = view !== name || !source;
+    byId(`to-${name}`).hidden = !sourcesOf(name, catalog).length;
+    byId(`to-${name}`).ariaCurrent = view === name ? "page" : null;
+  }
+  byId("views").hidden = !catalog?.model.length; // A collection has one view only.
+  for (const kind of KINDS) drawMenu(kind, state);
+  byId("repair").closest("label").hidden = source?.kind !== "model" || view === "labels";
+  const subject = view && address[VIEWS[view].question[0]].trim();
+  document.title = subject ? `${shortened(subject)} · gramvec` : "gramvec explorer";
   byId("facts").replaceChildren(...(source ? facts(source) : []));
-  byId("connecting").hidden = Boolean(state.catalog || state.problem);
+  byId("connecting").hidden = Boolean(catalog || state.problem);
   byId("connection-message").textContent = obstacle(state);
   byId("connection").hidden = !obstacle(state);
 });
 
-function drawView(name, kind, { catalog, source, view }) {
-  const names = catalog?.[kind].map(({ id }) => id) ?? [];
+function drawMenu(kind, { catalog, source, view }) {
+  const names = VIEWS[view]?.kind === kind ? sourcesOf(view, catalog).map(({ id }) => id) : [];
   const menu = byId(kind);
   if (JSON.stringify(names) !== JSON.stringify([...menu.options].map(({ value }) => value))) {
-    menu.replaceChildren(...names.map((id) => element("option", { value: id }, id)));
+    menu.replaceChildren(...names.map((id) => new Option(id, id)));
   }
   menu.value = source?.id ?? "";
-  menu.closest("label").hidden = view !== name || Boolean(source && names.length === 1);
-  byId(`${name}-view`).hidden = view !== name || !source;
-  for (const anchor of byId("views").querySelectorAll(`.to-${name}`)) anchor.hidden = !names.length;
-  byId("views").querySelector(`.to-${name}`).ariaCurrent = view === name ? "page" : null;
+  menu.closest("label").hidden = names.length <= (source ? 1 : 0);
 }
 
 function facts(source) {
@@ -46,12 +48,14 @@ function facts(source) {
     { title: "The fingerprint of this version" },
     source.fingerprint,
   );
-  return [element("bdi", {}, source.id), ` · ${sizes.join(" · ")} · `, fingerprint];
+  const hasMenu = !byId(source.kind).closest("label").hidden;
+  const name = hasMenu ? [] : [element("bdi", {}, source.id), " · "];
+  return [...name, sizes.join(" · "), " ", fingerprint];
 }
 
-function obstacle({ address, catalog, problem, source, view }) {
+function obstacle({ address, problem, source, view }) {
   if (problem) return problem.status === 401 ? "" : problem.message;
-  if (!catalog || source) return "";
-  const kind = KIND_OF_VIEW[view];
+  if (!view || source) return "";
+  const { kind } = VIEWS[view];
   return `The ${kind} “${address[kind]}” is not served here. Choose another from the menu.`;
 }

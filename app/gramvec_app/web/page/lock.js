@@ -2,7 +2,7 @@
 
 import { storeKey, storedKey } from "../server/key.js";
 import { byId } from "./dom.js";
-import { onState, tryAgain } from "./state.js";
+import { askAgain, onState } from "./state.js";
 
 onState(({ catalog, problem }) => {
   const form = byId("key-form");
@@ -25,5 +25,5 @@ byId("forget-key").addEventListener("click", () => useKey(""));
 function useKey(key) {
   storeKey(key);
   byId("key").value = "";
-  tryAgain();
+  askAgain();
 }

@@ -3,7 +3,7 @@
 import { REPLACED, clientOf } from "../server/client.js";
 import { element } from "./dom.js";
 import { moveFocus } from "./focus.js";
-import { onState, reloadCatalog, tryAgain } from "./state.js";
+import { askAgain, onState, reloadCatalog } from "./state.js";
 
 // Quick answers need no sign.
 const SIGN_AFTER_MS = 400;
@@ -14,9 +14,9 @@ const SWAP_PAUSE_MS = 300;
 /**
  * Keep `root` in step with the state, while its view is shown.
  *
- * `question(address)` picks what the answer depends on, and is falsy if there is nothing to ask.
- * `ask(question, client, source)` fetches the answer, and `draw(answer, source)` shows it in the
- * root's `.answer`. An `optional` panel stays empty while it waits, or if it fails.
+ * `question(address, source)` picks what the answer depends on, and is falsy if there is nothing to
+ * ask. `ask(question, client, source)` fetches the answer, and `draw(answer, source)` shows it in
+ * the root's `.answer`. An `optional` panel stays empty while it waits, or if it fails.
  */
 export function createPanel(root, { view, question, ask, draw, optional = false }) {
   const show = createDisplay(root, optional);
@@ -24,11 +24,11 @@ export function createPanel(root, { view, question, ask, draw, optional = false 
 
   onState((state, previous) => {
     const source = state.view === view ? state.source : null;
-    const asked = source && question(state.address);
+    const asked = source && question(state.address, source);
     const version = JSON.stringify([source?.id, source?.origin ?? source?.fingerprint]);
     const key = JSON.stringify(asked || null);
-    const isRetry = current.failed && state.attempt !== previous.attempt;
-    if (version === current.version && key === current.key && !isRetry) return;
+    const isRepeated = current.ended && state.attempt !== previous.attempt;
+    if (version === current.version && key === current.key && !isRepeated) return;
 
     current.controller?.abort();
     if (!asked || version !== current.version || current.failed) show.nothing();
@@ -46,10 +46,11 @@ export function createPanel(root, { view, question, ask, draw, optional = false 
     } catch (error) {
       if (signal.aborted) return;
       run.failed = true;
-      show.problem(error.message);
+      show.problem(error);
       // The server may have been started again, with other models or another key.
       if (error.status === 401 || error.status === 404) reloadCatalog();
     }
+    run.ended = true;
   }
 }
 
@@ -75,7 +76,6 @@ function createDisplay(root, optional) {
   const sign = element("p", { className: "waiting", role: "status" }, "Waiting for the server…");
   if (!optional) answer.before(sign, problem);
   let timer;
-  let wasSubmitted = false;
 
   function settle(part) {
     clearTimeout(timer);
@@ -83,22 +83,9 @@ function createDisplay(root, optional) {
     for (const each of [sign, problem, answer]) each.hidden = each !== part;
   }
 
-  /** What a form in the panel asked for may lie below the edge of a small screen. */
-  function bringIntoView() {
-    const part = [sign, problem, answer].find(({ hidden }) => !hidden);
-    if (!wasSubmitted || !part || (root.ariaBusy === "true" && part !== sign)) return;
-    part.scrollIntoView({ block: "nearest" });
-    wasSubmitted = part === sign;
-  }
-
-  root.addEventListener("input", () => (wasSubmitted = false));
-  root.addEventListener("submit", () => {
-    wasSubmitted = true;
-    setTimeout(bringIntoView); // The form's other listeners may be about to ask again.
-  });
   retry.addEventListener("click", () => {
     moveFocus(root);
-    tryAgain();
+    askAgain();
   });
 
   return {
@@ -109,18 +96,16 @@ function createDisplay(root, optional) {
       timer = setTimeout(() => {
         sign.hidden = false;
         answer.hidden ||= optional;
-        bringIntoView();
       }, SIGN_AFTER_MS);
     },
     answer(draw) {
       settle(answer);
       draw();
-      bringIntoView();
     },
-    problem(text) {
-      message.textContent = text;
+    problem(error) {
+      message.textContent = error.message;
+      retry.hidden = error.status === 400; // The same question would be refused again.
       settle(problem);
-      bringIntoView();
     },
   };
 }

@@ -1,15 +1,13 @@
 // The one state that the page is drawn from: the user's questions, and what the server offers.
 
 import { fetchCatalog } from "../server/catalog.js";
-import { FIELDS, fragmentOf, readAddress } from "./address.js";
-
-export const KIND_OF_VIEW = { words: "model", search: "collection" };
+import { VIEWS, changed, fragmentOf, readAddress } from "./address.js";
 
 let state = {
   address: readAddress(),
   catalog: null, // the models and collections, each with its fingerprint
   problem: null, // why there is no catalog
-  attempt: 0, // rises when the user wants whatever failed to be tried again
+  attempt: 0, // rises when every question is to be asked again
   // These two follow from the address and the catalog.
   view: null,
   source: null, // the model or collection that every panel of the view asks
@@ -22,17 +20,23 @@ export const onState = (draw) => drawers.push(draw);
 
 export const currentState = () => state;
 
+/** The models or collections that can answer a view's questions. */
+export const sourcesOf = (view, catalog) =>
+  catalog?.[VIEWS[view].kind].filter((source) => view !== "labels" || source.labels.length) ?? [];
+
 /** The URL of the present state with some fields of the address changed. */
 export function addressWith(changes) {
-  const address = { ...state.address, view: state.view, ...changes };
-  const hasBothViews = state.catalog?.model.length && state.catalog.collection.length;
-  return fragmentOf(hasBothViews ? address : { ...address, view: "" });
+  const address = changed({ ...state.address, view: state.view }, changes);
+  const short = { ...address, view: "" };
+  return fragmentOf(chooseView(short, state.catalog) === address.view ? short : address);
 }
 
-export function go(changes, { replace = false } = {}) {
+/** Change the address. Changes with the same `step` are one step for the back button. */
+export function go(changes, step = null) {
   const fragment = addressWith(changes);
+  const amends = step && step === history.state;
   if (fragment !== addressWith({}))
-    history[replace ? "replaceState" : "pushState"](null, "", fragment);
+    history[amends ? "replaceState" : "pushState"](step, "", fragment);
   update({ address: readAddress() });
 }
 
@@ -50,7 +54,7 @@ export function reloadCatalog() {
   return loading;
 }
 
-export function tryAgain() {
+export function askAgain() {
   update({ attempt: state.attempt + 1, problem: null });
   reloadCatalog();
 }
@@ -58,20 +62,23 @@ export function tryAgain() {
 function update(changes) {
   const previous = state;
   const { address, catalog } = (state = { ...state, ...changes });
-  state.view = catalog && chooseView(address, catalog);
-  state.source = catalog && chooseSource(address, catalog, KIND_OF_VIEW[state.view]);
+  state.view = chooseView(address, catalog);
+  state.source = state.view && chooseSource(address, catalog, state.view);
   for (const draw of drawers) draw(state, previous);
 }
 
 function chooseView(address, catalog) {
-  if (!catalog.collection.length) return "words";
-  if (!catalog.model.length) return "search";
-  if (Object.hasOwn(FIELDS, address.view)) return address.view;
-  return FIELDS.words.some((name) => address[name]) ? "words" : "search";
+  const views = Object.keys(VIEWS).filter((view) => sourcesOf(view, catalog).length);
+  if (views.includes(address.view)) return address.view;
+  const isAsked = (view) => VIEWS[view].question.some((name) => address[name]);
+  return views.find(isAsked) ?? views[0] ?? null;
 }
 
-function chooseSource(address, catalog, kind) {
-  return catalog[kind].find(({ id }) => !address[kind] || id === address[kind]) ?? null;
+function chooseSource(address, catalog, view) {
+  const { kind } = VIEWS[view];
+  const sources = sourcesOf(view, catalog);
+  if (address[kind] && !catalog[kind].some(({ id }) => id === address[kind])) return null;
+  return sources.find(({ id }) => id === address[kind]) ?? sources[0];
 }
 
 addEventListener("hashchange", () => update({ address: readAddress() }));

@@ -1,32 +1,49 @@
 // Searching while the user types, but not while an input method is still composing a word.
 
 const PAUSE_MS = 180;
+// Safari ends a composition before it reports the key that did so, and gives that key this code.
+const INPUT_METHOD_KEY = 229;
+
+let composing = false;
+
+const watch = (type, listener) => document.addEventListener(type, listener, { capture: true });
+
+watch("compositionstart", () => (composing = true));
+watch("compositionend", () => (composing = false));
+watch("focusout", () => (composing = false));
+watch("input", (event) => (composing = Boolean(event.isComposing)));
+// The Enter that confirms a composition submits no form.
+watch("keydown", (event) => {
+  const confirms = event.key === "Enter" && (composing || event.keyCode === INPUT_METHOD_KEY);
+  if (confirms && event.target.matches("input")) event.preventDefault();
+});
 
 /**
- * Calls `listener(text, continued)`, where `continued` means that the text only amends the last.
+ * Calls `listener(step)` at each pause. `step` stays the same until the field is left or submitted.
  * Returns a function that drops unfinished typing.
  */
 export function onTyping(input, listener) {
   let timer = null;
-  let composing = false;
-  let continued = false;
+  let step = Math.random();
 
-  function report() {
+  function cancel() {
     clearTimeout(timer);
     timer = null;
-    listener(input.value.trim(), continued);
-    continued = true;
+  }
+
+  function report() {
+    cancel();
+    listener(step);
   }
 
   function schedule() {
-    clearTimeout(timer);
-    timer = composing ? null : setTimeout(report, PAUSE_MS);
+    cancel();
+    if (!composing) timer = setTimeout(report, PAUSE_MS);
   }
 
   function reset() {
-    clearTimeout(timer);
-    timer = null;
-    continued = false;
+    cancel();
+    step = Math.random();
   }
 
   function finish() {
@@ -34,12 +51,8 @@ export function onTyping(input, listener) {
     reset();
   }
 
-  input.addEventListener("input", schedule);
-  for (const type of ["compositionstart", "compositionend"]) {
-    input.addEventListener(type, () => {
-      composing = type === "compositionstart";
-      schedule();
-    });
+  for (const type of ["input", "compositionstart", "compositionend"]) {
+    input.addEventListener(type, schedule);
   }
   input.addEventListener("blur", finish);
   input.form.addEventListener("submit", finish);

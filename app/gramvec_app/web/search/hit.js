@@ -1,71 +1,55 @@
-// One hit: its record, and why it matched.
+// One hit: its record, why it matched, and what can be done with it.
 
-import { element, figure, filled, joined, wordText } from "../page/dom.js";
-import { LONGEST_TEXT, excerpt } from "./excerpt.js";
-import { filterLink } from "./filters.js";
+import { button, element, figure, filled, joined, note, wordText } from "../page/dom.js";
+import { rove } from "../page/focus.js";
+import { link } from "../page/links.js";
+import { isCut, recordNodes } from "./record.js";
+import { writingButtons } from "./writing.js";
 
-const LONGEST_TITLE = 120;
-const LONGEST_FILTER = 60;
-const MOST_OTHERS = 8;
+const MOST_PAIRS = 4;
 
-/** `mark(text)` shows what a searched field shares with the query. */
-export function hitItem(hit, collection, filter, mark) {
-  const why = element("div", { className: "why" });
-  for (const part of ["score", "spelling", "meaning"]) {
-    if (hit[part] !== null) why.append(bar(part, hit[part]));
-  }
-  return element("li", { className: "card hit" }, recordOf(hit, collection, filter, mark), why);
+/** `weight` is the weight that meaning had in the score. */
+export function hitItem(hit, collection, weight) {
+  const parts = hit.meaning === null ? ["score"] : ["score", "spelling", "meaning"];
+  const why = element("div", { className: "why" }, ...parts.map((part) => bar(part, hit[part])));
+  const similar = link({ like: hit.id }, {}, "Similar");
+  const record = recordPart(hit, collection, reason(hit, weight), similar);
+  return element("li", { className: "card hit" }, record, why);
 }
 
-function recordOf({ id, record }, { fields, columns, id_field }, filter, mark) {
-  const isFilledIn = (name) => Object.hasOwn(record, name) && textOf(record[name]);
-  const searched = fields.filter(isFilledIn);
-  const others = columns.filter(
-    (name) => isFilledIn(name) && !fields.includes(name) && name !== id_field,
-  );
+/** The record that the hits are similar to. */
+export const originPart = (id, record, collection) =>
+  recordPart({ id, record, matches: [] }, collection, note());
 
-  const texts = searched.map((name, index) => {
-    const text = textOf(record[name]);
-    const tag = index === 0 && text.length <= LONGEST_TITLE ? "h2" : "p";
-    return element(tag, { title: name, dir: "auto" }, ...excerpt(text, mark));
+function recordPart(hit, collection, remark, ...links) {
+  const fields = element("div", { className: "fields" }, ...recordNodes(hit, collection, false));
+  const whole = button("Show all", () => {
+    const isWhole = whole.textContent === "Show all";
+    whole.textContent = isWhole ? "Show less" : "Show all";
+    fields.replaceChildren(...recordNodes(hit, collection, isWhole));
+    rove(whole.closest(".roving"), whole);
   });
-  const pairs = others
-    .slice(0, MOST_OTHERS)
-    .map((name) => pair(name, ...otherValue(name, record[name], filter)));
-  if (!searched.includes(id_field)) pairs.unshift(pair(id_field ?? "id", wordText(id)));
-
-  const made = element("div", { className: "record" }, ...texts, element("dl", {}, ...pairs));
-  const isCut = [...searched, ...others].some((name) => textOf(record[name]).length > LONGEST_TEXT);
-  if (isCut || others.length > MOST_OTHERS) made.append(wholeRecord(record));
-  return made;
+  whole.hidden = !isCut(hit.record, collection);
+  const actions = [...links, whole, ...writingButtons(hit.id, collection), remark];
+  const row = element("p", { className: "actions row" }, ...actions);
+  return element("div", { className: "record" }, fields, row);
 }
 
-function textOf(value) {
-  if (Array.isArray(value)) return value.map(textOf).join(", ");
-  if (value === null) return "";
-  return typeof value === "string" ? value : JSON.stringify(value);
-}
-
-const pair = (name, ...value) =>
-  element("div", {}, element("dt", {}, wordText(name)), element("dd", {}, ...value));
-
-/** A short value links to its filter, and so does each of a list of tags. */
-function otherValue(name, value, filter) {
-  const text = textOf(value);
-  const items = [value].flat();
-  const isPlain = items.every((item) => typeof item === "string") || isScalar(value);
-  const isShort = items.every((item) => textOf(item).length <= LONGEST_FILTER);
-  if (!isPlain || !isShort || text.length > LONGEST_TEXT || name.includes("="))
-    return [wordText(excerpt(text).join(""))];
-  const links = items.map((item) => filterLink(filter, name, textOf(item)));
-  return joined(links, ", ");
-}
-
-const isScalar = (value) => !/^[[{]/.test(JSON.stringify(value));
-
-function wholeRecord(record) {
-  const json = element("pre", {}, JSON.stringify(record, null, 2));
-  return element("details", {}, element("summary", {}, "Whole record"), json);
+/** Explain a hit without marks, or the marked words that do not start as they were typed. */
+function reason({ matches, spelling, meaning }, weight) {
+  if (!matches.length) {
+    const cause = weight * meaning > (1 - weight) * spelling ? "meaning" : "parts of words";
+    return note(`No whole word matched: found by ${cause}.`);
+  }
+  const unlike = matches.filter(
+    ({ word, query }) => !word.toLowerCase().startsWith(query.toLowerCase()),
+  );
+  const distinct = new Map(unlike.map((match) => [match.word.toLowerCase(), match]));
+  const pairs = [...distinct.values()].slice(0, MOST_PAIRS);
+  const nodes = pairs.map(({ word, query }) =>
+    element("span", {}, wordText(query), " → ", wordText(word)),
+  );
+  return note(...joined(nodes, ", "));
 }
 
 const bar = (name, value) =>

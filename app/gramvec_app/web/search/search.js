@@ -1,58 +1,122 @@
-// The view of a collection: the records that match a query.
+// The view of a collection: the records that match a query, or that are like one of them.
 
-import { createCorrection } from "../page/correction.js";
 import { drawCommand } from "../page/curl.js";
-import { byId, counted, note, wordText } from "../page/dom.js";
-import { rove } from "../page/focus.js";
+import {
+  byId,
+  counted,
+  element,
+  opening,
+  percent,
+  quoted,
+  shortened,
+  wordText,
+} from "../page/dom.js";
+import { moveFocus, rove, stopsOf } from "../page/focus.js";
 import { link } from "../page/links.js";
 import { createPanel } from "../page/panel.js";
-import { hitItem } from "./hit.js";
-import { markerOf } from "./marking.js";
+import { go } from "../page/state.js";
+import { refusal } from "../server/api.js";
+import { parseExactly, readRequest, similarRequest } from "../server/records.js";
+import { hintNodes, offerValues } from "./filters.js";
+import { hitItem, originPart } from "./hit.js";
+import { filterValues } from "./record.js";
+
+const FIRST_HITS = 10;
+const MORE_HITS = 20;
+// In Japanese, this many characters make a URL of nearly the 8 KB that proxies allow.
+const LONGEST_QUERY = 800;
 
 const root = byId("hits-panel");
 
 createPanel(root, { view: "search", question, ask, draw });
-createCorrection("search", "q");
 createPanel(byId("search-examples"), {
   view: "search",
-  question: ({ q }) => !q,
+  question: ({ q, like }, { fingerprint }) => !q.trim() && !like && fingerprint,
   ask: async () => null,
   draw(_, { examples, fields, size }) {
     const names = new Intl.ListFormat("en-GB").format(fields);
-    const invitation = `Search ${counted(size, "record")} by ${names}. Typos are fine.`;
-    byId("search-invitation").textContent = invitation;
+    byId("search-invitation").textContent = size
+      ? `Search ${counted(size, "record")} by ${names}. Typos are fine.`
+      : "This collection has no records yet.";
     byId("queries").replaceChildren(...examples.map((q) => link({ q }, {}, wordText(q))));
     rove(byId("queries"));
   },
 });
 
-function question({ q, k, filter, min_score, meaning }) {
-  return q && { q, k: Number(k) || 10, filter, min_score, meaning };
+function question({ q, like, k, filter, min_score, meaning }, { limits, model }) {
+  const count = Math.min(Math.max(Number.parseInt(k) || FIRST_HITS, 1), limits.k);
+  const options = { k: count, filter, min_score, meaning: model && meaning };
+  return (like || q.trim()) && { q, like, options };
 }
 
-async function ask(asked, client, { limits, model }) {
-  const parameters = { ...asked, k: Math.min(asked.k, limits.k), meaning: model && asked.meaning };
-  const { hits, json, request } = await client.get("search", parameters);
-  JSON.parse(json, keepDigits).hits.forEach(({ record }, index) => (hits[index].record = record));
-  return { ...asked, hits, request };
+async function ask({ q, like, options }, client, collection) {
+  checkShare("The least score", options.min_score);
+  checkShare("The weight of meaning", options.meaning);
+  const hints = options.filter.length > 0;
+  const [reply, origin] = await Promise.all([
+    like
+      ? client.ask(similarRequest(collection, like, options))
+      : client.get("search", { q: opening(q, LONGEST_QUERY), prefix: true, ...options, hints }),
+    like && client.ask(readRequest(collection, like)),
+  ]);
+  parseExactly(reply.json).hits.forEach(({ record }, index) => (reply.hits[index].record = record));
+  return { q, like, options, reply, origin: origin && parseExactly(origin.json) };
 }
 
-/** Keep a record's numbers as written: JavaScript would round a long one, and shorten `9.0`. */
-const keepDigits = (_, value, context) =>
-  typeof value === "number" && context ? JSON.rawJSON(context.source) : value;
+function checkShare(name, value) {
+  if (value && !(value >= 0 && value <= 1))
+    throw refusal(`${name} is a number from 0 to 1, and not ${shortened(value)}.`);
+}
 
-function draw({ q, filter, min_score, hits, request }, collection) {
-  const mark = markerOf(q);
-  byId("hits-summary").replaceChildren(
-    note(...summary(q, hits.length, filter.length || min_score)),
+function draw({ q, like, options, reply, origin }, collection) {
+  const { hits, hints = [], meaning, request } = reply;
+  // Drawing removes the hit that has the focus, and may hide the button that has it.
+  const wantedMore = document.activeElement === byId("more");
+  const hadFocus = wantedMore || byId("hits").contains(document.activeElement);
+  const firstNew = byId("hits").children.length;
+
+  byId("origin").replaceChildren(...(like ? [originPart(like, origin, collection)] : []));
+  byId("origin").hidden = !like;
+  byId("hits-summary").replaceChildren(...summary(q, like, options, reply));
+  byId("hints").replaceChildren(...hints.map((hint) => element("li", {}, ...hintNodes(hint))));
+  byId("blend").textContent =
+    hits.length && collection.model ? blend(meaning, options.meaning) : "";
+  byId("hits").replaceChildren(...hits.map((hit) => hitItem(hit, collection, meaning)));
+  byId("more").hidden = hits.length < options.k || options.k >= collection.limits.k;
+  byId("more").onclick = () => go({ k: options.k + MORE_HITS });
+  offerValues((field) =>
+    hits.flatMap(({ record }) => (Object.hasOwn(record, field) ? filterValues(record[field]) : [])),
   );
-  byId("hits").replaceChildren(...hits.map((hit) => hitItem(hit, collection, filter, mark)));
-  rove(byId("hits"));
   drawCommand(root.querySelector(".command"), request);
+
+  const next = wantedMore && (byId("hits").children[firstNew] ?? byId("hits").lastChild);
+  const stop = stopsOf(next || byId("hits"))[0];
+  rove(byId("origin"));
+  rove(byId("hits"), stop);
+  if (next) moveFocus(stop);
+  else if (hadFocus) root.focus({ preventScroll: true });
 }
 
-function summary(query, count, isNarrowed) {
-  const quoted = ["“", wordText(query), "”"];
-  if (count) return [`${counted(count, "hit")} for `, ...quoted, ". Shared letters are marked."];
-  return ["No record matches ", ...quoted, isNarrowed ? " with these filters and options." : "."];
+function summary(q, like, { k, filter, min_score }, { hits, corrected }) {
+  const narrowed = filter.length || min_score ? " with these filters." : ".";
+  const count = (noun) =>
+    hits.length < k ? counted(hits.length, noun) : `The best ${counted(k, noun)}`;
+  if (like)
+    return [
+      hits.length ? `${count("record")} like this one.` : `No record is like this one${narrowed}`,
+    ];
+  const typed = quoted(shortened(q.trim()));
+  const isCut = opening(q, LONGEST_QUERY) !== q;
+  const cut = isCut ? ` Only the first ${LONGEST_QUERY} characters were searched for.` : "";
+  if (!hits.length) return ["No record matches ", ...typed, narrowed, cut];
+  if (!corrected) return [`${count("hit")} for `, ...typed, ".", cut];
+  const mended = link({ q: corrected }, { id: "corrected" }, shortened(corrected.trim()));
+  return [`${count("hit")} for `, ...quoted(mended), ", corrected from ", ...typed, ".", cut];
+}
+
+function blend(weight, wanted) {
+  const shares = `${percent(1 - Math.round(100 * weight) / 100)} spelling and ${percent(weight)} meaning`;
+  if (!weight && Number(wanted))
+    return `The model knows no word of this query, so each score is ${shares}.`;
+  return `Each score is ${shares}, ${wanted ? "as you set it" : "a blend chosen for this query"}.`;
 }

@@ -11,6 +11,9 @@ export class ApiError extends Error {
   }
 }
 
+/** The error of a question that the page does not send, because the server would refuse it. */
+export const refusal = (message) => new ApiError(message, 400);
+
 /** Describe a GET. A list repeats its name. Empty values are left to the server's defaults. */
 export function getRequest(path, parameters = {}) {
   const url = new URL(path, document.baseURI);
@@ -22,17 +25,18 @@ export function getRequest(path, parameters = {}) {
 
 export const postRequest = (path, fields) => ({
   ...getRequest(path),
+  method: "POST",
   body: JSON.stringify(fields),
 });
 
 /** Make a request. The result has its reply's fields, and `json`, `request` and `fingerprint`. */
 export async function send(request, signal) {
-  const { url, body } = request;
+  const { url, method, body } = request;
   const headers = body ? { "Content-Type": "application/json" } : {};
   if (storedKey()) headers.Authorization = `Bearer ${storedKey()}`;
   const timeout = AbortSignal.timeout(1000 * TIMEOUT_SECONDS);
   const either = AbortSignal.any(signal ? [signal, timeout] : [timeout]);
-  const options = { method: body ? "POST" : "GET", headers, body, signal: either };
+  const options = { method, headers, body, signal: either };
 
   const reply = await fetch(url, options).catch(() => null);
   const json = await reply?.text().catch(() => null);

@@ -2,6 +2,8 @@
 
 import { getRequest, send } from "./api.js";
 
+const DEFAULT_WORD_LENGTH = 1000;
+
 export async function fetchCatalog() {
   const [models, collections, limits] = await Promise.all([
     send(getRequest("v1/models")),
@@ -16,7 +18,8 @@ export async function fetchCatalog() {
 async function fetchLimits() {
   // A proxy may hide this document. Nearly every server allows what the page asks for anyway.
   const api = await send(getRequest("openapi.json")).catch(() => null);
-  if (!api) return { k: Infinity, batch: Infinity };
-  const { k, queries } = api.components.schemas.BatchNeighborsRequest.properties;
-  return { k: k.maximum, batch: queries.maxItems };
+  if (!api) return { k: Infinity, batch: Infinity, word: DEFAULT_WORD_LENGTH };
+  const { BatchNeighborsRequest, VectorsRequest } = api.components.schemas;
+  const { maxItems, items } = VectorsRequest.properties.words;
+  return { k: BatchNeighborsRequest.properties.k.maximum, batch: maxItems, word: items.maxLength };
 }

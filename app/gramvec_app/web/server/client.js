@@ -28,5 +28,5 @@ export function clientOf({ kind, id, fingerprint, limits }, signal, onChanged) {
     return found;
   }
 
-  return { get, post, lookUp };
+  return { ask, get, post, lookUp };
 }

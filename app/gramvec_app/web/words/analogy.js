@@ -1,8 +1,9 @@
 // The panel that answers "a is to b as c is to what?".
 
 import { drawCommand } from "../page/curl.js";
-import { byId, wordText } from "../page/dom.js";
+import { byId, counted, wordText } from "../page/dom.js";
 import { createPanel } from "../page/panel.js";
+import { refusal } from "../server/api.js";
 import { drawRanking } from "./ranking.js";
 
 const ANSWERS = 5;
@@ -10,10 +11,13 @@ const ANSWERS = 5;
 const root = byId("analogy-panel");
 
 createPanel(root, {
-  view: "words",
+  view: "analogy",
   question: ({ a, b, c, repair }) => a && b && c && { a, b, c, repair: repair === "true" },
-  ask: (asked, client, { limits }) =>
-    client.get("analogy", { ...asked, k: Math.min(ANSWERS, limits.k) }),
+  ask(asked, client, { limits }) {
+    if ([asked.a, asked.b, asked.c].some((word) => [...word].length > limits.word))
+      throw refusal(`An analogy takes words of up to ${counted(limits.word, "character")}.`);
+    return client.get("analogy", { ...asked, k: Math.min(ANSWERS, limits.k) });
+  },
   draw({ request, neighbors, a, b, c }) {
     byId("analogy-note").replaceChildren(...[a, b, c].flatMap(remark));
     drawRanking(byId("analogy-answers"), neighbors);

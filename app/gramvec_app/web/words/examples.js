@@ -27,7 +27,7 @@ createPanel(byId("word-examples"), {
   draw(_, model) {
     byId("invitation").textContent = hasNgrams(model)
       ? "A word that the model never saw gets a vector too, built from its n-grams."
-      : "This model knows whole words only. For a typo, switch repair on.";
+      : "This model knows whole words only.";
     const words = model.examples.filter((word) => /\p{L}/u.test(word)).slice(0, WORDS);
     byId("examples").replaceChildren(
       ...[...words, ...misspelt(words)].map((word) => wordLink(word)),
@@ -37,7 +37,7 @@ createPanel(byId("word-examples"), {
 });
 
 createPanel(byId("analogy-example"), {
-  view: "words",
+  view: "analogy",
   optional: true,
   question: ({ a, b, c }) => !(a || b || c),
   ask: (_, client, model) => chooseAnalogy(client, model),

@@ -3,7 +3,7 @@
 const ROUNDS = 80;
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
-export const dot = (a, b) => sum(a.map((value, index) => value * b[index]));
+export const dot = (a, b) => a.reduce((total, value, index) => total + value * b[index], 0);
 
 /** One [x, y] from 0 to 1 for each vector. The same vectors always give the same picture. */
 export function project(vectors) {

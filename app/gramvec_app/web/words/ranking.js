@@ -5,7 +5,7 @@ import { rove } from "../page/focus.js";
 import { link } from "../page/links.js";
 
 export const wordLink = (word, properties = {}, ...more) =>
-  link({ word }, properties, wordText(word), ...more);
+  link({ view: "words", word }, properties, wordText(word), ...more);
 
 export function drawRanking(list, neighbors) {
   const items = neighbors.map(({ word, score }) =>

@@ -1,9 +1,10 @@
 // The heading of a word or text: what the model made of it, and what the user might try.
 
-import { byId, counted, element, joined, note, percent, wordText } from "../page/dom.js";
+import { byId, counted, element, joined, note, percent, shortened, wordText } from "../page/dom.js";
 import { hasNgrams } from "./ngrams.js";
 import { wordLink } from "./ranking.js";
 
+const LONGEST_HEADING = 200;
 const WITH_NGRAMS = {
   known: "In the vocabulary.",
   composed: "Not in the vocabulary: built from its n-grams.",
@@ -23,7 +24,7 @@ export function casesOf(word) {
 }
 
 /** `cases` are the lookups of `casesOf(word)`. */
-export function drawWordSummary({ word, key, status, coverage, spelling }, cases, repair, model) {
+export function drawWordSummary({ word, key, status, coverage, spelling }, cases, model) {
   const meaning = note((hasNgrams(model) ? WITH_NGRAMS : WITHOUT_NGRAMS)[status]);
   if (spelling) meaning.append(wordLink(spelling), ".");
   if (key && key !== word) meaning.append(" Normalised from ", wordText(word), ".");
@@ -40,8 +41,6 @@ export function drawWordSummary({ word, key, status, coverage, spelling }, cases
       ...links,
       ".",
     );
-  } else if (status !== "known" && !repair) {
-    meaning.append(" If it is a typo, switch repair on.");
   }
 
   const title = "The share of the word's n-grams that occur in the vocabulary";
@@ -60,5 +59,9 @@ export function drawTextSummary(text, status, count) {
 
 function drawHeading(subject, status, ...more) {
   const badge = element("span", { className: `status ${status}` }, status);
-  byId("summary").replaceChildren(element("h2", {}, wordText(subject)), badge, ...more);
+  byId("summary").replaceChildren(
+    element("h2", {}, wordText(shortened(subject, LONGEST_HEADING))),
+    badge,
+    ...more,
+  );
 }

@@ -1,6 +1,5 @@
 // The panel about one word or text: its status, neighbours, map and parts.
 
-import { createCorrection } from "../page/correction.js";
 import { drawCommand } from "../page/curl.js";
 import { byId } from "../page/dom.js";
 import { createPanel } from "../page/panel.js";
@@ -16,22 +15,23 @@ const LISTED = 10;
 const root = byId("word-panel");
 
 createPanel(root, { view: "words", question, ask, draw });
-// With repair on, the heading names the spelling.
-createCorrection("words", "word", ({ repair }) => repair !== "true");
 
 function question({ word, repair, lookalikes }) {
   return word && { word, repair: repair === "true", hidesLookalikes: lookalikes === "false" };
 }
 
 async function ask(asked, client, model) {
+  const forms = [asked.word, ...casesOf(asked.word)];
+  const fits = (word) => [...word].length <= model.limits.word;
   const [[lookup, ...cases], { tokens }] = await Promise.all([
-    client.lookUp([asked.word, ...casesOf(asked.word)], asked.repair),
-    client.get("tokenize", { text: asked.word }),
+    forms.every(fits) ? client.lookUp(forms, asked.repair) : [],
+    client.post("tokenize", { text: asked.word }),
   ]);
   const k = Math.min(MAPPED, model.limits.k);
-  const answer = isText(lookup, tokens)
-    ? await askText({ ...asked, k }, tokens, client)
-    : { ...(await askWord({ ...asked, k }, client, model)), cases, vector: lookup.vector };
+  const answer =
+    !lookup || isText(lookup, tokens)
+      ? await askText({ ...asked, k, own: tokens.filter(fits) }, tokens, client, model)
+      : { ...(await askWord({ ...asked, k }, client, model)), cases, vector: lookup.vector };
   const near = await client.lookUp(answer.found.neighbors.map(({ word }) => word));
   return { ...asked, ...answer, vectors: [answer, ...near].map(({ vector }) => vector) };
 }
@@ -53,23 +53,23 @@ async function askWord({ word, k, repair, hidesLookalikes }, client, model) {
   return { found, composition, request: found.request };
 }
 
-async function askText({ word: text, k, repair, hidesLookalikes }, tokens, client) {
+async function askText({ word: text, k, repair, hidesLookalikes, own }, tokens, client, model) {
   // The route judges the spelling of words only. The look-alikes of a text are its own words.
-  const exclude = hidesLookalikes ? tokens : undefined;
+  const exclude = hidesLookalikes ? [...new Set(own)] : undefined;
   const [{ data, request }, embedded, parts] = await Promise.all([
     client.post("neighbors", { queries: [{ text }], k, repair: repair || undefined, exclude }),
     client.post("embeddings", { input: text, repair }),
-    lookUpTokens(tokens, repair, client),
+    lookUpTokens(tokens, repair, client, model),
   ]);
   return { found: data[0], parts, request, vector: embedded.data[0].embedding };
 }
 
-function draw({ word, repair, found, cases, composition, parts, request, vectors }, model) {
+function draw({ word, found, cases, composition, parts, request, vectors }, model) {
   if (parts) {
-    drawTextSummary(word, found.status, parts.count);
+    drawTextSummary(word, found.status, parts.tokens.length);
     drawTokens(byId("tokens"), parts);
   } else {
-    drawWordSummary(found, cases, repair, model);
+    drawWordSummary(found, cases, model);
   }
   if (composition) drawNgrams(composition);
   byId("tokens-card").hidden = !parts;

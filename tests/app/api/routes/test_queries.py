@@ -266,6 +266,7 @@ def test_tokens_and_example_words(http, model):
     for text in ("New York's cafés", "", "京都の寺院 " * 200):
         reply = http.get("/v1/tokenize", params={"text": text})
         assert answer(reply) == {"tokens": model.tokenize(text)}
+        assert answer(http.post("/v1/tokenize", json={"text": text})) == answer(reply)
     examples = answer(http.get("/v1/models/topics"))["examples"]
     assert len(set(examples) & set(model.words[1:])) == 8
 
