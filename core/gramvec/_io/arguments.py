@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sized
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from gramvec._base.errors import InputError, QueryError
 from gramvec._io.tables import frames
 from gramvec._io.tables.record import listed
@@ -36,7 +38,7 @@ def string_list(strings: Any, param: str) -> list[str]:
 def query_list(queries: Any) -> list[Any]:
     """List words or vectors. A data frame's rows are vectors if it holds several numbers each."""
     if frames.is_frame(queries) and len(named := frames.columns_of(queries)) > 1:
-        columns = [list(frames.column_values(column)) for column in named.values()]
+        columns = [np.asarray(column) for column in named.values()]
         if not any(isinstance(value, str) for column in columns for value in column[:1]):
             return list(zip(*columns, strict=True))
     if isinstance(queries, str) or not isinstance(queries, Iterable | Sized):

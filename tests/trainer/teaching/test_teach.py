@@ -45,7 +45,10 @@ def test_the_tables_are_compact_unless_float32_is_asked_for(untrained, taught, t
     sizes = [(each.path / "vectors.npy").stat().st_size - 128 for each in (taught, full)]
     assert sizes == [80 * 16, 4 * 80 * 16]
     compact, exact = (gramvec.unit(each.embed([*LINES, "violinist"])) for each in (taught, full))
-    assert (compact * exact).sum(axis=1).min() > 0.98
+    *known, composed = (compact * exact).sum(axis=1)
+    assert min(known) > 0.9999
+    # The best cosine that two bits a value can give normally distributed rows (Max, 1960).
+    assert composed > 0.94
 
 
 def test_it_keeps_what_the_model_knew_and_the_teacher_does_not(model, tmp_path):
