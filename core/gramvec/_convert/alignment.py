@@ -1,6 +1,5 @@
 """Rotating one model onto another (orthogonal Procrustes), so that stored vectors stay useful."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, silent
 from gramvec._convert.rewriting import after_step, tracked_rows
 from gramvec._io.arguments import check_whole
+from gramvec._io.textfiles import FilePath
 from gramvec._model.folder import TABLES, ModelFolder
 from gramvec._model.model import Model, verified_folder
 from gramvec._model.writer import draft_model
@@ -51,9 +51,9 @@ class AlignmentReport:
 
 
 def align(
-    model: Model | str | os.PathLike[str],
-    to: Model | str | os.PathLike[str],
-    output: str | os.PathLike[str],
+    model: Model | FilePath,
+    to: Model | FilePath,
+    output: FilePath,
     *,
     anchors: int = 20_000,
     force: bool = False,

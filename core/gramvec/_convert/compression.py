@@ -1,6 +1,5 @@
 """Writing a smaller copy of a model, and measuring what that lost."""
 
-import os
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from gramvec._base.results import Neighbor
 from gramvec._convert.quantizing import write_compressed
 from gramvec._convert.rewriting import after_step
 from gramvec._io.arguments import check_whole
+from gramvec._io.textfiles import FilePath
 from gramvec._model.folder import ModelFolder
 from gramvec._model.invented_words import invented_words
 from gramvec._model.model import Model, load
@@ -53,8 +53,8 @@ class CompressionReport:
 
 
 def compress(
-    model: Model | str | os.PathLike[str],
-    output: str | os.PathLike[str],
+    model: Model | FilePath,
+    output: FilePath,
     method: CompressionMethod = "pq",
     *,
     dsub: int = 1,

@@ -21,8 +21,6 @@ from gramvec._io.texts import text_batches
 from gramvec._model.model import Model, load
 from gramvec._store.arrays import appending_array
 
-_WriteRows = Callable[[list[str], Floats], None]
-
 
 @dataclass(frozen=True)
 class EmbeddingReport:
@@ -67,14 +65,14 @@ def embed_to_file(
         gramvec.embed_to_file(model, "products.csv", "products.npy", field="title")
     """
     path = Path(output)
-    if (open_writer := _WRITERS.get(path.suffix.lower())) is None:
+    if path.suffix.lower() not in (".npy", ".parquet"):
         raise InputError(f"cannot tell what to write to {path}; end its name in .npy or .parquet")
     paths, items = classify(source)
     model = model if isinstance(model, Model) else load(model)
     reading = ReadOptions(field_names(field), encoding, encoding_errors, sheet, row_by_row=True)
     rows = empty = 0
     with staged_outputs([path], paths, force) as [staged]:
-        with open_writer(staged, model.dim) as write:
+        with _writing(staged, model.dim) as write:
             for texts in text_batches(paths, items, reading):
                 vectors = model.embed(texts, pooling, repair)
                 write(texts, vectors)
@@ -87,18 +85,14 @@ def embed_to_file(
 
 
 @contextlib.contextmanager
-def _npy_writer(path: Path, dim: int) -> Iterator[_WriteRows]:
-    with appending_array(path, np.float32, dim) as append:
-        yield lambda _, vectors: append(vectors)
-
-
-@contextlib.contextmanager
-def _parquet_writer(path: Path, dim: int) -> Iterator[_WriteRows]:
+def _writing(path: Path, dim: int) -> Iterator[Callable[[list[str], Floats], None]]:
+    """Yield a function that appends texts and their vectors to a .npy or .parquet file."""
+    if path.suffix.lower() == ".npy":
+        with appending_array(path, np.float32, dim) as append_rows:
+            yield lambda _, vectors: append_rows(vectors)
+        return
     arrow = import_pyarrow(path.name)
     schema = arrow.schema({"text": arrow.string(), "vector": arrow.list_(arrow.float32(), dim)})
     as_lists = arrow.FixedSizeListArray.from_arrays
     with writing_parquet(path, schema) as append:
         yield lambda texts, vectors: append([texts, as_lists(vectors.ravel(), dim)])
-
-
-_WRITERS = {".npy": _npy_writer, ".parquet": _parquet_writer}

@@ -1,9 +1,9 @@
 """Writing a model as files that fastText, gensim, word2vec or the Embedding Projector reads."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 from xopen import xopen
@@ -17,24 +17,13 @@ from gramvec._convert.formats.endings import (
     metadata_beside,
 )
 from gramvec._convert.formats.fasttext_writer import fasttext_chunks
-from gramvec._convert.formats.vectors_writer import (
-    metadata_chunks,
-    tsv_chunks,
-    vec_chunks,
-    word2vec_chunks,
-)
+from gramvec._convert.formats.vectors_writer import metadata_chunks, vector_chunks
 from gramvec._io.outputs import staged_outputs
 from gramvec._io.tables.record import warn
-from gramvec._io.textfiles import open_binary
+from gramvec._io.textfiles import FilePath, open_binary
 from gramvec._model.folder import ModelFolder
 from gramvec._model.model import Model, verified_folder
 
-_WRITERS = {
-    "fasttext": fasttext_chunks,
-    "vec": vec_chunks,
-    "word2vec": word2vec_chunks,
-    "tsv": tsv_chunks,
-}
 # The bytes that would end a key early for the format's readers.
 _FORBIDDEN = {"fasttext": rb"\0", "vec": rb"[\0 \t\n\v\f\r]", "word2vec": rb"[ \n]"}
 
@@ -56,8 +45,8 @@ class ExportReport:
 
 
 def export_model(
-    model: Model | str | os.PathLike[str],
-    file: str | os.PathLike[str],
+    model: Model | FilePath,
+    file: FilePath,
     format: ExportFormat | None = None,
     *,
     force: bool = False,
@@ -79,13 +68,16 @@ def export_model(
     """
     path = Path(file)
     format = format or format_named_by(path)
-    if format not in _WRITERS:
-        raise InputError(f"`format` must be one of {', '.join(_WRITERS)}, not {format!r}")
-    folder = verified_folder(model)
+    if format not in (formats := get_args(ExportFormat)):
+        raise InputError(f"`format` must be one of {', '.join(formats)}, not {format!r}")
+    folder, progress = verified_folder(model), progress or silent
     _check_fit(folder, format)
     if folder.manifest.labels:
         warn("only the vectors are exported, so keep the model itself to classify")
-    contents = {path: _WRITERS[format](folder, progress or silent)}
+    if format == "fasttext":
+        contents = {path: fasttext_chunks(folder, progress)}
+    else:
+        contents = {path: vector_chunks(folder, format, progress)}
     if metadata := metadata_beside(path) if format == "tsv" else None:
         contents[metadata] = metadata_chunks(folder)
     with staged_outputs(list(contents), [], force) as staged:

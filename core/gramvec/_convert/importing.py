@@ -1,26 +1,25 @@
 """Making a model folder of a fastText, word2vec or GloVe file."""
 
-import os
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, silent
 from gramvec._convert.fitting.ngrams import add_ngrams
-from gramvec._convert.formats.conversion import Conversion, Converted, Keys
+from gramvec._convert.formats.conversion import Conversion
 from gramvec._convert.formats.fasttext_header import is_fasttext
 from gramvec._convert.formats.fasttext_reader import FastTextReader
 from gramvec._convert.formats.recognising import near_miss, open_source
 from gramvec._convert.formats.vectors_reader import convert_vectors
 from gramvec._io.arguments import check_whole
 from gramvec._io.choices import check_encoding
-from gramvec._io.textfiles import display_name
+from gramvec._io.textfiles import FilePath, display_name
 from gramvec._model.manifest import Description
 from gramvec._model.writer import describe_tokenizer, draft_model
-from gramvec._tables.storing import read_vocabulary
 from gramvec._text.tokenizers import get_tokenizer
 
 
@@ -50,8 +49,8 @@ class ImportReport:
 
 
 def import_model(
-    file: str | os.PathLike[str],
-    output: str | os.PathLike[str],
+    file: FilePath,
+    output: FilePath,
     *,
     max_words: int | None = None,
     tokenizer: str | None = None,
@@ -87,53 +86,39 @@ def import_model(
     # The draft refuses values that are not finite, so NumPy need not warn of them.
     with draft_model(output, force) as draft, np.errstate(over="ignore", invalid="ignore"):
         with open_source(path, member) as source:
-            conversion = Conversion(source, Keys(max_words, encoding), draft, progress)
-            converted = _convert(conversion, max_words)
+            job = Conversion(source, draft, progress, max_words and int(max_words), encoding)
+            if is_fasttext(source):
+                settings = FastTextReader(job).convert()
+            elif explanation := near_miss(source):
+                raise InputError(explanation)
+            else:
+                settings = convert_vectors(job)
         cosine = None
-        if fit_ngrams and converted.settings.maxn:
-            warnings.warn(
-                f"{source.name} has n-grams of its own, so `fit_ngrams=True` changes nothing",
-                stacklevel=2,
-            )
+        if fit_ngrams and settings.maxn:
+            message = f"{source.name} has n-grams of its own, so `fit_ngrams=True` changes nothing"
+            warnings.warn(message, stacklevel=2)
         elif fit_ngrams:
-            settings, cosine = add_ngrams(draft, converted.settings, progress)
-            converted = converted._replace(settings=settings)
-        arrays = draft.arrays()
-        report = ImportReport(
-            format=converted.format,
-            words=len(read_vocabulary(arrays)),
-            dim=converted.settings.dim,
-            has_ngrams=converted.settings.maxn > 0,
-            has_contexts="context_vectors" in arrays,
-            escaped_keys=conversion.keys.escaped,
-            skipped_keys=conversion.keys.skipped,
-            member=source.member,
-            held_out_cosine=cosine,
-        )
-        step = {
-            "step": "import",
-            "file": Path(display_name(path)).name,
-            "member": report.member,
-            "format": report.format,
-            "encoding": encoding,
-            "max_words": max_words and int(max_words),
-            "escaped_keys": report.escaped_keys,
-            "skipped_keys": report.skipped_keys,
+            settings, cosine = add_ngrams(draft, settings, progress)
+        facts: dict[str, Any] = {
+            "member": source.member,
+            "format": job.format,
+            "escaped_keys": job.escaped,
+            "skipped_keys": job.skipped,
             "held_out_cosine": cosine,
         }
+        step = {"step": "import", "file": Path(display_name(path)).name, "encoding": encoding}
         description = Description(
-            settings=converted.settings,
+            settings=settings,
             tokenizer=describe_tokenizer(reader),
-            tokens=converted.tokens,
-            history=[step],
+            tokens=job.tokens,
+            history=[{**step, "max_words": job.most_words, **facts}],
         )
+        has_contexts = "context_vectors" in draft.arrays()
         draft.publish(description, progress)
-    return report
-
-
-def _convert(conversion: Conversion, max_words: int | None) -> Converted:
-    if is_fasttext(conversion.source):
-        return FastTextReader(conversion).convert()
-    if explanation := near_miss(conversion.source):
-        raise InputError(explanation)
-    return convert_vectors(conversion, max_words)
+    return ImportReport(
+        words=len(job.keys),
+        dim=settings.dim,
+        has_ngrams=settings.maxn > 0,
+        has_contexts=has_contexts,
+        **facts,
+    )

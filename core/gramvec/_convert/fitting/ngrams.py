@@ -1,6 +1,7 @@
 """Fitting n-gram rows to a model's word vectors, so that unknown words get vectors too."""
 
 import contextlib
+import math
 
 import numpy as np
 
@@ -72,13 +73,10 @@ def fit_ngrams(
         explain_write_errors(draft.target),
         contextlib.closing(Spool(draft.folder.parent, COLUMNS)) as solved,
     ):
-        places = []
-        for part, columns in enumerate(solve_ridge(means, penalties, targets, dim, _STEPS)):
+        for part, columns in enumerate(solve_ridge(means, penalties, targets, dim, _STEPS), 1):
             solved.append(columns)
-            places.append(part * len(buckets))
-            progress(
-                ProgressEvent("fitting n-grams", min(COLUMNS * len(places), dim), dim, "dimensions")
-            )
+            progress(ProgressEvent("fitting n-grams", min(COLUMNS * part, dim), dim, "dimensions"))
+        places = [part * len(buckets) for part in range(math.ceil(dim / COLUMNS))]
         rows = (
             np.hstack([solved.read(place + start, place + stop) for place in places])[:, :dim]
             for start, stop in row_spans(len(buckets), dim)

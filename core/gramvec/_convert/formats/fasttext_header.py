@@ -24,6 +24,14 @@ SHAPE = struct.Struct("<qq")
 
 _FLORET_FIELDS = struct.Struct("<44x2i12x3i")
 _MAX_NGRAM_LENGTH = 255
+_RANGES: dict[str, tuple[float, float]] = {
+    "dim": (1, MAX_DIM),
+    "loss": (min(LOSSES), max(LOSSES)),
+    "model": (min(MODELS), max(MODELS)),
+    "maxn": (0, _MAX_NGRAM_LENGTH),
+    "sample": (0, 1e18),
+    **dict.fromkeys(("buckets", "minn", "words", "labels", "tokens"), (0, math.inf)),
+}
 
 
 class Header(NamedTuple):
@@ -94,8 +102,8 @@ def is_fasttext(source: Source) -> bool:
     return header.loss in LOSSES and header.model in MODELS and 1 <= header.dim <= MAX_DIM
 
 
-def read_header(source: Source) -> tuple[int, Header]:
-    """Return the file's version and its checked header."""
+def read_header(source: Source) -> tuple[int, Header, int | None]:
+    """Return the file's version, its checked header, and how many buckets pruning has kept."""
     version = NO_VERSION
     if source.peek(len(MAGIC)) == MAGIC:
         (version,) = source.unpack(VERSION, "its header")
@@ -104,26 +112,19 @@ def read_header(source: Source) -> tuple[int, Header]:
                 f"{source.name} is a fastText model of version {version}, and gramvec reads "
                 "versions 11 and 12; import its .vec file instead"
             )
-    head = source.peek(_FLORET_FIELDS.size)
+    head = source.peek(_FLORET_FIELDS.size).ljust(_FLORET_FIELDS.size, b"\0")
     header = Header(*source.unpack(FIELDS, "its header"))
     if header.entries != header.words + header.labels:
-        if _is_floret(head):
+        # floret keeps fastText's magic number and version, but puts two fields into the header.
+        mode, hashes, entries, words, labels = _FLORET_FIELDS.unpack(head)
+        if mode in (1, 2) and 1 <= hashes <= 4 and entries == words + labels:
             raise floret_refusal(source)
         raise source.damaged("its numbers of words and labels do not add up")
     for name, (least, most) in _RANGES.items():
         if not least <= (value := getattr(header, name)) <= most:
             raise source.damaged(f"its header gives {name} as {value:,}")
-    return version, header
-
-
-_RANGES: dict[str, tuple[float, float]] = {
-    "dim": (1, MAX_DIM),
-    "loss": (min(LOSSES), max(LOSSES)),
-    "model": (min(MODELS), max(MODELS)),
-    "maxn": (0, _MAX_NGRAM_LENGTH),
-    "sample": (0, 1e18),
-    **dict.fromkeys(("buckets", "minn", "words", "labels", "tokens"), (0, math.inf)),
-}
+    (kept,) = source.unpack(PRUNE_SIZE, "its header") if version != NO_VERSION else (NOT_PRUNED,)
+    return version, header, kept if kept >= 0 else None
 
 
 def floret_refusal(source: Source) -> InputError:
@@ -131,14 +132,3 @@ def floret_refusal(source: Source) -> InputError:
         f"{source.name} was written by floret, whose layout and hash are not fastText's; "
         "import the .vec file that floret saves beside it, which has the known words"
     )
-
-
-def _is_floret(head: bytes) -> bool:
-    """Tell whether floret wrote the file.
-
-    floret keeps fastText's magic number and version, but puts two fields into the header.
-    """
-    mode, hashes, entries, words, labels = _FLORET_FIELDS.unpack(
-        head.ljust(_FLORET_FIELDS.size, b"\0")
-    )
-    return bool(mode in (1, 2) and 1 <= hashes <= 4 and entries == words + labels)

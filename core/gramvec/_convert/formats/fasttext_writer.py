@@ -44,10 +44,7 @@ def fasttext_chunks(folder: ModelFolder, progress: Progress) -> Iterator[bytes]:
 
 
 def _header(folder: ModelFolder) -> Header:
-    """Make the file's header.
-
-    Settings that the model does not record get fastText's defaults.
-    """
+    """Make the file's header. Settings that the model does not record get fastText's defaults."""
     settings, subwords = folder.manifest.settings, folder.tables.subwords
     return Header(
         dim=settings.dim,
@@ -75,7 +72,7 @@ def _field(value: int | None, default: int) -> int:
 
 
 def own_rows(tables: Tables) -> Iterator[Floats]:
-    """The rows whose mean with a word's n-gram rows is its vector, however that was made."""
+    """Yield a row for each word, such that its mean with the word's n-gram rows is its vector."""
     for start, vectors in blocks(tables.vectors):
         words = Strings(tables.words.text, tables.words.offsets[start : start + len(vectors) + 1])
         sums = np.zeros(vectors.shape, np.float32)

@@ -3,8 +3,11 @@
 import functools
 import os
 import struct
-from typing import IO, Any
+from typing import Any
 
+import numpy as np
+
+from gramvec._base.arrays import Array
 from gramvec._base.errors import InputError
 from gramvec._io.archives import Member
 
@@ -28,7 +31,10 @@ class Source:
         self._buffer = b""
         self._at = 0
         self._delivered = 0
-        self._size = None if file.stored is None else _size_of(file.stored)
+        self._size = None
+        if stored := file.stored:
+            position, self._size = stored.tell(), stored.seek(0, os.SEEK_END)
+            stored.seek(position)
 
     def peek(self, count: int) -> bytes:
         """Up to `count` bytes, which stay unread."""
@@ -43,6 +49,11 @@ class Source:
 
     def unpack(self, layout: struct.Struct, part: str) -> tuple[Any, ...]:
         return layout.unpack(self.take(layout.size, part))
+
+    def take_array(self, dtype: str, rows: int, width: int, part: str) -> Array:
+        size = rows * width * np.dtype(dtype).itemsize
+        self.expect(size, f"{rows * width:,} values in {part}")
+        return np.frombuffer(self.take(size, part), dtype).reshape(rows, width)
 
     def take_key(self, terminator: bytes) -> bytes:
         key = self._take_until(terminator, MAX_KEY_BYTES, "a word")
@@ -68,12 +79,9 @@ class Source:
                 )
 
     def cut_off(self, problem: str) -> InputError:
-        return self._refusal("cut off or damaged", problem)
+        return self.damaged(problem, "cut off or damaged")
 
-    def damaged(self, problem: str) -> InputError:
-        return self._refusal("damaged", problem)
-
-    def _refusal(self, state: str, problem: str) -> InputError:
+    def damaged(self, problem: str, state: str = "damaged") -> InputError:
         return InputError(
             f"{self.name} is a {self.kind} that is {state}: {problem}; download or save it again"
         )
@@ -99,10 +107,3 @@ class Source:
                 self._delivered += len(chunk)
             self._buffer, self._at = b"".join(chunks), 0
         return missing <= 0
-
-
-def _size_of(stored: IO[bytes]) -> int:
-    position = stored.tell()
-    size = stored.seek(0, os.SEEK_END)
-    stored.seek(position)
-    return size

@@ -30,10 +30,7 @@ Line = tuple[int, bytes]  # with its number
 
 def numbered_lines(source: Source) -> Iterator[Line]:
     """The lines that are not blank."""
-    for number in itertools.count(1):
-        line = source.take_line(MAX_LINE_BYTES)
-        if line is None:
-            return
+    for number, line in enumerate(iter(lambda: source.take_line(MAX_LINE_BYTES), None), 1):
         if line and not line.isspace():
             yield number, line
 

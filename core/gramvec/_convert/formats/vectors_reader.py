@@ -4,13 +4,13 @@ import codecs
 import itertools
 import re
 import statistics
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from gramvec._base.arrays import Floats, row_spans
 from gramvec._base.errors import InputError
-from gramvec._convert.formats.conversion import Conversion, Converted, Keys
+from gramvec._convert.formats.conversion import Conversion
 from gramvec._convert.formats.fasttext_header import floret_refusal
 from gramvec._convert.formats.source import MAX_DIM, Source
 from gramvec._convert.formats.text_vectors import (
@@ -34,13 +34,20 @@ _SAMPLE_BYTES = 4096
 _SAMPLE_LINES = 7
 
 
-def convert_vectors(conversion: Conversion, most_words: int | None) -> Converted:
-    format_name, dim, count, blocks = _recognise(conversion.source, most_words)
-    total = min(filter(None, (count, most_words)), default=None)
-    rows = tracked(_admitted(blocks, conversion.keys), "reading words", total, conversion.progress)
-    conversion.draft.write_table("vectors", dim, rows)
-    conversion.write_vocabulary(np.zeros(len(conversion.keys.listed()), np.int64))
-    return Converted(format_name, Settings(dim=dim))
+def convert_vectors(job: Conversion) -> Settings:
+    """Convert a file of words and vectors. They have no counts, but the frequent ones are first."""
+    job.format, dim, count, blocks = _recognise(job.source, job.most_words)
+
+    def admitted() -> Iterator[Floats]:
+        for words, rows in blocks:
+            yield rows[job.admit(words)]
+            if job.is_full:
+                return
+
+    total = min(filter(None, (count, job.most_words)), default=None)
+    job.draft.write_table("vectors", dim, tracked(admitted(), "reading words", total, job.progress))
+    job.write_vocabulary(np.zeros(len(job.keys), np.int64))
+    return Settings(dim=dim)
 
 
 def starts_like_vectors(source: Source) -> bool:
@@ -137,17 +144,6 @@ def _counted(source: Source, blocks: Blocks, count: int) -> Blocks:
             f"{source.name} is a {source.kind} with {found:,} words, but its first line claims "
             f"{count:,}; download it again if it was cut off, or else correct that line"
         )
-
-
-def _admitted(blocks: Iterable[tuple[list[bytes], Floats]], keys: Keys) -> Iterator[Floats]:
-    """Pass on the rows of the words that are kept.
-
-    These formats have no counts, but list the most frequent words first.
-    """
-    for words, rows in blocks:
-        yield rows[keys.admit(words)]
-        if keys.is_full:
-            return
 
 
 def _unknown_format(source: Source) -> InputError:

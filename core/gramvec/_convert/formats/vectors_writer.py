@@ -1,9 +1,8 @@
 """A model's known words as the bytes of .vec, word2vec or the Embedding Projector's files."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-import numpy as np
 import orjson
 
 from gramvec._base.arrays import Floats
@@ -16,37 +15,27 @@ from gramvec._model.folder import ModelFolder
 _UNFIT_FOR_A_LABEL = re.compile(r"^[\s\ufeff]+\Z|[\x00-\x1f\x85\u2028\u2029]")
 
 
-def vec_chunks(folder: ModelFolder, progress: Progress) -> Iterator[bytes]:
-    return _with_words(folder, lambda vector: _as_text(vector, b" "), progress)
-
-
-def word2vec_chunks(folder: ModelFolder, progress: Progress) -> Iterator[bytes]:
-    return _with_words(folder, np.ndarray.tobytes, progress)
-
-
-def tsv_chunks(folder: ModelFolder, progress: Progress) -> Iterator[bytes]:
-    """Yield the vectors alone, one to a line."""
-    for block in tracked_rows(folder.tables.vectors, "writing words", progress):
-        yield b"".join(_as_text(vector, b"\t") + b"\n" for vector in block)
+def vector_chunks(folder: ModelFolder, format: str, progress: Progress) -> Iterator[bytes]:
+    """Yield a file of the format vec, word2vec or tsv. The last has the vectors alone."""
+    words, rows = map(str.encode, folder.vocabulary), folder.tables.vectors
+    if format != "tsv":
+        yield b"%d %d\n" % (len(rows.codes), rows.dim)
+    for block in tracked_rows(rows, "writing words", progress):
+        if format == "tsv":
+            yield b"".join(_as_text(row, b"\t") + b"\n" for row in block)
+        else:
+            values = (_as_text(row, b" ") if format == "vec" else row.tobytes() for row in block)
+            yield b"".join(b"%b %b\n" % (next(words), each) for each in values)
 
 
 def metadata_chunks(folder: ModelFolder) -> Iterator[bytes]:
-    """Yield a label for each line of `tsv_chunks`. A single column must have no header."""
+    """Yield a label for each line of a tsv file. A single column must have no header."""
     for word in folder.vocabulary:
         yield _UNFIT_FOR_A_LABEL.sub(_escaped, word).encode() + b"\n"
 
 
 def _escaped(found: re.Match[str]) -> str:
     return found[0].encode("unicode_escape").decode().replace(" ", r"\x20")
-
-
-def _with_words(
-    folder: ModelFolder, encode: Callable[[Floats], bytes], progress: Progress
-) -> Iterator[bytes]:
-    words, rows = map(str.encode, folder.vocabulary), folder.tables.vectors
-    yield b"%d %d\n" % (len(rows.codes), rows.dim)
-    for block in tracked_rows(rows, "writing words", progress):
-        yield b"".join(b"%b %b\n" % (next(words), encode(row)) for row in block)
 
 
 def _as_text(vector: Floats, separator: bytes) -> bytes:
