@@ -70,6 +70,9 @@ class LiveLexicon(Lexicon):
                 count += counts.item(word.id)
         return Word(ABSENT, text, math.log(count / self._total)) if count > 0 else None
 
+    def may_split(self, text: str, floor: float) -> bool:
+        return True  # The words may lie in different segments.
+
     def prefix_lengths(self, text: str, floor: float) -> int:
         lengths = 0
         for lexicon, allowance in self._searched:

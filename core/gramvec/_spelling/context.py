@@ -11,15 +11,16 @@ from gramvec._spelling.readings import Reading, Words
 from gramvec._tables.rows import Rows, copy_row, dot, take
 
 _WORDS_FOR_CENTRE = 5000
-_REACH = 4
-# The cosines between which two spellings go from being two words to being one.
+_REACH = 4  # words on either side
+# Reasoned: at a cosine below the first, a known word and its rival are different words. From the
+# second on, one is a misspelling of the other.
 _TWO_WORDS, _ONE_WORD = 0.4, 0.6
 
 
 class Surroundings(NamedTuple):
     """The rest of a text, as seen from a stretch of doubtful words."""
 
-    words: list[Words]  # each typed word's best reading by itself; none for a lone word
+    words: list[Words]  # each typed word's likeliest reading; empty if the text is one word
     text: str  # what stands near the stretch, as typed
 
 
@@ -28,7 +29,7 @@ ContextJudge = Callable[[list[Reading], Surroundings], None]
 
 
 class VectorJudge:
-    """Goes by cosines, which every model has. They are centred, as models differ in their mean."""
+    """Judges context by cosines between words. Vectors are centred, as models differ in mean."""
 
     def __init__(self, vectors: Rows) -> None:
         frequent = take(vectors, np.arange(min(len(vectors.codes), _WORDS_FOR_CENTRE)))

@@ -11,15 +11,15 @@ from gramvec._spelling.context import ContextJudge, Surroundings
 from gramvec._spelling.lattice import probabilities, stretches
 from gramvec._spelling.lexicon import Lexicon
 from gramvec._spelling.reader import Reader
-from gramvec._spelling.readings import Reading, Words
+from gramvec._spelling.readings import SCORE, Reading, Words
 from gramvec._spelling.typed_words import TypedWord, in_case_of, typed_words
 
 LONGEST_TEXT = 10_000
 # Every word has some far-fetched reading, which not even a threshold of 0 should bring out.
 LEAST_CONFIDENCE = 0.05
-_NEAR = 60  # characters
+_NEAR = 60  # characters of context on either side
 _NEGLIGIBLE = 0.01
-_is_change, _score, _start = map(attrgetter, ("is_change", "score", "start"))
+_is_change, _start = attrgetter("is_change"), attrgetter("start")
 
 
 class Corrector:
@@ -97,7 +97,9 @@ def _changes(stretch: list[Reading]) -> list[tuple[tuple[int, int, str], float]]
 
 
 def _likeliest_alone(readings: list[Reading]) -> Words:
-    return max([each for each in readings if each.stop == readings[0].stop], key=_score).words
+    if len(readings) > 1:
+        readings = [max([each for each in readings if each.stop == readings[0].stop], key=SCORE)]
+    return readings[0].words
 
 
 def _check(text: str, min_confidence: float) -> None:

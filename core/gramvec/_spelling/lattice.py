@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from gramvec._spelling.readings import Reading
+from gramvec._spelling.readings import SCORE, Reading
 
 
 def stretches(readings: list[list[Reading]]) -> Iterator[list[Reading]]:
@@ -21,7 +21,7 @@ def probabilities(stretch: list[Reading]) -> list[float]:
     """Each reading's share of all paths through a stretch, by the forward-backward algorithm."""
     first, last = stretch[0].start, stretch[-1].stop
     if last == first + 1:  # Each path is one reading.
-        best = max([each.score for each in stretch])
+        best = max(map(SCORE, stretch))
         odds = [math.exp(each.score - best) for each in stretch]
         total = sum(odds)
         return [odd / total for odd in odds]
@@ -37,5 +37,6 @@ def probabilities(stretch: list[Reading]) -> list[float]:
 
 
 def _add_path(log_sums: dict[int, float], place: int, score: float) -> None:
-    so_far = log_sums.get(place, -math.inf)
-    log_sums[place] = max(so_far, score) + math.log1p(math.exp(-abs(so_far - score)))
+    if (so_far := log_sums.get(place)) is not None:
+        score = max(so_far, score) + math.log1p(math.exp(-abs(so_far - score)))
+    log_sums[place] = score

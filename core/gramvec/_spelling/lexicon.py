@@ -5,8 +5,8 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -38,14 +38,16 @@ FIRST_EDIT_COST, FURTHER_EDIT_COST = 3.5, 6.5
 # Neither context nor the exact weights make up for a rough score this far behind the best.
 MARGIN = 6.0
 
-# Zipf's law holds for a language's core words. Past them, frequency falls faster with rank.
+# Zipf's law holds for a language's core words. Past them, frequency falls faster with rank. These
+# are round figures near those of English.
 _CORE_WORDS, _TAIL_EXPONENT = 8000, 1.8
-_MOST_UNKNOWN_SHARE = 0.3
+_MOST_UNKNOWN_SHARE = 0.3  # Reasoned. It applies to small vocabularies only.
 _WORDS_CHECKED_FOR_CASE = 2000
 _MOST_CLOSE_WORDS = 1024
 
 
-class Word(NamedTuple):
+@dataclass(slots=True, order=True, unsafe_hash=True)  # A frozen one is slow to make.
+class Word:
     """A word of a lexicon."""
 
     id: int
@@ -72,6 +74,7 @@ class Lexicon:
         self.is_cased = frequent != frequent.lower()
         self._find = bind(_find_key, vocabulary.table, example=(b"",))
         self._prefixes = bind(_prefix_lengths, vocabulary.table, frequencies, example=(b"", 0.0))
+        self._splits = bind(_splits_into_words, vocabulary.table, frequencies, example=(b"", 0.0))
         tables = vocabulary.table, index, frequencies, character_costs()
         self._rank = bind(_rank_spellings, *tables, example=(b"", 0, 0.0))
 
@@ -98,6 +101,10 @@ class Lexicon:
         forms = text.lower(), text.capitalize(), text.upper()
         return min(filter(None, map(self.find, forms)), default=None)
 
+    def may_split(self, text: str, floor: float) -> bool:
+        """Tell quickly whether `text` may be several words whose rough score reaches `floor`."""
+        return bool(self.is_cased or self._splits(text.encode(), floor))
+
     def prefix_lengths(self, text: str, floor: float) -> int:
         """Set bit n if the first n characters may be a word whose log frequency reaches `floor`."""
         lengths: int = self._prefixes(text.encode(), floor)
@@ -110,11 +117,11 @@ class Lexicon:
 
         Their rough scores reach `floor`, and are within `MARGIN` of the best.
         """
-        spell = self.vocabulary.spell
-        return [
-            (Word(found, spell([found])[0], self._log_frequencies[found]), cost)
-            for found, cost in self._rank(typed.encode(), edits, floor)
-        ]
+        if not (costs := dict(self._rank(typed.encode(), edits, floor))):
+            return []
+        frequencies = map(self._log_frequencies.__getitem__, costs)
+        words = map(Word, costs, self.vocabulary.spell(costs), frequencies)
+        return list(zip(words, costs.values(), strict=True))
 
 
 def read_lexicon(arrays: Arrays, key_of: Callable[[str], str]) -> Lexicon:
@@ -147,6 +154,22 @@ def _prefix_lengths(table: WordTable, log_frequencies: Floats, key: bytes, floor
 
 
 @brief_kernel
+def _splits_into_words(table: WordTable, log_frequencies: Floats, key: bytes, floor: float) -> bool:
+    text = np.frombuffer(key, np.uint8)
+    best = np.empty(len(key) + 1)  # the rough score of the best words before each byte
+    best[0] = SPACE_COST
+    for stop in range(1, len(key) + 1):
+        best[stop] = -np.inf
+        for start in range(1 if stop == len(key) else 0, stop):  # All of `key` is no split.
+            before = best[start] - SPACE_COST
+            if before > floor:
+                word = find_word(table, text[start:stop])
+                if word != ABSENT:
+                    best[stop] = max(best[stop], before + log_frequencies[word])
+    return bool(best[-1] >= floor)
+
+
+@brief_kernel
 def _rank_spellings(
     table: WordTable,
     index: SpellingIndex,
@@ -156,7 +179,7 @@ def _rank_spellings(
     most_edits: int,
     floor: float,
 ) -> list[tuple[int, float]]:
-    """Each further edit searches only the words that are frequent enough to make up for it."""
+    """List (id, cost) of the words near `key`. Each further edit searches only commoner words."""
     typed, meant = np.empty(LONGEST_WORD, np.int32), np.empty(LONGEST_WORD, np.int32)
     typed = typed[: decode(key, typed)]
     edit_table = np.empty((len(typed) + 1, LONGEST_WORD + 1), np.float32)

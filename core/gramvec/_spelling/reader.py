@@ -2,9 +2,11 @@
 
 import itertools
 import unicodedata
+from collections.abc import Callable
 
 from gramvec._spelling.lexicon import MARGIN, SPACE_COST, Lexicon, Word
 from gramvec._spelling.readings import (
+    SCORE,
     Evidence,
     Reading,
     Words,
@@ -27,7 +29,7 @@ _DOUBTED_BELOW, _MARGIN_IF_KNOWN = -9.0, 2.0
 # name, and the commonest misspellings are some fifty times rarer than their words.
 _SHORTEST_WITH_SLIP, _SHORTEST_WITH_WRONG_VOWEL = 5, 7
 _MISSPELLINGS_RARER_BY = 4.0
-# What a compound of two words gains by the `katakana` weights.
+# The `katakana` weights add this much to a compound of two words, so its floor is lower by it.
 _KATAKANA_MARGIN = 10.0
 
 
@@ -54,9 +56,9 @@ class Reader:
         return readings
 
     def _of_word(self, text: str, word: TypedWord, place: int) -> list[Reading]:
-        known, key, edits = _recognize(self._lexicon, word), word.key, edits_allowed(word.key)
-        name = {"name": 1.0} if word.is_name else {}
-        if known:
+        """Read one word as it stands, as a typo, and as several words."""
+        key, name = word.key, {"name": 1.0} if word.is_name else {}
+        if known := _recognize(self._lexicon, self._find, word):
             frequency = known.log_frequency
             readings = [Reading(place, place + 1, (known,), False, {"frequency": frequency} | name)]
             if frequency > _DOUBTED_BELOW or word.has_apostrophe or word.is_katakana:
@@ -64,34 +66,32 @@ class Reader:
             if key in self._real_words:
                 readings[0].add({"listed": 1.0})
             floor = readings[0].score - _MARGIN_IF_KNOWN
+            spellings = self._spellings(key, min(edits_allowed(key), 1), floor)
             # Nobody types the accent of `méxico` by mistake.
-            plain = _without_accents(key)
-            spellings = self._spellings(key, min(edits, 1), floor)
-            spellings = [each for each in spellings if each[0].text.lower() != plain]
+            spellings = [x for x in spellings if x[0].text.lower() != _without_accents(key)]
         else:
             kinds = as_new_word(key, self._lexicon)
             readings = [Reading(place, place + 1, (), False, kind | name) for kind in kinds]
-            floor = max([reading.score for reading in readings]) - MARGIN
-            spellings = self._spellings(key, edits, floor)
+            floor = max(map(SCORE, readings)) - MARGIN
+            spellings = self._spellings(key, edits_allowed(key), floor)
             if self._is_real(word, [meant.text for meant, _ in spellings]):
                 # It may still lack its accents, as `cafe` does.
                 spellings = [each for each in spellings if _without_accents(each[0].text) == key]
                 if not spellings:
                     real = {"frequency": self._lexicon.log_unknown_share, "real": 1.0}
                     return [*readings, Reading(place, place + 1, (), False, real | name)]
+        if word.has_apostrophe:
+            spellings = [x for x in spellings if _keeps_apostrophe(text, word, x[0].text.lower())]
         for meant, cost in spellings:
-            if not word.has_apostrophe or _keeps_apostrophe(text, word, meant.text.lower()):
-                reading = Reading(place, place + 1, (meant,), True, as_typo(key, meant, cost))
-                if known and self._is_slip(key, meant.text.lower(), cost):
-                    reading.slip = known
-                    reading.add({"unlisted": self._real_words.is_complete})
-                readings.append(reading)
-                floor = max(floor, meant.log_frequency - cost - MARGIN)
+            readings.append(Reading(place, place + 1, (meant,), True, as_typo(key, meant, cost)))
+            if known and self._is_slip(key, meant.text.lower(), cost):
+                readings[-1].slip = known
+                readings[-1].add({"unlisted": self._real_words.is_complete})
+            floor = max(floor, meant.log_frequency - cost - MARGIN)
         if word.is_katakana:
             readings += self._of_katakana(key, place, floor - _KATAKANA_MARGIN)
-        elif not word.has_apostrophe:
-            for words in splits(self._lexicon, key, floor):
-                readings.append(Reading(place, place + 1, words, True, as_several(words)))
+        elif not word.has_apostrophe and (ways := splits(self._lexicon, key, floor)):
+            readings += [Reading(place, place + 1, way, True, as_several(way)) for way in ways]
         return readings
 
     def _of_katakana(self, key: str, place: int, floor: float) -> list[Reading]:
@@ -108,18 +108,19 @@ class Reader:
 
     def _of_pair(self, joined: str, place: int, alone: list[list[Reading]]) -> list[Reading]:
         """Read two words as one, or with the space between them elsewhere."""
+        first, second = alone[place], alone[place + 1]
+        are_words = _is_known_or_real(first) and _is_known_or_real(second)
         found: list[tuple[Words, Evidence]] = []
-        pair = alone[place], alone[place + 1]
-        are_words = all(each[0].words or "real" in each[-1].evidence for each in pair)
         if word := self._find(joined):
             found.append(((word,), {"frequency": word.log_frequency, "join_of_known": are_words}))
-        elif not are_words:
-            floor = sum(max([reading.score for reading in each]) for each in pair) - MARGIN
+        elif are_words:
+            return []
+        else:
+            floor = max(map(SCORE, first)) + max(map(SCORE, second)) - MARGIN
             for meant, cost in self._spellings(joined, 1, floor + SPACE_COST):
                 found.append(((meant,), as_typo(joined, meant, cost)))
-            found += [
-                (two, as_several(two)) for two in splits(self._lexicon, joined, floor, most=2)
-            ]
+            for two in splits(self._lexicon, joined, floor, most=2):
+                found.append((two, as_several(two)))
         return [Reading(place, place + 2, words, True, why | {"join": 1.0}) for words, why in found]
 
     def _spellings(self, key: str, edits: int, floor: float) -> list[tuple[Word, float]]:
@@ -128,14 +129,14 @@ class Reader:
             found += self._lexicon.spellings(key.capitalize(), edits, floor)
             costs = dict(sorted(found, reverse=True))  # The lower cost stays.
             found = [(word, cost) for word, cost in costs.items() if word.text.lower() != key]
-        return [each for each in found if is_word(each[0].text)]
+        return found and [each for each in found if is_word(each[0].text)]
 
     def _is_real(self, word: TypedWord, rivals: list[str]) -> bool:
         """Tell whether a word that the lexicon lacks is a real one, and no typo of its `rivals`."""
         real = self._real_words
-        if word.key in real or any(real.is_form_of(word.key, rival) for rival in rivals):
+        if word.key in real or any(map(real.is_form_of, itertools.repeat(word.key), rivals)):
             return True
-        if not (self._wider and (known := _recognize(self._wider, word))):
+        if not (self._wider and (known := _recognize(self._wider, self._wider.find_folded, word))):
             return False
         most = known.log_frequency + _MISSPELLINGS_RARER_BY
         found = filter(None, map(self._wider.find_in_any_case, rivals))
@@ -157,13 +158,21 @@ class Reader:
         return len(typed) > _SHORTEST_WITH_SLIP and typed[-2] == meant[-2] and not is_substitution
 
 
-def _recognize(lexicon: Lexicon, word: TypedWord) -> Word | None:
+def _recognize(
+    lexicon: Lexicon, find: Callable[[str], Word | None], word: TypedWord
+) -> Word | None:
     """Find a typed word under any key that a tokeniser may have given it."""
-    found = lexicon.find_folded(fold(word.whole)) if word.has_apostrophe else None
-    if found := found or lexicon.find_folded(word.key):
+    found = find(fold(word.whole)) if word.has_apostrophe else None
+    if found := found or find(word.key):
         return found
-    others = (key for key in (word.whole, lexicon.key_of(word.whole)) if key != word.key)
-    return next(filter(None, map(lexicon.find, others)), None)
+    for key in (word.whole, lexicon.key_of(word.whole)):
+        if key != word.key and (found := lexicon.find(key)):
+            break
+    return found
+
+
+def _is_known_or_real(readings: list[Reading]) -> bool:
+    return bool(readings[0].words) or "real" in readings[-1].evidence
 
 
 def _without_accents(word: str) -> str:

@@ -4,6 +4,7 @@ A reading's score is a log probability: the sum of its evidence, each piece time
 """
 
 import math
+from operator import attrgetter
 
 from gramvec._spelling.lexicon import Lexicon, Word
 from gramvec._spelling.weights import WEIGHTS
@@ -11,6 +12,7 @@ from gramvec._spelling.weights import WEIGHTS
 Evidence = dict[str, float]
 Words = tuple[Word, ...]
 
+SCORE = attrgetter("score")
 _SHORT_WORD = 2
 
 

@@ -3,26 +3,29 @@
 A vocabulary cannot: a shop's records lack `desk`, and web text has `definately`.
 """
 
-import bisect
 import collections
 import functools
 import gzip
 import importlib.resources
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import ijson
 import numpy as np
+
+from gramvec._base.arrays import Longs
+from gramvec._native.jit import bind, tiny_kernel
+from gramvec._spelling.spelling_index import bisect_left
 
 # In the order in which they are tried.
 _LANGUAGES = {"LATIN": "en de es fr it pt nl lv eu", "CYRILLIC": "ru", "ARABIC": "ar fa"}
 _WORDS_INSPECTED, _WORDS_COMPARED = 20_000, 300
 # Shorter words are shared by many languages.
 _SHORTEST_TELLING = 4
-# Shares of a vocabulary's words, all reasoned. A dictionary of another language has fewer of the
-# commonest than this; one that lacks inflected forms has fewer of all; and an ending that fewer
-# words take may be chance.
-_SAME_LANGUAGE, _COMPLETE, _USUAL_ENDING = 0.7, 0.7, 0.2
+# These shares of a vocabulary's words are reasoned, not fitted.
+_SAME_LANGUAGE = 0.7  # of the commonest, which a dictionary of another language does not reach
+_COMPLETE = 0.7  # of all, which a dictionary without inflected forms does not reach
+_USUAL_ENDING = 0.2  # that take an ending, below which it may be chance
 # Names and codes are in any dictionary now and then, so a later one must lead by more than this.
 _CHANCE = 0.15
 _LONGEST_ENDING, _MOST_ENDINGS = 2, 2000
@@ -42,19 +45,19 @@ class RealWords:
             scripts[unicodedata.name(word[0], "").partition(" ")[0]].append(word)
         script = max(_LANGUAGES, key=lambda name: len(scripts[name]))
         self._common = scripts[script]
-        self._hashes: Sequence[int] = ()
+        self._has_hash: Callable[[int], bool] = ().__contains__
         best, self.language = -1.0, ""
         for language in _LANGUAGES[script].split() if self._common else ():
             if (share := _share(_dictionary(language), self._common)) > best + _CHANCE:
-                best, self.language, self._hashes = share, language, _dictionary(language)
+                best, self.language, self._has_hash = share, language, _dictionary(language)
             if best >= _SAME_LANGUAGE:
                 break
         self._is_usual = functools.lru_cache(_MOST_ENDINGS)(self._takes)
         # Whether a word that the dictionary lacks is suspect for that.
-        self.is_complete = _share(self._hashes, words[:: 1 + len(words) // 1000]) >= _COMPLETE
+        self.is_complete = _share(self._has_hash, words[:: 1 + len(words) // 1000]) >= _COMPLETE
 
     def __contains__(self, word: str) -> bool:
-        return _holds(self._hashes, word)
+        return self._has_hash(hash(word))
 
     def is_form_of(self, word: str, stem: str) -> bool:
         """Tell whether `word` adds a usual ending to `stem`, as `ipads` does, which is unlisted."""
@@ -63,23 +66,24 @@ class RealWords:
         return self._is_usual(word[len(stem) :])
 
     def _takes(self, ending: str) -> bool:
-        return _share(self._hashes, [word + ending for word in self._common]) >= _USUAL_ENDING
+        return _share(self._has_hash, [word + ending for word in self._common]) >= _USUAL_ENDING
 
 
 @functools.cache
-def _dictionary(language: str) -> Sequence[int]:
-    """The sorted hashes of a language's words, which take a tenth of the memory of a set."""
+def _dictionary(language: str) -> Callable[[int], bool]:
+    """Load a test of whether a language has a word's hash. A set would take ten times the room."""
     # `SpellChecker` would hold them all as strings for a moment, which takes up to 60 MB.
     path = importlib.resources.files("spellchecker") / "resources" / f"{language}.json.gz"
     with path.open("rb") as packed, gzip.open(packed) as file:
         hashes = (hash(word.lower()) for word, _ in ijson.kvitems(file, ""))
-        return np.sort(np.fromiter(hashes, np.int64)).data
+        return bind(_holds, np.sort(np.fromiter(hashes, np.int64)), example=(0,))
 
 
-def _holds(hashes: Sequence[int], word: str) -> bool:
-    place = bisect.bisect_left(hashes, hash(word))
-    return place < len(hashes) and hashes[place] == hash(word)
+@tiny_kernel
+def _holds(hashes: Longs, wanted: int) -> bool:
+    place = bisect_left(hashes, wanted)
+    return bool(place < len(hashes) and hashes[place] == wanted)
 
 
-def _share(hashes: Sequence[int], words: list[str]) -> float:
-    return sum(_holds(hashes, word) for word in words) / max(len(words), 1)
+def _share(has_hash: Callable[[int], bool], words: list[str]) -> float:
+    return sum(map(has_hash, map(hash, words))) / max(len(words), 1)

@@ -10,7 +10,7 @@ from gramvec._spelling.lexicon import MARGIN, Lexicon
 from gramvec._spelling.spelling_index import LONGEST_WORD, edits_allowed
 from gramvec._spelling.typo_costs import OMISSION
 
-# "Where the weights come from" in docs/repair.md covers all of these.
+# "How a spelling is chosen" in docs/models.md says where these come from.
 # A candidate's score is a log probability: these two terms, less the cost of the typo.
 FREQUENCY_WEIGHT, COSINE_WEIGHT = 0.75, 3.0
 # Those of a typical typo. They stand in where there are no n-grams to go by.

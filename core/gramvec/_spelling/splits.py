@@ -18,13 +18,13 @@ def splits(
     lexicon: Lexicon, key: str, floor: float, most: int = LONGEST_WORD, shortest: int = 1
 ) -> list[Words]:
     """Cut `key` into several words: for each last word the best start, if it reaches `floor`."""
-    # The rough score and the words of the best way to cut `key[:position]`.
-    best: dict[int, tuple[float, Words]] = {0: (0.0, ())}
+    if not lexicon.may_split(key, floor):
+        return []
+    # The rough score and the words of the best way to cut `key[:position]`, for those yet to do.
+    waiting: dict[int, tuple[float, Words]] = {0: (0.0, ())}
     found, find = [], lexicon.find_folded
-    for start in range(len(key) - shortest + 1):
-        if start not in best:
-            continue
-        (score, words), rest = best[start], key[start:]
+    while waiting and (start := min(waiting)) <= len(key) - shortest:
+        (score, words), rest = waiting.pop(start), key[start:]
         if words and (last := find(rest)) and score + last.log_frequency >= floor:
             found.append((*words, last))
         least = floor - score + SPACE_COST - _COMMONEST
@@ -34,8 +34,8 @@ def splits(
         for length in range(shortest, lengths.bit_length()):
             if lengths >> length & 1 and (word := find(rest[:length])):
                 longer = score + word.log_frequency - SPACE_COST
-                if longer > best.get(start + length, (floor,))[0]:
-                    best[start + length] = longer, (*words, word)
+                if longer > waiting.get(start + length, (floor,))[0]:
+                    waiting[start + length] = longer, (*words, word)
     return found
 
 

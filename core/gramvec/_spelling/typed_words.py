@@ -3,8 +3,8 @@
 import re
 import string
 from collections.abc import Iterator
+from dataclasses import dataclass
 from os.path import commonprefix
-from typing import NamedTuple
 
 import regex
 
@@ -38,7 +38,8 @@ _is_word = regex.compile(rf"(?V1){_WORD}|{_KATAKANA}").fullmatch
 _LONGEST_ACRONYM = 4
 
 
-class TypedWord(NamedTuple):
+@dataclass(slots=True)
+class TypedWord:
     """A span of letters. Of `l'homme` or `king's` it is the longest part, and `whole` is all."""
 
     start: int
@@ -47,10 +48,7 @@ class TypedWord(NamedTuple):
     whole: str
     is_katakana: bool
     is_name: bool  # whether its capitals suggest a name, a brand or an acronym
-
-    @property
-    def has_apostrophe(self) -> bool:
-        return len(self.whole) > self.end - self.start
+    has_apostrophe: bool
 
 
 def typed_words(text: str) -> list[TypedWord]:
@@ -62,14 +60,17 @@ def typed_words(text: str) -> list[TypedWord]:
         if not is_katakana and (not whole.isalpha() or "ʼ" in whole):
             longest = max(_parts(whole), key=lambda part: len(part[0]))
             start, span = start + longest.start(), longest[0]
-        if span.isupper() and 1 < len(span) <= _LONGEST_ACRONYM:
+        if span.islower():
+            is_name = False
+        elif span.isupper() and 1 < len(span) <= _LONGEST_ACRONYM:
             is_name = True
         else:
             # The first word has a capital anyway.
             telling = span if found else span[1:]
             is_name = telling != telling.lower() and not capitals_are_style
         if 0 < len(key := fold(span)) <= LONGEST_WORD and not _is_roman_numeral(key):
-            found.append(TypedWord(start, start + len(span), key, whole, is_katakana, is_name))
+            end = start + len(span)
+            found.append(TypedWord(start, end, key, whole, is_katakana, is_name, span != whole))
     return found
 
 

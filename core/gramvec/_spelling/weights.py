@@ -21,7 +21,7 @@ FIXED = {
     "records": 1.0,
 }
 
-# Printed by `python -m benchmarks.fit_correction`: see docs/repair.md.
+# Printed by `python -m benchmarks.fit_correction`: see docs/models.md.
 FITTED = {
     "new": -8.94,
     "new_spelling": 0.33,

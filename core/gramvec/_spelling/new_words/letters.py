@@ -11,9 +11,8 @@ from gramvec._native.jit import inline, kernel, pasted
 from gramvec._spelling.new_words.tallies import Tallies, digest, tally
 from gramvec._spelling.spelling_index import Characters
 
-ORDER = 6
-DISCOUNT = 0.85
-ALPHABET = 100
+# Usual values for a model of characters, and not tuned.
+ORDER, DISCOUNT, ALPHABET = 6, 0.85, 100
 COLUMNS = 3
 # A string's count as an n-gram; and as a context, all that followed it, and how many kinds.
 _COUNT, _FOLLOWERS, _KINDS = range(COLUMNS)

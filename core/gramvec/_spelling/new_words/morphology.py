@@ -11,10 +11,8 @@ from gramvec._spelling.new_words.letters import Sample, word_at
 from gramvec._spelling.new_words.tallies import Tallies, digest, tally
 from gramvec._spelling.spelling_index import Characters
 
-SHORTEST_STEM = 3
-# Shorter stems and parts meet by chance too often to learn from.
-SHORTEST_STEM_TO_LEARN = 4
-LONGEST_ENDING = 5
+# Reasoned: shorter stems and parts meet by chance too often to count, or to learn from.
+SHORTEST_STEM, SHORTEST_STEM_TO_LEARN, LONGEST_ENDING = 3, 4, 5
 # Words with one stem are close together in sorted order.
 _NEIGHBORS = 12
 # What is counted: words, endings, pairs of endings on one stem, and parts added to a word.
