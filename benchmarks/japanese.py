@@ -15,10 +15,11 @@ import gramvec_trainer
 from benchmarks.report import environment, table
 from gramvec._base.progress import silent
 from gramvec._base.resources import available_cpus
+from gramvec._base.threads import do_behind
 from gramvec._io.textfiles import line_batches
 from gramvec._text.tokenizers import get_tokenizer
 from gramvec_trainer import TrainConfig
-from gramvec_trainer._training.corpus.segmenting import process_blocks, text_blocks
+from gramvec_trainer._training.corpus.segmenting import text_blocks
 from gramvec_trainer._training.corpus.sources import read_corpus
 
 _CHOICES = [
@@ -36,11 +37,12 @@ def write_segmented(corpus: Path, output: Path, lines: int | None = None) -> Pat
     text = (line + "\n" for line in itertools.islice(all_lines, lines) if line)
     tokenizer = get_tokenizer("sudachi")
     with output.open("wb") as file:
-        process_blocks(
+        do_behind(
+            lambda block: file.write(_single_spaced(block)),
             text_blocks(text, tokenizer),
             available_cpus(),
             tokenizer.segment,
-            lambda block: file.write(_single_spaced(block)),
+            ahead=2 * available_cpus(),
         )
     return output
 

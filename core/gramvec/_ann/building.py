@@ -19,13 +19,13 @@ from gramvec._store.arrays import map_file
 from gramvec._tables.rows import blocks, take
 
 _FLAT = "Flat"
-_FEWEST_LISTED_ROWS = 2000
-_MOST_FLAT_VALUES = 500_000
-_LONGEST_LIST = 500
-_MOST_LISTS = 4096
-_SAMPLES_PER_LIST = 48
-_SAMPLES_PER_CODE = 128
-_CLUSTERING_PASSES = 6
+# These are round figures that set speed and size only, since `tune` then measures the recall.
+# A table under either of these sizes is scanned quickly, and has few rows to learn codes from.
+_FEWEST_LISTED_ROWS, _MOST_FLAT_VALUES = 2000, 500_000
+# There are √rows lists, as is usual, or more if they would be longer than this.
+_LONGEST_LIST, _MOST_LISTS = 500, 4096
+# FAISS asks for 39 to 256 samples a centroid, and makes 10 passes for lists and 25 for codes.
+_SAMPLES_PER_LIST, _SAMPLES_PER_CODE, _CLUSTERING_PASSES = 48, 128, 6
 # Below this dimension a code for each pair of values is too coarse, so each value gets its own.
 _FEWEST_PAIRED_VALUES = 32
 # Past this size the scan of the codes outweighs the extra candidates that shorter codes need.

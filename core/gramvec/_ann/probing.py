@@ -16,8 +16,9 @@ from gramvec._tables.rows import clear
 
 # FAISS passes over a list of this number.
 SKIPPED = -1
+# Stored reaches depend on these two, which docs/formats.md states. Distances are relative to that
+# of the tenth list. Without the power, a query about as far from every list would search them all.
 _YARDSTICK_RANK = 10
-# Without this growth, a query that is about as far from every list would search them all.
 _RANK_POWER = 0.1
 _SMALLEST_DISTANCE = 1e-12
 
@@ -63,10 +64,7 @@ def _measure_distances(columns: Floats, query: Floats, distances: Floats) -> Non
 
 @inline
 def _remoteness(distances: Floats, place: int) -> float:
-    """Measure how far off a list is for a query.
-
-    It rises with the place among sorted `distances`, and is 1 at the yardstick's.
-    """
+    """Measure how far off the list at `place` of the sorted `distances` is. The tenth has 1."""
     rank = min(_YARDSTICK_RANK, len(distances))
     farther = distances[place] / max(distances[rank - 1], _SMALLEST_DISTANCE)
     return float(farther * math.pow((place + 1) / rank, _RANK_POWER))

@@ -77,7 +77,7 @@ class Searcher:
     def approximate(
         self, query: Floats, k: int, excluded: list[int], is_row: bool = False
     ) -> Found:
-        """Search the index. A query that is a row lies amid its neighbours, and needs less."""
+        """Search the index. A query that `is_row` is amid its neighbours, so reads fewer lists."""
         # The tuning allowed for one excluded row: the query itself.
         wanted = k + max(len(excluded) - 1, 0)
         if self._has_index and wanted <= MOST_INDEXED_RESULTS:

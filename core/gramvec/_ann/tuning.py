@@ -21,9 +21,8 @@ _TUNING_RECALL = 0.98
 # The share of true neighbours that lie in the searched lists. The codes lose a few more.
 _LIST_RECALL = 0.986
 _CANDIDATE_STEPS = (256, 1024, 4096)
-_MORE_CANDIDATES = 1.5
-# A reach this much longer takes in about 1.5 times as many lists.
-_MORE_REACH = 1.08
+# If a fresh sample falls short, a query gets about 1.5 times the candidates and the lists.
+_MORE_CANDIDATES, _MORE_REACH = 1.5, 1.08
 _SCORE_TIE = 1e-6
 _MISSED = np.iinfo(np.int64).max
 
@@ -72,10 +71,7 @@ class _Lists:
         self.reach = self.known_reach = math.inf
 
     def reach_needed(self, table: VectorTable, queries: Queries) -> float:
-        """Find the reach that takes in the lists of nearly all true neighbours.
-
-        No search is needed for this: a neighbour can be found once its list is within reach.
-        """
+        """Find the reach that takes in the lists of nearly all true neighbours, with no search."""
         neighbors = pad(unit(take(table.vectors, queries.neighbors.ravel())))
         homes = self._index.quantizer.assign(neighbors, 1).reshape(queries.neighbors.shape)
         needed = []

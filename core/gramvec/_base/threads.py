@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from gramvec._base.resources import available_cpus
 
@@ -47,20 +47,36 @@ def map_on_threads(
     return [results[number] for number, _ in numbered]
 
 
-def do_behind(work: Callable[[_Part], object], parts: Iterable[_Part], threads: int) -> None:
-    """Do `work` for each part in turn. With a second thread, the next part is made meanwhile."""
-    running: Future[object] | None = None
-    with ThreadPoolExecutor(1, "gramvec") as helper:
+def do_behind(
+    work: Callable[[Any], object],
+    parts: Iterable[_Part],
+    threads: int,
+    prepare: Callable[[_Part], object] = lambda part: part,
+    ahead: int = 1,
+) -> None:
+    """Do `work` on each prepared part, one at a time and in order, while more parts are read.
+
+    Up to `ahead` parts are under way, and `threads` prepare them. `parts` is read on the calling
+    thread, where Ctrl-C arrives and where a generator over a database cursor has to stay.
+    """
+    preparers, worker = ThreadPoolExecutor(threads, "gramvec"), ThreadPoolExecutor(1, "gramvec")
+    pending: deque[Future[object]] = deque()
+    try:
         for part in parts:
-            if running is not None:
-                running.result()
             # A pool takes no work once the main thread has ended.
-            if threads > 1 and threading.main_thread().is_alive():
-                running = helper.submit(work, part)
+            is_shared = threads > 1 and threading.main_thread().is_alive()
+            while len(pending) >= (ahead if is_shared else 1):
+                pending.popleft().result()
+            if is_shared:
+                prepared = preparers.submit(prepare, part)
+                pending.append(worker.submit(lambda each: work(each.result()), prepared))
             else:
-                work(part)
-    if running is not None:
-        running.result()
+                work(prepare(part))
+        for task in pending:
+            task.result()
+    finally:
+        preparers.shutdown(cancel_futures=True)
+        worker.shutdown(cancel_futures=True)
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import types
 
 from gramvec._base.arrays import Array
-from gramvec._native.jit import inline, intrinsic
+from gramvec._native.jit import inline, intrinsic, operation
 from gramvec._native.numba_internals import cgutils
 
 CACHE_LINE = 64
@@ -17,7 +17,7 @@ CACHE_LINE = 64
 
 @intrinsic
 def as_array(typing: Any, text: Any) -> Any:
-    """View `bytes` as an array. Unlike `np.frombuffer`, it needs no reference counting."""
+    """View `bytes` as an array. Not for kernels that allocate, which would free the bytes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return arguments[0]
@@ -46,27 +46,19 @@ def stack_array(typing: Any, dtype: Any, shape: Any) -> Any:
     return kind(dtype, shape), generate
 
 
-@intrinsic
-def count_bits(typing: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(types.uint64), generate
+@operation(types.int64, types.uint64)
+def count_bits(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
 
 
 def _prefetcher(for_writing: bool) -> Callable[..., Any]:
-    @intrinsic
-    def prefetch(typing: Any, address: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            int32 = ir.IntType(32)
-            pointer = builder.inttoptr(arguments[0], cgutils.voidptr_t)
-            kind = ir.FunctionType(ir.VoidType(), [pointer.type, int32, int32, int32])
-            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-            keep_in_all_caches, data = int32(3), int32(1)
-            builder.call(function, [pointer, int32(int(for_writing)), keep_in_all_caches, data])
-            return context.get_dummy_value()
-
-        return types.none(types.int64), generate
+    @operation(types.none, types.int64)
+    def prefetch(builder: Any, address: Any) -> None:
+        int32, pointer = ir.IntType(32), builder.inttoptr(address, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, int32, int32, int32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        keep_in_all_caches, data = int32(3), int32(1)
+        builder.call(function, [pointer, int32(int(for_writing)), keep_in_all_caches, data])
 
     return prefetch
 
@@ -79,7 +71,7 @@ prefetch_to_write = _prefetcher(for_writing=True)
 
 @inline
 def address_of(array: Array, index: int) -> int:
-    """Of an item, or of a matrix's row."""
+    """The address of an item, or of a matrix's row."""
     return int(np.int64(array.ctypes.data) + index * array.strides[0])
 
 

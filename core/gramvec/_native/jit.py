@@ -22,7 +22,7 @@ def kernel(function: _Function) -> _Function:
 
 
 def large_kernel(function: _Function) -> _Function:
-    """A `kernel` that is not copied into its callers, as it would be from within an `inline`."""
+    """A `kernel` that its callers never copy. Other kernels are copied when an `inline` calls."""
     return _cached(function, nogil=True, allocates=False, forceinline=False)
 
 
@@ -60,6 +60,19 @@ def pasted(function: _Function) -> _Function:
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     """An operation written in LLVM instructions, for compiled code only."""
     return cast(Callable[..., Any], numba_intrinsic(prefer_literal=True)(definition))
+
+
+def operation(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """An `intrinsic` of these Numba types. Its function gets LLVM's builder and the arguments."""
+
+    def define(generate: Callable[..., Any]) -> Callable[..., Any]:
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            value = generate(builder, *values)
+            return context.get_dummy_value() if result == numba.types.none else value
+
+        return intrinsic(functools.wraps(generate)(lambda *_: (result(*arguments), lower)))
+
+    return define
 
 
 def bind(compiled: Any, *fixed: Any, example: tuple[Any, ...]) -> Callable[..., Any]:

@@ -15,7 +15,7 @@ from numba.extending import models, overload, register_model, typeof_impl
 
 from gramvec._base.arrays import Floats
 from gramvec._native.intrinsics import CACHE_LINE
-from gramvec._native.jit import intrinsic
+from gramvec._native.jit import intrinsic, operation
 from gramvec._native.numba_internals import cgutils, cpu_features
 
 HAS_AVX512 = "+avx512f" in cpu_features()
@@ -91,11 +91,13 @@ def lanes_at(typing: Any, values: Any, index: Any) -> Any:
     return _LANES_TYPE(values, types.intp), generate
 
 
+def _in_every_lane(builder: Any, value: Any) -> Any:
+    one = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _WORDS.element(0))
+    return builder.shuffle_vector(one, one, _WORDS([0] * LANES))
+
+
 def _repeated(builder: Any, number: Any) -> Any:
-    one = builder.insert_element(
-        _WORDS(None), builder.trunc(number, _WORDS.element), number.type(0)
-    )
-    return _shuffle(builder, one, one, [0] * LANES)
+    return _in_every_lane(builder, builder.trunc(number, _WORDS.element))
 
 
 def _masked(builder: Any, access: str, vector: Any, address: Any, count: Any, value: Any) -> Any:
@@ -110,67 +112,49 @@ def _masked(builder: Any, access: str, vector: Any, address: Any, count: Any, va
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
-def _loader(item: Any, to_floats: Callable[[Any, Any], Any]) -> Callable[..., Any]:
-    @intrinsic
-    def load(typing: Any, address: Any, count: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            vector = ir.VectorType(item, LANES)
-            address, count = arguments
-            return to_floats(
-                builder, _masked(builder, "load", vector, address, count, vector(None))
-            )
-
-        return _LANES_TYPE(types.int64, types.int64), generate
-
-    return load
+def _load(builder: Any, item: Any, address: Any, count: Any) -> Any:
+    vector = ir.VectorType(item, LANES)
+    return _masked(builder, "load", vector, address, count, vector(None))
 
 
-def _widen_halves(builder: Any, halves: Any) -> Any:
-    """Turn finite float16 into float32 by moving bits, as some CPUs have no instruction for it."""
-    shifted = builder.shl(builder.sext(halves, _WORDS), _WORDS([13] * LANES))
+@operation(_LANES_TYPE, types.int64, types.int64)
+def load_float32(builder: Any, address: Any, count: Any) -> Any:
+    """Load `count` values from an address, but at most `LANES`. The other lanes are 0."""
+    return _load(builder, ir.FloatType(), address, count)
+
+
+@operation(_LANES_TYPE, types.int64, types.int64)
+def load_float16(builder: Any, address: Any, count: Any) -> Any:
+    """As `load_float32`. It widens by moving bits, as some CPUs have no instruction for that."""
+    halves = builder.sext(_load(builder, ir.IntType(16), address, count), _WORDS)
+    shifted = builder.shl(halves, _WORDS([13] * LANES))
     unscaled = builder.bitcast(builder.and_(shifted, _WORDS([0x8FFFE000] * LANES)), _VECTOR)
     return builder.fmul(unscaled, _VECTOR([2.0 ** (127 - 15)] * LANES))  # The exponents' biases.
 
 
-# These take an address and a count, and load that many values, but at most `LANES`, as floats.
-load_float32 = _loader(ir.FloatType(), lambda builder, floats: floats)
-load_float16 = _loader(ir.IntType(16), _widen_halves)
-load_int8 = _loader(ir.IntType(8), lambda builder, codes: builder.sitofp(codes, _VECTOR))
+@operation(_LANES_TYPE, types.int64, types.int64)
+def load_int8(builder: Any, address: Any, count: Any) -> Any:
+    return builder.sitofp(_load(builder, ir.IntType(8), address, count), _VECTOR)
 
 
-@intrinsic
-def load_two_bits(typing: Any, address: Any, count: Any, shift: Any) -> Any:
+@operation(_LANES_TYPE, types.int64, types.int64, types.int64)
+def load_two_bits(builder: Any, address: Any, count: Any, shift: Any) -> Any:
     """As `load_int8`, but of each byte only the two bits from `shift` on, as 0 to 3."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector, (address, count, shift) = ir.VectorType(ir.IntType(8), LANES), arguments
-        codes = builder.zext(_masked(builder, "load", vector, address, count, vector(None)), _WORDS)
-        shifted = builder.lshr(codes, _repeated(builder, shift))
-        return builder.sitofp(builder.and_(shifted, _WORDS([3] * LANES)), _VECTOR)
-
-    return _LANES_TYPE(types.int64, types.int64, types.int64), generate
+    codes = builder.zext(_load(builder, ir.IntType(8), address, count), _WORDS)
+    shifted = builder.lshr(codes, _repeated(builder, shift))
+    return builder.sitofp(builder.and_(shifted, _WORDS([3] * LANES)), _VECTOR)
 
 
-@intrinsic
-def store_float32(typing: Any, address: Any, count: Any, lanes: Any) -> Any:
+@operation(types.none, types.int64, types.int64, _LANES_TYPE)
+def store_float32(builder: Any, address: Any, count: Any, lanes: Any) -> None:
     """Store the first `count` lanes at an address."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        _masked(builder, "store", _VECTOR, *arguments)
-        return context.get_dummy_value()
-
-    return types.none(types.int64, types.int64, _LANES_TYPE), generate
+    _masked(builder, "store", _VECTOR, address, count, lanes)
 
 
-@intrinsic
-def keep_order(typing: Any) -> Any:
-    """Stops the compiler from moving loads across this point. It is no instruction."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "~{memory}", [], side_effect=True)
-        return context.get_dummy_value()
-
-    return types.none(), generate
+@operation(types.none)
+def keep_order(builder: Any) -> None:
+    """Stop the compiler from moving loads across this point. It is no instruction."""
+    builder.asm(ir.FunctionType(ir.VoidType(), []), "", "~{memory}", [], side_effect=True)
 
 
 @intrinsic
@@ -189,20 +173,10 @@ def registers(typing: Any, value: Any, count: Any) -> Any:
     return types.CPointer(value)(value, count), generate
 
 
-def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
-    mask = _WORDS(picks)
-    return builder.shuffle_vector(first, second, mask)
-
-
-@intrinsic
-def splat(typing: Any, value: Any) -> Any:
+@operation(_LANES_TYPE, types.float32)
+def splat(builder: Any, value: Any) -> Any:
     """The value in every lane."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        one = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return _shuffle(builder, one, one, [0] * LANES)
-
-    return _LANES_TYPE(types.float32), generate
+    return _in_every_lane(builder, value)
 
 
 @intrinsic
@@ -224,10 +198,9 @@ def lane_totals(typing: Any, values: Any, count: Any) -> Any:
         even_and_odd_quartets = quartets[::2], quartets[1::2]
         while len(level) > 1:
             step = even_and_odd_lanes if len(level) > LANES // _QUARTET else even_and_odd_quartets
+            picks = [_WORDS(each.ravel().tolist()) for each in step]
             level = [
-                builder.fadd(
-                    *(_shuffle(builder, first, second, picks.ravel().tolist()) for picks in step)
-                )
+                builder.fadd(*(builder.shuffle_vector(first, second, each) for each in picks))
                 for first, second in zip(level[::2], level[1::2], strict=True)
             ]
         return level[0]
@@ -235,15 +208,7 @@ def lane_totals(typing: Any, values: Any, count: Any) -> Any:
     return _LANES_TYPE(values, count), generate
 
 
-def _lanewise(instruction: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
-    @intrinsic
-    def apply(typing: Any, first: Any, second: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return instruction(builder, *arguments)
-
-        return _LANES_TYPE(_LANES_TYPE, _LANES_TYPE), generate
-
-    return apply
+_lanewise = operation(_LANES_TYPE, _LANES_TYPE, _LANES_TYPE)
 
 
 def _define_operator(instruction: str, *operators: Callable[..., Any]) -> None:

@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import types
 
 from gramvec._base.arrays import Bytes
-from gramvec._native.jit import inline, intrinsic
+from gramvec._native.jit import inline, operation
 
 WINDOW = 64
 
@@ -17,27 +17,19 @@ WINDOW = 64
 def byte_finder(wanted: bytes) -> Callable[..., Any]:
     """Make an operation that reads `WINDOW` bytes at an address, and sets a bit for each wanted."""
 
-    @intrinsic
-    def find(typing: Any, address: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            vector = ir.VectorType(ir.IntType(8), WINDOW)
-            loaded = builder.load(builder.inttoptr(arguments[0], vector.as_pointer()), align=1)
-            found = [
-                builder.icmp_unsigned("==", loaded, vector([byte] * WINDOW)) for byte in wanted
-            ]
-            return builder.bitcast(functools.reduce(builder.or_, found), ir.IntType(WINDOW))
-
-        return types.uint64(types.int64), generate
+    @operation(types.uint64, types.int64)
+    def find(builder: Any, address: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), WINDOW)
+        loaded = builder.load(builder.inttoptr(address, vector.as_pointer()), align=1)
+        found = [builder.icmp_unsigned("==", loaded, vector([byte] * WINDOW)) for byte in wanted]
+        return builder.bitcast(functools.reduce(builder.or_, found), ir.IntType(WINDOW))
 
     return find
 
 
-@intrinsic
-def _load_eight(typing: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(builder.inttoptr(arguments[0], ir.IntType(64).as_pointer()), align=1)
-
-    return types.uint64(types.int64), generate
+@operation(types.uint64, types.int64)
+def _load_eight(builder: Any, address: Any) -> Any:
+    return builder.load(builder.inttoptr(address, ir.IntType(64).as_pointer()), align=1)
 
 
 @inline

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gramvec._base.arrays import ABSENT, Bytes, Ids, Longs, frozen, spans
 from gramvec._native.intrinsics import prefetch_item
 from gramvec._native.jit import kernel
-from gramvec._tables.hashing import HashedWords, hash_spans, hash_words
+from gramvec._native.wide_reads import eight_bytes
 from gramvec._tables.strings import Strings, take_strings
-from gramvec._tables.vocabulary import holds, scale_hash
+from gramvec._tables.vocabulary import holds, mix, scale_hash
 from gramvec._text.splitting import SEPARATORS, is_separator
 
 LINE_BREAK = -1
@@ -22,6 +23,19 @@ _HIGHEST_SEPARATOR = max(SEPARATORS)
 # A load from memory takes about as long as counting this many words.
 _WAIT = 8
 _WORDS_AT_ONCE = 1 << 16
+
+
+class HashedWords(NamedTuple):
+    """Words that are ready to be counted, which any thread can prepare.
+
+    Word i is `text[starts[i]:ends[i]]`, and counting sets `ids[i]` unless it is negative.
+    """
+
+    text: Bytes
+    starts: Longs
+    ends: Longs
+    hashes: NDArray[np.uint64]
+    ids: Ids
 
 
 class Counts(NamedTuple):
@@ -36,7 +50,7 @@ class Counts(NamedTuple):
     def partition_numbers(self, partitions: int) -> Ids:
         """A number below `partitions` for each word, the same in every process."""
         # The lower half, because the upper half chooses the slot.
-        return (hash_words(self.words).hashes.astype(np.uint32) % partitions).astype(np.int32)
+        return (_hash_words(self.words).hashes.astype(np.uint32) % partitions).astype(np.int32)
 
 
 class _CountTable(NamedTuple):
@@ -50,6 +64,8 @@ class _CountTable(NamedTuple):
 
 
 class WordCounter:
+    """Counts words, on one thread at a time. Its table grows as needed."""
+
     def __init__(self) -> None:
         self._counted = _empty_table(0, 0)
 
@@ -70,7 +86,7 @@ class WordCounter:
         self._reserve(len(part.counts), len(part.words.text))
         for start, stop in spans(len(part.counts), _WORDS_AT_ONCE):
             words = Strings(part.words.text, part.words.offsets[start : stop + 1])
-            _count(self._counted, hash_words(words), frozen(part.counts[start:stop]))
+            _count(self._counted, _hash_words(words), frozen(part.counts[start:stop]))
 
     def counts(self) -> Counts:
         """A view of the words so far, in the order of their numbers."""
@@ -95,7 +111,7 @@ def hash_tokens(segmented: bytes) -> HashedWords:
     room = len(gaps) + np.count_nonzero(text == _NEWLINE)
     starts, ends, ids = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int32)
     count = _split(text, gaps, starts, ends, ids)
-    return hash_spans(text, starts[:count], ends[:count], ids[:count])
+    return _hash_spans(text, starts[:count], ends[:count], ids[:count])
 
 
 def merge_counts(parts: Iterable[Counts]) -> Counts:
@@ -103,6 +119,17 @@ def merge_counts(parts: Iterable[Counts]) -> Counts:
     for part in parts:
         counter.add_counts(part)
     return counter.counts()
+
+
+def _hash_words(words: Strings) -> HashedWords:
+    ids = np.zeros(len(words.offsets) - 1, np.int32)
+    return _hash_spans(words.text, words.offsets[:-1], words.offsets[1:], ids)
+
+
+def _hash_spans(text: Bytes, starts: Longs, ends: Longs, ids: Ids) -> HashedWords:
+    hashes = np.empty(len(ids), np.uint64)
+    _fill_hashes(words := HashedWords(frozen(text), frozen(starts), frozen(ends), hashes, ids))
+    return words
 
 
 def _empty_table(words: int, text_bytes: int) -> _CountTable:
@@ -131,6 +158,17 @@ def _split(text: Bytes, gaps: Longs, starts: Longs, ends: Longs, ids: Ids) -> in
             count += 1
         start = end + 1
     return count
+
+
+@kernel
+def _fill_hashes(words: HashedWords) -> None:
+    """Hash eight bytes at a time, so that most words take one step and no branch on length."""
+    for index in range(len(words.ids)):
+        start, end, hashed = words.starts[index], words.ends[index], np.uint64(0)
+        while start < end:
+            hashed = mix(hashed ^ eight_bytes(words.text, start, end))
+            start += 8
+        words.hashes[index] = hashed
 
 
 @kernel

@@ -14,7 +14,7 @@ from gramvec._tables.vocabulary import scale_hash
 
 Marks = NDArray[np.uint32]
 
-_FULLEST = 0.8
+_FULLEST = 0.8  # The usual limit for linear probing, past which searches grow long.
 
 
 class NgramIndex(NamedTuple):
@@ -95,10 +95,7 @@ def _mark_ngrams(words: Strings, subwords: Subwords, rows: NgramIndex, seen: Mar
 
 
 def build_ngram_index(words: Strings, subwords: Subwords, buckets: Ids | Longs) -> NgramIndex:
-    """Index a model's n-grams.
-
-    `buckets` have a row each, and the n-grams of `words` in them count as seen.
-    """
+    """Index `buckets`, which have a row each. The n-grams of `words` in them count as seen."""
     bitmap = np.zeros(subwords.buckets // 64 + 1, np.uint64)
     np.bitwise_or.at(bitmap, buckets >> 6, np.uint64(1) << (buckets & 63).astype(np.uint64))
     rows_before = np.zeros(len(bitmap), np.int32)

@@ -38,10 +38,7 @@ _NO_FLOATS = frozen(np.empty((0, 0), np.float32))
 
 
 class Rows(NamedTuple):
-    """A table of vectors.
-
-    All encodings share this one type, so that kernels compile once.
-    """
+    """A table of vectors. All encodings share this one type, so that kernels compile once."""
 
     encoding: int
     dim: int
@@ -116,7 +113,7 @@ def _add_values(encoding: int, rows: Rows, ids: Ids, weights: Floats, total: Flo
 
 @inline
 def _add_two_bits(rows: Rows, ids: Ids, weights: Floats, total: Floats) -> None:
-    """Sum rows whose byte i holds value i of each quarter, as a code 1.5 above it."""
+    """Sum int2 rows. Byte i holds value i of each quarter of a row, with 1.5 added to it."""
     quarter, offset = rows.codes.shape[1], np.float32(0)
     for index in range(len(ids)):
         offset -= np.float32(1.5) * weights[index]

@@ -14,14 +14,12 @@ from gramvec._tables.vocabulary import HASH_START, extend_hash, mix
 Hashes = NDArray[np.uint64]
 BUCKET, IDENTITY = 0, 1
 
-_OPEN, _CLOSE, _SLASH, _LETTER_S = b"<>/s"
+_OPEN, _CLOSE = b"<>"
+_LINE_MARKER = tuple(b"</s>")
 
 
 class Subwords(NamedTuple):
-    """How words are cut into n-grams and hashed.
-
-    N-grams have `minn` to `maxn` characters. With `maxn` 0 there are none.
-    """
+    """Words are cut into n-grams of `minn` to `maxn` characters, or none if `maxn` is 0."""
 
     minn: int
     maxn: int
@@ -53,17 +51,12 @@ def _extend_fasttext_hash(state: np.uint32, byte: np.uint8) -> np.uint32:
 @inline
 def _is_line_marker(word: Bytes) -> bool:
     """Recognise `</s>`, to which fastText gives no n-grams."""
-    return len(word) == 4 and (word[0], word[1], word[2], word[3]) == (
-        _OPEN,
-        _SLASH,
-        _LETTER_S,
-        _CLOSE,
-    )
+    return len(word) == 4 and (word[0], word[1], word[2], word[3]) == _LINE_MARKER
 
 
 @inline
 def most_ngrams(word_bytes: int, subwords: Subwords) -> int:
-    """The rows that `hash_ngrams` may need."""
+    """The most n-grams that a word of this size can have."""
     return (word_bytes + 2) * max(min(subwords.maxn, word_bytes + 2) - subwords.minn + 1, 0)
 
 

@@ -1,6 +1,6 @@
 """The words of a model, kept in flat arrays so that no Python object is built per word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, overload
 
@@ -190,7 +190,7 @@ class Vocabulary(Sequence[str]):
             raise ValueError(f"{value!r} is not in the vocabulary")
         return found
 
-    def spell(self, ids: Sequence[int]) -> list[str]:
+    def spell(self, ids: Iterable[int]) -> list[str]:
         text, offsets = self._text, self._offsets
         return [str(text[offsets[id_] : offsets[id_ + 1]], "utf-8", "replace") for id_ in ids]
 

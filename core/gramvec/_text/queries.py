@@ -29,7 +29,7 @@ class Tokenizer(Protocol):
 
 
 class QueryTokenizer:
-    """Finds a query's key. That of a text is its tokens, with spaces between them.
+    """Finds a query's key. The key of a text is its tokens, with spaces between them.
 
     A word of the vocabulary is always its own key, however the tokeniser would cut it alone.
     """
@@ -64,7 +64,7 @@ class WordsQueryTokenizer(QueryTokenizer):
 
 
 class AsWrittenQueryTokenizer(QueryTokenizer):
-    """Looks each token up as written, then folded: another tool made the vocabulary."""
+    """Looks each token up as written, and then folded, for a vocabulary from another tool."""
 
     def __init__(self, tokenizer: Tokenizer, is_known: Callable[[str], bool]) -> None:
         super().__init__(tokenizer, is_known)

@@ -65,10 +65,7 @@ def _pieces(line: str, most: int) -> Iterator[str]:
 
 
 def _analyzer() -> Any:
-    """Return this thread's analyser.
-
-    An analyser holds buffers, so each thread has its own. The dictionary is shared.
-    """
+    """This thread's analyser, which holds buffers. All threads share the dictionary."""
     if not hasattr(_per_thread, "analyzer"):
         with _loading:
             _per_thread.analyzer = _dictionary().tokenizer(mode="C", fields=_FIELDS)

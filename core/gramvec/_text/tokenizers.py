@@ -150,7 +150,7 @@ def get_tokenizer(name: str, as_written: bool = False) -> Tokenizer:
 def query_tokenizer(
     tokenizer: Tokenizer, is_known: Callable[[str], bool]
 ) -> Tokenizer | QueryTokenizer:
-    """Choose what reads a model's queries. Only a `QueryTokenizer` takes some of them as texts."""
+    """Choose what reads a model's queries. A `QueryTokenizer` takes several tokens as a text."""
     if tokenizer.normalizer == _THEN_WORDS:
         from gramvec._text.imported import ImportedQueryTokenizer
 

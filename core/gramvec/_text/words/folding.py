@@ -1,4 +1,4 @@
-"""The foldings by which two spellings share a key. docs/tokenizers.md lists each of them."""
+"""The foldings by which two spellings share a key. docs/models.md lists each of them."""
 
 import unicodedata
 

@@ -10,11 +10,11 @@ import numpy as np
 import xxhash
 
 from gramvec import InputError, Progress, ProgressEvent
-from gramvec._toolkit.system import explain_write_errors
+from gramvec._toolkit.system import do_behind, explain_write_errors
 from gramvec._toolkit.text import get_tokenizer
 from gramvec._toolkit.words import LINE_BREAK, Counts, Vocabulary, hash_tokens
 from gramvec_trainer._training.corpus.checks import check_usable
-from gramvec_trainer._training.corpus.segmenting import process_blocks, text_blocks
+from gramvec_trainer._training.corpus.segmenting import text_blocks
 from gramvec_trainer._training.corpus.sources import Corpus, read_corpus
 from gramvec_trainer._training.corpus.spilling import CountedText
 from gramvec_trainer._training.corpus.vocabulary import choose_vocabulary
@@ -73,10 +73,8 @@ def counting(
         workspace = tempfile.TemporaryDirectory(prefix="counting-", dir=scratch)
     with workspace as folder:
         counted = CountedText(Path(folder), may_have_clauses=tokenizer.name != "words")
-        blocks = text_blocks(pieces, tokenizer)
-        process_blocks(
-            blocks, threads, lambda text: hash_tokens(tokenizer.segment(text)), counted.add
-        )
+        blocks, ahead = text_blocks(pieces, tokenizer), 2 * threads + 8
+        do_behind(counted.add, blocks, threads, lambda x: hash_tokens(tokenizer.segment(x)), ahead)
         counted.flush()
         yield counted
 
