@@ -28,7 +28,8 @@ from gramvec._collection.segment_writing import Plan, write_segment
 from gramvec._collection.snapshot import Snapshot
 from gramvec._io.arguments import check_whole
 from gramvec._io.choices import EncodingErrors, field_names
-from gramvec._io.sources import Input, classify, is_own_folder
+from gramvec._io.own_files import is_own_folder
+from gramvec._io.sources import Input, classify
 from gramvec._io.tables.record import ReadOptions, no_such_field
 from gramvec._io.textfiles import FilePath
 from gramvec._io.texts import record_batches, searched_fields
@@ -88,7 +89,7 @@ def build_collection(
     _check_settings(id, model, meaning, teacher, threads)
     weights = _checked_weights(fields)
     names = field_names(list(fields) if isinstance(fields, Mapping) else fields)
-    reading = ReadOptions(names, encoding, encoding_errors, sheet, id, whole_records=True)
+    reading = ReadOptions(names, encoding, encoding_errors, sheet, id, True, "fields")
     files = None
     if documents:
         from gramvec._collection.documents import FIELDS, Documents

@@ -225,7 +225,7 @@ class Collection:
             )
         needed = field_names([manifest.id, *manifest.fields])
         reading = ReadOptions(
-            needed, encoding, encoding_errors, sheet, whole_records=True, has_fixed_fields=True
+            needed, encoding, encoding_errors, sheet, whole_records=True, argument=""
         )
         paths, items = classify([records] if isinstance(records, dict) else records)
         batches, where = record_batches(paths, items, reading), None
@@ -434,7 +434,7 @@ class Collection:
             raise QueryError("with `one_to_one` a row has one match, so leave `k` out", "k")
         names = field_names(fields)
         reading = ReadOptions(
-            names, encoding, encoding_errors, sheet, whole_records=True, row_by_row=bool(names)
+            names, encoding, encoding_errors, sheet, None, True, "fields", row_by_row=bool(names)
         )
         matcher = Matcher(fixed._version.manifest, search, fixed.get, progress or silent)
         return matcher.write(records, reading, Path(output), force, k, one_to_one)

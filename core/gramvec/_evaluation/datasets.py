@@ -66,7 +66,7 @@ def read_items(
     path: FilePath, layout: Layout, encoding: str, sheet: str | None = None
 ) -> list[Item]:
     """Read a set's items. Only a title and a header may stand above them."""
-    options = ReadOptions(encoding=encoding, sheet=sheet, whole_records=True)
+    options = ReadOptions(encoding=encoding, sheet=sheet, whole_records=True, argument="")
     separator, rows = _read_rows(path, layout, options)
     items: list[Item] = []
     titles: list[Row] = []

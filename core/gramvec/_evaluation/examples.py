@@ -84,7 +84,7 @@ def _of_tables(
         right = [name for cell in cells for name in _labels(cell)] if is_label else cells
         return texts.text(record), list(filter(None, map(str.strip, right)))
 
-    both = dataclasses.replace(reading, fields=(*reading.fields, column), has_fixed_fields=True)
+    both = dataclasses.replace(reading, fields=(*reading.fields, column), argument="")
     for batch in record_batches(*classify(source), both):
         yield list(map(example, batch))
     texts.check_fields()

@@ -76,7 +76,7 @@ def evaluate_collection(
         gramvec.evaluate_collection(products, "gold.csv").best_min_score
     """
     names = field_names(fields) or ("query",)
-    reading = ReadOptions(names, encoding, sheet=sheet, whole_records=True)
+    reading = ReadOptions(names, encoding, sheet=sheet, whole_records=True, argument="fields")
     answers = _read_answers(collection, gold, reading, id)
     queries, scores, is_right = list(answers), [], []
     for start, stop in spans(len(queries), ROWS_AT_ONCE):

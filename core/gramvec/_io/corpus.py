@@ -46,7 +46,7 @@ def read_pieces(corpus: Input, options: ReadOptions, progress: Progress) -> Iter
 
 
 def can_cut(stored: BinaryIO, name: str, options: ReadOptions) -> bool:
-    """Tell Parquet, and lines of text or JSON in UTF-8, from what must be read from its start."""
+    """Tell whether a file can be read in parts: Parquet, or lines of text or JSON in UTF-8."""
     head = stored.read(HEAD_BYTES)
     if is_parquet(head):
         return True

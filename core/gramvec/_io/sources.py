@@ -3,11 +3,12 @@
 import itertools
 import os
 import stat
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gramvec._base.errors import InputError
+from gramvec._io.own_files import TEACHER_CACHE, is_own_folder
 from gramvec._io.tables.frames import column_values, is_column, is_frame
 from gramvec._io.textfiles import STANDARD_INPUT, FilePath, display_name, unreadable
 
@@ -16,12 +17,6 @@ Input = FilePath | Iterable[Any]
 
 _ITEMS_INSPECTED = 100
 _HIDDEN = (".", "~$")  # Excel keeps the second beside a workbook that is open.
-_TEACHER_CACHE = ".teacher.sqlite"
-_OWN_FILES = (
-    {"manifest.json", "word_slots.npy"},
-    {"manifest.json", "record_offsets.npy"},
-    {"checkpoint.json", "weights.f32"},
-)
 
 
 class Lines:
@@ -97,12 +92,6 @@ def find_files(paths: Iterable[FilePath]) -> list[File]:
     return [file for path in paths for file in _files_at(path, ())]
 
 
-def is_own_folder(names: Collection[str]) -> bool:
-    """Tell from the names in a folder whether it is a model, a collection or a checkpoint."""
-    has_segment = "manifest.json" in names and any(name.endswith(".npy.tar") for name in names)
-    return has_segment or any(own.issubset(names) for own in _OWN_FILES)
-
-
 def _files_at(path: FilePath, above: tuple[Path, ...]) -> Iterator[File]:
     if os.fspath(path) == STANDARD_INPUT:
         yield File(path, None)
@@ -122,5 +111,5 @@ def _files_at(path: FilePath, above: tuple[Path, ...]) -> Iterator[File]:
             )
     elif folder not in above:  # A link may lead back up.
         for name in names:
-            if not name.startswith(_HIDDEN) and _TEACHER_CACHE not in name:
+            if not name.startswith(_HIDDEN) and TEACHER_CACHE not in name:
                 yield from _files_at(Path(path, name), (*above, folder))

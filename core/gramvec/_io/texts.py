@@ -13,8 +13,15 @@ from gramvec._io.decompression import head_of
 from gramvec._io.fields import FieldTexts
 from gramvec._io.sources import Input, classify, find_files
 from gramvec._io.tables import frames
-from gramvec._io.tables.parquet import is_parquet, parquet_columns
-from gramvec._io.tables.reader import ITEMS, guess_table, item_records, member_records, member_text
+from gramvec._io.tables.parquet import is_parquet
+from gramvec._io.tables.reader import (
+    ITEMS,
+    guess_table,
+    item_records,
+    member_records,
+    member_text,
+    starts_like_markup,
+)
 from gramvec._io.tables.record import ROWS_AT_ONCE, ReadOptions, Record, no_such_field
 from gramvec._io.tables.values import whole_characters
 from gramvec._io.textfiles import STANDARD_INPUT, FilePath, display_name, line_batches
@@ -25,7 +32,6 @@ FILES_INSPECTED = 100
 _LINE_FIELD = "text"
 _CHARACTERS_AT_ONCE = 1 << 18
 _HEAD_CHARACTERS = 1 << 14
-_DOCUMENT_START = re.compile(r"\s*(<(?:\?xml|!doctype|html|mediawiki|doc\s+id=))", re.IGNORECASE)
 # Not <unk>, <s> or </s>, which prepared corpora use as words.
 _MARKUP = re.compile(
     r"""</(?!s>)\w[\w:-]*> | <\w[\w:-]*\s+[\w:-]+=["'] | <br\s*/?>
@@ -157,11 +163,9 @@ class TextReader:
         self._warn("gaps", self.fields.gaps())
 
     def _plain_text(self, member: Member) -> Iterator[str]:
-        if member.is_workbook:
-            member_records(member, self.reading)  # Refuses it, with a list of its fields.
-        if is_parquet(head_of(member.stream)):
-            columns = parquet_columns(member)
-            raise no_such_field(f"{member.name} is Parquet", columns, self.reading.argument)
+        if member.is_workbook or is_parquet(head_of(member.stream)):
+            # Their readers refuse to go without fields, and list those that the file has.
+            next(member_records(member, self.reading))
         pieces = member_text(member, self.reading)
         self._inspect(head := next(pieces, ""), member.name, member.path)
         return itertools.chain([head], pieces)
@@ -229,7 +233,7 @@ def _markup_in(head: str, name: str) -> str | None:
     """Say so if text that starts with `head` is HTML or XML."""
     found = _MARKUP.findall(head)
     is_dense = len(found) >= max(_LEAST_MARKUP, len(head) // _MOST_CHARACTERS_TO_A_TAG)
-    if not (start := _DOCUMENT_START.match(head)) and not is_dense:
+    if not (start := starts_like_markup(head)) and not is_dense:
         return None
     example = start[1] if start else found[0]
     remedy = "extract the text first"

@@ -10,7 +10,7 @@ import secrets
 import shutil
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NoReturn
 
@@ -25,7 +25,7 @@ _NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 def scratch_beside(path: Path) -> Iterator[Path]:
     """Become the only writer of `path`, with a hidden folder on its disk that is removed on exit.
 
-    `path` is resolved already, so that all its names lead to one lock.
+    `path` must be resolved, so that all its names lead to one lock.
     """
     # What a killed writer left is known by this name, which nobody else would choose.
     prefix = f".{path.name}.partial-gramvec-"
@@ -123,32 +123,6 @@ def _unwinding_on_sigterm() -> Iterator[None]:
     finally:
         if signal.getsignal(signal.SIGTERM) is leave:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
-@contextlib.contextmanager
-def staged_files(paths: Sequence[Path], check: Callable[[], None]) -> Iterator[list[Path]]:
-    """Yield a file to write for each path. They take those names together, or none does.
-
-    `check` may refuse by raising. It runs after the slow part, so that its answer still holds.
-    """
-    targets = [path.resolve() for path in paths]
-    with contextlib.ExitStack() as stack:
-        staged = [stack.enter_context(scratch_beside(p.resolve())) / p.name for p in paths]
-        stack.enter_context(explain_write_errors(paths[0]))
-        yield staged
-        for file in staged:
-            flush(file)
-        check()
-        with contextlib.ExitStack() as undo:
-            # The old files of a set go first, so that not even a kill leaves one beside a new one.
-            for file, target in zip(staged, targets, strict=True):
-                if len(targets) > 1 and target.exists():
-                    undo.callback(target.rename(f"{file}.old").replace, target)
-            for file, target in zip(staged, targets, strict=True):
-                undo.callback(file.replace(target).unlink)
-            undo.pop_all()
-        for target in targets:
-            flush(target.parent)
 
 
 def move_into_place(staged: Path, path: Path, check: Callable[[], None]) -> None:

@@ -57,9 +57,9 @@ class Kind(Generic[_Manifest]):
     newest_version: int
     made_by: str
     advice_for_file: str  # for a path that is a file, with {path} in it
-    # Whether files of these names can only be one, which is then replaced despite its manifest.
+    # Whether a folder with these files is of this kind for sure, even if its manifest is damaged.
     is_unmistakable: Callable[[set[str]], bool] = lambda names: False
-    # Whether a file of this name is its own though not listed, for a change was interrupted.
+    # Whether an interrupted change may have left a file of this name, which no manifest lists.
     is_leftover: Callable[[str], bool] = lambda name: False
     # The nouns of the kinds that users mistake for this one, by their manifests' `format`.
     mistaken_for: Mapping[str, str] = field(default_factory=dict)

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from gramvec._base.arrays import spans
 from gramvec._base.errors import InputError, ResourceError
+from gramvec._io.own_files import TEACHER_CACHE
 from gramvec._store.atomic import explain_write_errors
 from gramvec._teacher.loading import LoadedTeacher
 
 # Answers have length 1, so half precision keeps their cosines to three places.
 Halves = NDArray[np.float16]
 
-_ENDING = ".teacher.sqlite"
 # An interruption loses at most one call of the teacher.
 _TEXTS_IN_A_CALL = 512
 _TEXTS_SORTED_TOGETHER = 1 << 15
@@ -127,14 +127,14 @@ class Answers:
 def open_answers(teacher: LoadedTeacher, folder: Path | None, keep: bool) -> Iterator[Answers]:
     """Open the teacher's file in `folder`, or with None a temporary one.
 
-    Without `keep`, the folder outlasts the block only if that fails with answers to go on from.
+    Without `keep` the folder is then deleted, unless the block failed and there are answers in it.
     """
     if folder is None:
         with contextlib.closing(sqlite3.connect("")) as database:
             yield Answers(teacher, database)
         return
     identity = repr((teacher.kind, teacher.name, teacher.revision))
-    path = folder / (xxhash.xxh3_64_hexdigest(identity.encode()) + _ENDING)
+    path = folder / (xxhash.xxh3_64_hexdigest(identity.encode()) + TEACHER_CACHE)
     with explain_write_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
     answers, is_done = None, False
@@ -151,7 +151,7 @@ def open_answers(teacher: LoadedTeacher, folder: Path | None, keep: bool) -> Ite
         raise InputError(f"{path} is damaged ({error}); delete it, and run this again") from error
     finally:
         if not keep and (is_done or (answers and answers.is_empty)):
-            for each in folder.glob(f"*{_ENDING}*") if is_done else [path]:
+            for each in folder.glob(f"*{TEACHER_CACHE}*") if is_done else [path]:
                 each.unlink()
             with contextlib.suppress(OSError):
                 folder.rmdir()

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import importlib
 import json
 import os
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import xxhash
 
 from gramvec._base.errors import InputError, ResourceError
+from gramvec._base.extras import import_from_extra
 from gramvec._io.textfiles import FilePath
 from gramvec._store.arrays import checksum, map_file
 
@@ -71,17 +71,6 @@ class TransformerFiles:
         if self.is_on_hub:
             _download(self.name, self.revision, "*.onnx*")
         return max(self.folder.rglob("*.onnx"), key=os.path.getsize, default=None)
-
-
-def import_from_extra(module: str, needed_by: str, extra: str = "teach") -> Any:
-    """Import a package that one of gramvec's extras brings, or say how to install it."""
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise InputError(
-            f"{needed_by} needs the {extra} extra ({error}); in a clone of gramvec, run: "
-            f"pip install '.[{extra}]'"
-        ) from None
 
 
 def _could_be_on_hub(source: FilePath) -> bool:

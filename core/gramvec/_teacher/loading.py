@@ -4,13 +4,14 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gramvec._base.arrays import Floats
+from gramvec._base.arrays import Floats, unit
 from gramvec._base.errors import InputError
-from gramvec._io.sources import is_own_folder
+from gramvec._io.own_files import is_own_folder
 from gramvec._io.textfiles import FilePath
 from gramvec._model.model import Model, load
 from gramvec._store.folder import MANIFEST
@@ -47,9 +48,7 @@ class LoadedTeacher:
             raise self.fault(f"returned the shape {vectors.shape} for {len(texts):,} texts")
         if not (is_finite := np.isfinite(vectors).all(axis=1)).all():
             raise self.fault(f"returned NaN or infinity for {texts[is_finite.argmin()]!r:.80}")
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        scaled: Floats = (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)
-        return scaled
+        return unit(cast(Floats, vectors)).astype(np.float32)
 
     def fault(self, problem: str) -> InputError:
         return InputError(

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from gramvec._base.arrays import Floats, Longs, unit
-from gramvec._teacher.files import TransformerFiles, import_from_extra
+from gramvec._base.extras import import_from_extra
+from gramvec._teacher.files import TransformerFiles
 
 Step = Callable[[Floats], Floats]
 

@@ -12,8 +12,9 @@ import numpy as np
 
 from gramvec._base.arrays import Floats, spans, unit
 from gramvec._base.errors import InputError
+from gramvec._base.extras import import_from_extra
 from gramvec._base.resources import available_cpus
-from gramvec._teacher.files import KINDS, TransformerFiles, import_from_extra
+from gramvec._teacher.files import KINDS, TransformerFiles
 from gramvec._teacher.onnx_runner import NeedsTorch, OnnxRunner
 
 # The names that sentence-transformers' `encode_document` looks for.

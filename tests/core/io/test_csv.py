@@ -4,7 +4,7 @@ import io
 import pytest
 from hypothesis import given, strategies as st
 
-from gramvec import InputError, read_texts
+from gramvec import InputError, dedupe, read_texts
 from gramvec._io.tables.csv_records import read_csv
 from gramvec._io.tables.record import ReadOptions
 
@@ -145,3 +145,35 @@ def test_a_true_cell_of_several_lines_is_kept(read, text):
 def test_spaces_may_stand_around_quotes(read, separator):
     text = 'id|text|n\n1| "Pot, steel" |3\n2|Pan|"4" \n'.replace("|", separator)
     assert read(text) == ["Pot, steel", "Pan"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '| id | Text |\n|---:|:-----|\n| 1  | "Big" pot |\n| 2  | a \\| b, c |\n',
+        '## Stock\n\n```\nid | text\n--- | ---\n1 | "Big" pot\n2 | a \\| b, c\n```\n',
+        '|text|\r\n|--|\r\n|"Big" pot|\r\n|a \\| b, c|',
+    ],
+)
+def test_a_markdown_table(read, table):
+    assert read(table, name="table.md") == ['"Big" pot', "a | b, c"]
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["<html><table>", '\n<TABLE border="1">', '<?xml version="1.0"?>', "<meta charset=utf-8>"],
+)
+def test_a_web_page_named_like_a_workbook_is_refused(read, start):
+    with pytest.raises(InputError, match=r"stock\.xls is HTML or XML"):
+        read(f"{start}\n<tr><td>\ntext\n</td></tr>\n<tr><td>Pot</td></tr>\n", name="stock.xls")
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
+def test_the_guards_against_formulas_are_not_read_back(tmp_path, name):
+    texts = ["=A1", "+81-3-1234", "- it's a list", "@ann", "'=A1", "'-5", "-5", "'+'", "'tis"]
+    dedupe([{"=text": text} for text in texts], tmp_path / name, fields="=text")
+    assert [text for x in read_texts(tmp_path / name, field="=text") for text in x] == texts
+
+
+def test_a_quote_that_is_no_guard_stays(read):
+    assert read("text\n'+'\n'-5\n'tis\n'\n") == ["'+'", "'-5", "'tis", "'"]

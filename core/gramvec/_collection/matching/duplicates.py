@@ -76,7 +76,7 @@ def dedupe(
     """
     names, path, (paths, items) = field_names(fields), Path(output), classify(records)
     reading = ReadOptions(
-        names, encoding, encoding_errors, sheet, whole_records=True, row_by_row=bool(names)
+        names, encoding, encoding_errors, sheet, None, True, "fields", row_by_row=bool(names)
     )
     added = {"group": int, "score": float}
     with writing_table(path, paths, force, reading.style, "dedupe", added) as table:

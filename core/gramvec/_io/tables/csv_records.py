@@ -1,15 +1,17 @@
-"""The rows of CSV and TSV files. The separator is the one under which a header is found."""
+"""The rows of CSV, TSV and Markdown tables. The separator is the one that gives a header."""
 
 import collections
 import contextlib
 import csv
 import itertools
+import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gramvec._base.arrays import spans
 from gramvec._base.errors import InputError
+from gramvec._io.tables.formulas import unguarded
 from gramvec._io.tables.header import (
     HEAD_ROWS,
     Row,
@@ -27,6 +29,8 @@ _SEPARATORS = _NO_SEPARATOR + "\t,;|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^" ])"?[\s,;]*', re.IGNORECASE)
 _INCHES = re.compile(r"(?<![\d.])\d{1,3}(\.\d+)?$")
 _LINES_AT_ONCE = 128
+_BAR, _CELLS = re.compile(r"(?<!\\)\|"), operator.attrgetter("cells")
+_is_rule = re.compile(r"(?=.*--)[-:|+ ]+").fullmatch  # under the header of a Markdown table
 
 has_csv_name = re.compile(r"\.[ct]sv(\.(gz|bz2|xz|zst))?$", re.IGNORECASE).search
 
@@ -53,14 +57,35 @@ def read_csv(pieces: Iterable[str], name: str, options: ReadOptions) -> Iterator
         }
         if headers:
             separator = min(headers, key=lambda x: (headers[x].number, -len(headers[x].cells)))
-            if separator not in (_NO_SEPARATOR, "\t") or (separator == "\t" and ".csv" in name):
-                options.style.separator = separator
-            above = headers[separator].number - 1
-            layout = Layout(separator, len(headers[separator].cells), name, options.warn)
-            rows = read_rows(itertools.chain([lines[above:]], batches), layout, above)
+            above, width = headers[separator].number - 1, len(headers[separator].cells)
+            lines = lines[above:] + (next(batches, []) if len(lines) == above + 1 else [])
+            if separator == "|" and len(lines) > 1 and _is_rule(lines[1]):
+                rows = _markdown_rows(itertools.chain([lines], batches), above)
+            else:
+                if separator not in (_NO_SEPARATOR, "\t") or (separator == "\t" and ".csv" in name):
+                    options.style.separator = separator
+                layout = Layout(separator, width, name, options.warn)
+                rows = map(_unguarded, read_rows(itertools.chain([lines], batches), layout, above))
             header, *first = next(rows)
             return named_rows(header, itertools.chain([first], rows), options, name, "line")
     raise no_header(csv_columns(lines), options, name)
+
+
+def _markdown_rows(batches: Iterable[list[str]], done: int) -> Iterator[list[Row]]:
+    """Cut a Markdown table, whose cells are padded and never quoted. Its rule is no row."""
+    numbers, rule = itertools.count(done + 1), done + 2
+    for lines in batches:
+        yield [
+            Row(number, [cell.strip().replace("\\|", "|") for cell in _BAR.split(line)])
+            for line, number in zip(lines, numbers, strict=False)
+            if number != rule
+        ]
+
+
+def _unguarded(rows: list[Row]) -> list[Row]:
+    if "\n'" not in "\n" + "\n".join(itertools.chain.from_iterable(map(_CELLS, rows))):
+        return rows
+    return [Row(number, list(map(unguarded, cells))) for number, cells in rows]
 
 
 def csv_columns(lines: Sequence[str], least_share: float = 0.6) -> list[str]:
@@ -87,7 +112,7 @@ def _first_rows(lines: Sequence[str]) -> dict[str, list[Row]]:
             for cells in reader:
                 rows.append(Row(done + 1, cells))
                 done = reader.line_num
-    return cuttings
+    return {separator: _unguarded(rows) for separator, rows in cuttings.items()}
 
 
 class _Lines:

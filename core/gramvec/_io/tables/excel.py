@@ -105,7 +105,7 @@ def _rows(sheet: Any, masks: Masks, place: str, options: ReadOptions) -> Iterato
 
 
 def _is_cut(number: float) -> bool:
-    """Excel turns the 16th digit into 0. Other programs keep it, as far as a float can."""
+    """Tell whether a number may have lost digits: Excel makes the 16th a 0, and floats round."""
     return bool(number > 2**53 or (number >= 10**_MOST_DIGITS and number % 10 == 0))
 
 

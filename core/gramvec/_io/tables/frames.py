@@ -88,7 +88,7 @@ def _listed(series: Any) -> list[Any]:
 
 
 def _as_written(dtype: Any) -> Callable[[Any], Any] | None:
-    """A function that takes from a value the digits that its type added, if it adds any."""
+    """For a type that adds digits to what was written, a function that removes them."""
     import narwhals
 
     if dtype == narwhals.Float32:

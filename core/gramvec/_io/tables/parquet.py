@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from gramvec._base.errors import InputError
+from gramvec._base.extras import import_from_extra
 from gramvec._io.archives import Member, seekable
 from gramvec._io.decompression import CHUNK_BYTES, HEAD_BYTES, explain_damage
 from gramvec._io.tables.frames import read_columns
-from gramvec._io.tables.record import ROWS_AT_ONCE, ReadOptions, Record, column_names
+from gramvec._io.tables.record import ROWS_AT_ONCE, ReadOptions, Record, column_names, no_such_field
 
 _ROW_GROUP_BYTES = 1 << 25
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -28,28 +28,24 @@ def is_parquet(head: bytes) -> bool:
 
 def import_pyarrow(name: str) -> Any:
     """Import pyarrow with its Parquet module, or say that the file `name` needs it."""
-    try:
-        import pyarrow.parquet  # noqa: F401
-    except ImportError:
-        raise InputError(
-            f"{name} is Parquet, which needs the parquet extra; run: pip install pyarrow"
-        ) from None
+    import_from_extra("pyarrow.parquet", f"the Parquet file {name}", "parquet")
     return sys.modules["pyarrow"]
-
-
-def parquet_columns(member: Member) -> list[str]:
-    with _opened(member) as file:
-        return list(file.schema_arrow.names)
 
 
 def read_parquet(
     member: Member, reading: ReadOptions, part: tuple[int, int, int] = (0, 1, 1)
 ) -> Iterator[list[Record]]:
     """Yield the rows. `part`, as (start, stop, whole), chooses that share of the row groups."""
-    if PurePosixPath(member.path).name in _SUMMARY_NAMES:
-        return
-    array = import_pyarrow(member.name).array
-    with _opened(member) as file:
+    arrow = import_pyarrow(member.name)
+    with seekable(member) as source, explain_damage(member.name):
+        file = arrow.parquet.ParquetFile(
+            source, buffer_size=CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
+        )
+        if reading.argument and not reading.fields:
+            problem = f"{member.name} is Parquet"
+            raise no_such_field(problem, file.schema_arrow.names, reading.argument)
+        if PurePosixPath(member.path).name in _SUMMARY_NAMES:
+            return
         implied = _implied_columns(file, member.path)
         stored = [*file.schema_arrow.names, *implied]
         wanted = dict(zip(column_names(stored, reading, member.name), stored, strict=True))
@@ -64,7 +60,7 @@ def read_parquet(
             for batch in file.iter_batches(ROWS_AT_ONCE, [group], chosen, use_threads=False):
                 rows, read = range(done, done + len(batch)), iter(batch.columns)
                 columns = {
-                    name: array([*map(implied[x], rows)]) if x in implied else next(read)
+                    name: arrow.array([*map(implied[x], rows)]) if x in implied else next(read)
                     for name, x in wanted.items()
                 }
                 yield from read_columns(columns, member.name, done + 1)
@@ -112,12 +108,3 @@ def writing_parquet(path: Path, schema: Any) -> Iterator[Callable[[list[Any]], N
     ):
         yield append
         writer.write_table(arrow.Table.from_batches(waiting, schema))
-
-
-@contextlib.contextmanager
-def _opened(member: Member) -> Iterator[Any]:
-    parquet = import_pyarrow(member.name).parquet
-    with seekable(member) as stored, explain_damage(member.name):
-        yield parquet.ParquetFile(
-            stored, buffer_size=CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
-        )

@@ -20,6 +20,13 @@ from gramvec._io.textfiles import decode, read_chunks
 
 ITEMS = "the corpus"
 
+# Many sites export a web page, whole or in part, under the name of an Excel file.
+starts_like_markup = re.compile(
+    r"\s*(<(\?xml|!doctype|doc\s+id=|(html|mediawiki|head|body|meta|style|table)\b)"
+    r"|MIME-Version: 1.0\s+X-Document-Type)",
+    re.IGNORECASE,
+).match
+
 _HEAD_CHARACTERS = 64
 _LEAST_TABLE_LINES = 4
 _is_column_name = re.compile(r"(?![\d.-]+$)\S{1,40}( \S{1,20}){0,3}(?<![.!?。])").fullmatch
@@ -41,6 +48,11 @@ def member_records(member: Member, options: ReadOptions) -> Iterator[list[Record
     pieces = itertools.chain([head], rest)
     if not head.strip():
         return iter(())
+    if starts_like_markup(head):
+        raise InputError(
+            f"{member.name} is HTML or XML, whatever its name says, and has no fields to read; "
+            "save a table from a spreadsheet program as .xlsx or CSV, or other text as JSON Lines"
+        )
     if not is_json(head, member.path):
         return read_csv(pieces, member.name, options)
     is_lines = not json_records.spans_lines(head)

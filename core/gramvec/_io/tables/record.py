@@ -1,4 +1,4 @@
-"""What all readers share: a record, and the user's choices, and column names."""
+"""What all readers share: a record, the user's choices, and the names of columns."""
 
 import dataclasses
 import itertools
@@ -64,7 +64,7 @@ class ReadOptions:
         sheet: The sheet to read in a workbook.
         id: A further field whose name may be in any case.
         whole_records: The caller keeps all of a record, and not only the text in `fields`.
-        has_fixed_fields: The user did not choose `fields`, and cannot choose others.
+        argument: The public argument that chose `fields`, for messages, or "" if none can.
         row_by_row: The caller answers each record with a row, so none may go missing unnoticed.
         warn: Called with each warning.
         style: Filled in as tables are read.
@@ -76,17 +76,10 @@ class ReadOptions:
     sheet: str | None = None
     id: str | None = None
     whole_records: bool = False
-    has_fixed_fields: bool = False
+    argument: str = "field"
     row_by_row: bool = False
     warn: Callable[[str], None] = warn
     style: TableStyle = dataclasses.field(default_factory=TableStyle)
-
-    @property
-    def argument(self) -> str:
-        """The name of the public argument that `fields` came from, for messages."""
-        if self.has_fixed_fields:
-            return ""
-        return "fields" if self.whole_records else "field"
 
 
 def caseless(name: str) -> str:

@@ -19,6 +19,7 @@ import orjson
 from gramvec._base.errors import InputError
 from gramvec._io.outputs import staged_outputs
 from gramvec._io.tables import excel
+from gramvec._io.tables.formulas import guarded, guarded_inside
 from gramvec._io.tables.parquet import import_pyarrow, writing_parquet
 from gramvec._io.tables.record import Record, TableStyle
 from gramvec._io.tables.values import cell_text, json_safe, refusing_deep_nesting
@@ -27,11 +28,6 @@ from gramvec._io.textfiles import FilePath
 _BATCH_BYTES = 1 << 23
 # Parquet has types for these, which JSON would turn into text.
 _KEPT = (bytes, decimal.Decimal, datetime.date, datetime.time, datetime.timedelta)
-# Japanese spreadsheets also obey the wide signs.
-_FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_NUMBER_OR_DASH = re.compile(r"[-+][.,]?\d[\d.,]*([eE][-+]?\d+)?%?|-")
-# Where a spreadsheet that expects another separator would start a cell with a formula.
-_INNER_FORMULA = re.compile(r"""([,;|\t])(?="*(?: *[=＝]|[+\-@＋－＠](?![\d.]*(?:$|[,;|\s]))))""")
 
 
 class Table:
@@ -74,34 +70,37 @@ class Table:
     def columns(self) -> dict[str, type]:
         """Each column's name, and its type if that is known."""
         own, added = self._names()
-        return dict(zip([*own, *added], [*self._own.values(), *self._added.values()], strict=True))
+        kinds = [*self._own.values(), *self._added.values()]
+        return dict(zip([*own.values(), *added.values()], kinds, strict=True))
 
-    def batches(self) -> Iterator[list[list[Any]]]:
+    def rows(self) -> Iterator[list[Any]]:
         """Read all the rows, each with a value for every column."""
-        stored = self._stored()
+        for own, added in self._stored():
+            yield [*map(own.get, self._own), *map(added.get, self._added)]
+
+    def column_batches(self) -> Iterator[list[tuple[Any, ...]]]:
+        """Read a few MB of rows at a time, as a list of columns."""
         row_bytes = sum(file.seek(0, os.SEEK_END) for file in self._files) // max(self.size, 1)
-        at_once = _BATCH_BYTES // (row_bytes + 8 * len(self.columns)) + 1
-        while batch := list(itertools.islice(stored, at_once)):
-            yield [[*map(own.get, self._own), *map(added.get, self._added)] for own, added in batch]
+        rows, at_once = self.rows(), _BATCH_BYTES // (row_bytes + 8 * len(self.columns)) + 1
+        while batch := list(itertools.islice(rows, at_once)):
+            yield list(zip(*batch, strict=True))
 
     def objects(self) -> Iterator[dict[str, Any]]:
         """Read all the rows, each with only the columns that it has."""
-        own_names, added_names = (
-            dict(zip(*pair, strict=True))
-            for pair in zip((self._own, self._added), self._names(), strict=True)
-        )
+        own_names, added_names = self._names()
         for own, added in self._stored():
             row = {own_names[name]: value for name, value in own.items()}
             yield row | {added_names[name]: value for name, value in added.items()}
 
-    def _names(self) -> tuple[list[str], list[str]]:
+    def _names(self) -> tuple[dict[str, str], dict[str, str]]:
+        """What the user's columns and the added ones are called in the file."""
         spellings = {x: y for x, y in self.style.spellings.items() if y not in self._own}
-        own = [spellings.get(name, str(name)) for name in self._own]
+        own = {name: spellings.get(name, str(name)) for name in self._own}
         prefix, number = f"{self._prefix}_", 1
-        while not {prefix + name for name in self._added}.isdisjoint(own):
+        while not {prefix + name for name in self._added}.isdisjoint(own.values()):
             number += 1
             prefix = f"{self._prefix}{number}_"
-        return own, [prefix + name for name in self._added]
+        return own, {name: prefix + name for name in self._added}
 
     def _stored(self) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
         own, added = self._files
@@ -151,28 +150,21 @@ def _write_csv(path: Path, table: Table) -> None:
 
     def cell(value: object, column: int) -> str:
         """Write a value so that no spreadsheet takes it, or a part of it, for a formula."""
-        text = "" if value is None else cell_text(value)
-        if _FORMULA_START.match(text) and not _NUMBER_OR_DASH.fullmatch(text):
-            text = f"'{text}"
+        text = "" if value is None else guarded(cell_text(value))
         if not needs_quotes(text):
             return text
         # Only a quote that opens its line holds under every separator.
-        if column:
-            text = _INNER_FORMULA.sub(lambda x: x[1] + "'" * (x[1] != separator), text)
+        text = guarded_inside(text, separator) if column else text
         return '"' + text.replace('"', '""') + '"'
 
     # Without the byte order mark, Excel would read the file in the system's own encoding.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        for row in itertools.chain([list(table.columns)], _rows(table)):
+        for row in itertools.chain([list(table.columns)], table.rows()):
             file.write(separator.join(map(cell, row, itertools.count())) + "\r\n")
 
 
-def _rows(table: Table) -> Iterator[list[Any]]:
-    return itertools.chain.from_iterable(table.batches())
-
-
 def _write_workbook(path: Path, table: Table) -> None:
-    excel.write_workbook(path, list(table.columns), _rows(table))
+    excel.write_workbook(path, list(table.columns), table.rows())
 
 
 def _write_json_lines(path: Path, table: Table) -> None:
@@ -186,21 +178,16 @@ def _write_parquet(path: Path, table: Table) -> None:
     types = [arrow.scalar(kind()).type for kind in table.columns.values()]
     # Twice, as early values may not fit the type that later ones call for: 2**60 is no float.
     for _ in range(2):
-        for rows in table.batches():
-            types = [
-                _widen(arrow, *each) for each in zip(types, zip(*rows, strict=True), strict=True)
-            ]
+        for columns in table.column_batches():
+            types = [_widen(arrow, *each) for each in zip(types, columns, strict=True)]
     # Parquet cannot store an object without fields.
     is_text = [each in (None, arrow.null()) or "struct<>" in str(each) for each in types]
     types = [arrow.string() if text else each for text, each in zip(is_text, types, strict=True)]
     with writing_parquet(path, arrow.schema(zip(table.columns, types, strict=True))) as append:
-        for rows in table.batches():
-            append(
-                [
-                    [cell_text(x) if text and x is not None else x for x in values]
-                    for text, values in zip(is_text, zip(*rows, strict=True), strict=True)
-                ]
-            )
+        for columns in table.column_batches():
+            for at in itertools.compress(itertools.count(), is_text):
+                columns[at] = tuple(x if x is None else cell_text(x) for x in columns[at])
+            append(columns)
 
 
 def _widen(arrow: Any, known: Any, values: Sequence[Any]) -> Any:
