@@ -26,32 +26,36 @@ EARLY_BODY = "gramvec.early_body"
 _HTTP = pkgutil.resolve_name(HTTP_PROTOCOLS["httptools"])
 _SWEEP_SECONDS = 0.25
 _BYTES_BETWEEN_SWEEPS = MOST_BUFFERED_BYTES // 4
-_MOST_PIPELINED_BYTES = 1 << 16
+_MOST_PIPELINED_BYTES = _MOST_JOINED_BYTES = 1 << 16
 # Estimates: the Python objects of one parsed header, and the parsed head of an ordinary request.
 _HEADER_OVERHEAD, _ORDINARY_HEAD = 150, 8192
 
 
 class _JoiningTransport:
-    """A transport on which a reply's head waits for its body, which saves a system call."""
+    """A transport that joins small writes, and sends them when the event loop's turn ends.
 
-    _head = b""
+    uvicorn writes a reply's head and body apart, and system calls between one reply and the next
+    push the code that makes them out of the CPU's caches.
+    """
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport, self.is_closing = transport, transport.is_closing
+        self._call_soon, self._waiting = asyncio.get_running_loop().call_soon, b""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._transport, name)
 
     def write(self, data: bytes) -> None:
-        if not self._head and data.startswith(b"HTTP/1.1 200 "):
-            self._head = data
-        else:
-            self._transport.write(self._head + data)
-            self._head = b""
+        if not self._waiting:
+            self._call_soon(self.flush)
+        self._waiting += data
+        if len(self._waiting) > _MOST_JOINED_BYTES:
+            self.flush()
 
     def flush(self) -> None:
-        if self._head and not self.is_closing():
-            self.write(b"")
+        data, self._waiting = self._waiting, b""
+        if data and not self.is_closing():
+            self._transport.write(data)
 
     def close(self) -> None:
         self.flush()
@@ -67,6 +71,7 @@ class Connection(asyncio.Protocol):
 
     def __init__(self, http: asyncio.Protocol, limits: Limits, group: "Connections") -> None:
         self._http, self.framer, self._group = http, Framer(limits), group
+        self._call_soon = asyncio.get_running_loop().call_soon
         # What it was last seen waiting for, after how many replies, and since when.
         self._stall: tuple[str | None, int, float] = None, 0, 0.0
 
@@ -90,14 +95,17 @@ class Connection(asyncio.Protocol):
         self._http.resume_writing()
 
     def data_received(self, data: bytes) -> None:
-        if not self._refused:
-            self.framer.unread += data
-            self._pass_on()
-            self._group.note_growth(len(data))
+        if self._refused:
+            return
+        self.framer.unread += data
+        if len(self.framer.unread) <= _ORDINARY_HEAD:
+            self._call_soon(self._pass_on)  # Parsing is faster without system calls in between.
+        else:
+            self._pass_on()  # At once, so that reading is paused in time.
+        self._group.note_growth(len(data))
 
     def replied(self) -> None:
         """Go on to the next request."""
-        self._output.flush()  # The reply to a HEAD has no body.
         self._answering = False
         self._replies += 1
         if self.framer.unread and not self.transport.is_closing():
@@ -127,16 +135,16 @@ class Connection(asyncio.Protocol):
         """Send an error, and then discard what comes: closing would reset it before it is read."""
         log("invalid_http", "warning", status=refusal.status)
         self._refused = True
-        self._output.flush()
         self.framer.close()
         if self._answering:
             self._tell_of_loss(ConnectionAbortedError())
         # After the request's first step, in which uvicorn may write `100 Continue`.
-        asyncio.get_running_loop().call_soon(self._end_with, refusal.response())
+        self._call_soon(self._end_with, refusal.response())
 
     def _end_with(self, response: bytes) -> None:
         if not self.transport.is_closing():
-            self.transport.write(response)
+            self._output.write(response)
+            self._output.flush()
             self.transport.write_eof()
             self.transport.resume_reading()
 

@@ -19,7 +19,7 @@ _METHOD = re.compile(rb"[A-Z-]+( |$)")  # or as much of one as has come
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _UPGRADE = re.compile(rb"\r\nupgrade:[^\r]*", re.IGNORECASE)
-_CONTENT_LENGTH = re.compile(rb"\ncontent-length:\s*0*(\d+)", re.IGNORECASE)
+_CONTENT_LENGTH = re.compile(rb"\ncontent-length:\s*0*(\d{1,20})")
 
 
 class Framer:
@@ -43,18 +43,19 @@ class Framer:
             return b""
         head = bytes(self.unread[: end.end()])
         del self.unread[: len(head)]
-        is_plain = (
-            head.startswith(_USUAL_STARTS) and head.isascii() and b"upgrade" not in head.lower()
-        )
+        lowered = head.lower()
+        is_plain = head.startswith(_USUAL_STARTS) and head.isascii() and b"upgrade" not in lowered
         if not is_plain or len(head) > self._small_head:
             head = self._mended(head)
-        self.head, self.in_body = head, True
-        self._parse(head)
-        length = _CONTENT_LENGTH.search(head) if self.in_body else None
-        self._body_left = size = int(length[1]) if length else 0
-        is_early = 0 < size <= _MOST_EARLY_BYTES and size <= len(self.unread)
-        self.early_body = self.take_body() if is_early else b""
-        return head + self.early_body
+        self.head, self.early_body, self.in_body, self._body_left = head, b"", True, 0
+        if length := _CONTENT_LENGTH.search(lowered):
+            if (size := int(length[1])) <= _MOST_EARLY_BYTES and size <= len(self.unread):
+                self.early_body = bytes(self.unread[:size])
+                del self.unread[:size]
+            else:
+                self._body_left = size
+        self._parse(piece := head + self.early_body)
+        return piece
 
     def take_body(self) -> bytes:
         """Take some of the current request's body."""
