@@ -24,7 +24,7 @@ KEEP_ALIVE_SECONDS = 75
 # The key in a request's ASGI scope for a small body that came with its headers.
 EARLY_BODY = "gramvec.early_body"
 _HTTP = pkgutil.resolve_name(HTTP_PROTOCOLS["httptools"])
-_SWEEP_SECONDS = 0.25
+_SWEEP_SECONDS, _LINGER_SECONDS = 0.25, 0.1
 _BYTES_BETWEEN_SWEEPS = MOST_BUFFERED_BYTES // 4
 _MOST_PIPELINED_BYTES = _MOST_JOINED_BYTES = 1 << 16
 # Estimates: the Python objects of one parsed header, and the parsed head of an ordinary request.
@@ -103,6 +103,14 @@ class Connection(asyncio.Protocol):
         else:
             self._pass_on()  # At once, so that reading is paused in time.
         self._group.note_growth(len(data))
+
+    def eof_received(self) -> bool:
+        """Close, but leave time for a light reply: `nc` stops sending before it reads."""
+        if self._answering or self.framer.unread:
+            asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._output.close)
+        else:
+            self._output.close()
+        return True
 
     def replied(self) -> None:
         """Go on to the next request."""

@@ -1,6 +1,7 @@
 """Clients that stall are dropped."""
 
 import contextlib
+import socket
 
 import pytest
 
@@ -31,6 +32,13 @@ def test_whatever_a_client_stalls_in_it_is_dropped_in_time(hurried):
         idle.sendall(b"GET /healthz HTTP/1.1\r\n\r\n")
         assert read_reply(idle)[0] == 200
         assert not server.events("uvicorn.error")
+
+
+def test_a_client_that_has_stopped_sending_gets_a_light_reply(server):
+    with connect(server, b"GET /v1/vector?word=sushi HTTP/1.1\r\n\r\n") as connection:
+        connection.shutdown(socket.SHUT_WR)
+        assert read_reply(connection)[1]["word"] == "sushi"
+        assert connection.recv(1) == b""
 
 
 def test_all_connections_together_hold_a_bounded_amount(server):
