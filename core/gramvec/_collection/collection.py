@@ -67,8 +67,7 @@ class _Version:
 
     @cached_property
     def finder(self) -> RecordFinder:
-        corrector = self.corrector
-        return RecordFinder(self.snapshot, lambda word: corrector().suggest(word))
+        return RecordFinder(self.snapshot, self.corrector)
 
 
 class Collection:

@@ -2,7 +2,7 @@
 
 import itertools
 import numbers
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,12 +12,12 @@ from gramvec._base.errors import QueryError
 from gramvec._base.results import Hits
 from gramvec._collection.lexical.index import LexicalIndex
 from gramvec._collection.ranking.ranker import Found, Ranker
-from gramvec._collection.ranking.terms import Suggest
 from gramvec._collection.records.filters import Filter, Selection
 from gramvec._collection.records.values import Row, value_text
 from gramvec._collection.snapshot import Snapshot
 from gramvec._io.tables.record import listed
 from gramvec._model.neighbors import check_k
+from gramvec._spelling.corrector import Corrector
 
 if TYPE_CHECKING:
     from gramvec._collection.dense.index import DenseIndex
@@ -50,10 +50,10 @@ def is_weight(value: object) -> bool:
 
 
 class RecordFinder:
-    """Answers queries with the hits of one snapshot. `suggest` mends their typos."""
+    """Answers queries with the hits of one snapshot. `corrector` mends their typos."""
 
-    def __init__(self, snapshot: Snapshot, suggest: Suggest) -> None:
-        self._snapshot, self._lexical, self._suggest = snapshot, LexicalIndex(snapshot), suggest
+    def __init__(self, snapshot: Snapshot, corrector: Callable[[], Corrector]) -> None:
+        self._snapshot, self._lexical, self._corrector = snapshot, LexicalIndex(snapshot), corrector
         self._dense: DenseIndex | None = None
         if snapshot.model_folder and snapshot.manifest.meaning:
             # Collections without a model never pay for importing FAISS.
@@ -94,7 +94,7 @@ class RecordFinder:
         )
 
     def find(self, text: str, options: SearchOptions) -> Hits:
-        ranker = Ranker(self._snapshot, self._lexical, text, self._suggest, options.prefix)
+        ranker = Ranker(self._snapshot, self._lexical, text, self._corrector, options.prefix)
         if self._dense is not None:
             query = self._dense.query(ranker.likeliest_text())
             ranker.add_meaning(self._dense, query, options.meaning)

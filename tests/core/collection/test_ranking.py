@@ -28,7 +28,10 @@ CASES = [
     ("city", "Cite", "Old cities"),
     ("wolves", "Wolverine", "Grey wolf"),
     ("Häuser", "Hausse", "Altes Haus"),
-    ("chevaux", "Chevalet", "Cheval blanc"),
+    ("chevaux", "Chevalet", "Cheveux longs", "Cheval blanc"),
+    ("Bücher", "Alte Buche", "Altes Buch"),
+    ("teeth", "Teether", "Tooth paste"),
+    ("goose", "Good", "Wild geese"),
     ("luces", "Lucero", "Luz de mesa"),
     ("книги", "Книжник", "Новая книга"),
     ("kitaplar", "Kitabe", "Eski kitap"),
@@ -62,6 +65,12 @@ CASES = [
     ("浜崎", "浜田", "濱﨑"),
     ("电脑", "电话", "電腦"),
     ("ウイスキー", "ウイルス", "ウィスキー"),
+    ("佐佐木", "佐木", "佐々木"),
+    ("いすず", "いす", "いすゞ"),
+    ("バイオリン", "バイオ", "ヴァイオリン"),
+    ("ヴェネチア", "ネチア", "ベネチア"),
+    ("mueller", "Muller", "Müller"),
+    ("Schröder", "Schroder", "Schroeder"),
     ("thor", "Thorn", "Þór"),
     ("handyhuelle", "Handy Halter", "Handy Hülle"),
     ("مكتب", "مكتوب", "المكتب"),
@@ -135,6 +144,7 @@ def test_a_typo_is_mended_and_reported(products):
     hits = products.search("Cordelss phone")
     assert (hits.corrected, hits[0].matches[0].word) == ("Cordless phone", "cordless")
     assert products.search("cordless phone").corrected is None
+    assert products.search("nokia cordelss").corrected == "nokia cordless"
     assert products.search("phones").corrected is None
 
 
@@ -180,6 +190,12 @@ def test_a_hit_says_which_words_matched_and_where(build):
         Match("text", len(text) - 5, len(text), "Wi-Fi", "wifi"),
         Match("tags", 4, 11, "Strasse", "strasse"),
     )
+
+
+def test_a_common_word_does_not_crowd_a_rare_one_out_of_the_matches(build):
+    [hit] = build(["ヴィラ " + "a the of in " * 40 + "stylus"]).search("ビラ a the of in stylus")
+    assert [hit.matches[0].word, hit.matches[-1].word] == ["ヴィラ", "stylus"]
+    assert len(hit.matches) == 100
 
 
 def test_hits_are_a_list_that_can_be_stored(products):

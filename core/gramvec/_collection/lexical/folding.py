@@ -39,8 +39,15 @@ _VARIANT_IN_NAME = re.compile(
 _DECORATED_LETTER = re.compile(r"((?:LATIN|CYRILLIC) SMALL LETTER \w+) WITH .*")
 # Letters that Arabic and Persian keyboards give for one another, and Icelandic's thorn.
 _LOOKALIKES = str.maketrans("ىیکة", "ييكه") | str.maketrans({"þ": "th"})
-# A character with those after it that normalising may merge into it: marks, and Hangul's jamo.
-_clusters = regex.compile(r"(?s).[\p{Grapheme_Extend}\p{Mc}\u0e33\u0eb3\u1160-\u11ff]*").findall
+# Japanese writes the v of loanwords as b too, and a repeated character as an iteration mark.
+_V_SOUND, _AS_B = re.compile("ゔ([あいえお]?)"), dict(zip("あいえお", "ばびべぼ", strict=True))
+_ITERATION = re.compile("([ぁ-ゖ㐀-鿿])[々ゝゞヽヾ]")
+# A character with those after it that folding may merge into it: marks, Hangul's jamo, and the
+# vowel after a v.
+_clusters = regex.compile(
+    r"(?s)(?:[ヴゔ]|[ウうｳ][\u3099ﾞ])[ァアィイェエォオぁあぃいぇえぉおｧｱｨｲｪｴｫｵ]|"
+    r".[\p{Grapheme_Extend}\p{Mc}\u0e33\u0eb3\u1160-\u11ff]*"
+).findall
 
 
 def _fold_for_format_1(character: str) -> str:
@@ -70,6 +77,11 @@ def _plain_letter(letter: str) -> str:
         return unicodedata.lookup(plain)
     except KeyError:
         return letter
+
+
+def _repeat(found: re.Match[str]) -> str:
+    voicing = "\u3099" if found[0][1] in "ゞヾ" else ""
+    return found[1] + unicodedata.normalize("NFC", found[1] + voicing)[0]
 
 
 @functools.cache
@@ -119,7 +131,11 @@ class Folding(dict[int, str]):
         """
         if text.isascii():
             return text.encode().translate(self._ascii)
-        return "".join(map(fold, short_pieces(text))).translate(self).encode()
+        text = "".join(map(fold, short_pieces(text))).translate(self)
+        if self.version > 1:
+            text = _V_SOUND.sub(lambda found: _AS_B.get(found[1], "ぶ"), text)
+            text = _ITERATION.sub(_repeat, text)
+        return text.encode()
 
     def origins(self, text: str) -> Origins:
         if text.isascii():

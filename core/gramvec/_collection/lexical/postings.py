@@ -29,7 +29,7 @@ BLOCK_BYTES = 1 << 23
 
 
 class InvertedIndex(NamedTuple):
-    """The arrays that propose a segment's records. See docs/collection-format.md."""
+    """The arrays that propose a segment's records. See docs/formats.md."""
 
     block_starts: Longs
     block_lists: NDArray[np.uint64]

@@ -54,8 +54,9 @@ class Aligner:
             for kind, variant in enumerate(variants, 1 + len(terms))
             if variant.correction
         }
+        self._accented = {n for n, each in enumerate(variants, 1 + len(terms)) if each.has_accent}
         # The other terms are written as typed wherever they match in ASCII text.
-        self._watched = {variant.term for variant in variants if variant.correction} | {
+        self._watched = {each.term for each in variants if each.correction or each.has_accent} | {
             number
             for number, term in enumerate(terms)
             if _may_have_signs(term) or not _is_plain(term.typed)
@@ -139,12 +140,14 @@ class Aligner:
                 reached = last
         lost = sum([self._shares[number] * (1 - each[1]) for number, each in best.items()])
         corrections = {number: self._corrections.get(each[2]) for number, each in best.items()}
-        return Inspection(1 - lost, tuple(shown[:_MOST_MATCHES_SHOWN]), corrections)
+        return Inspection(1 - lost, _first_of_each(shown), corrections)
 
     def _likeness(self, number: int, kind: int, text: str, start: int, end: int) -> float:
         term, likeness = self._terms[number], 1.0
         if kind == 1 + number and (word := text[start:end]) != term.typed:
             likeness = written.spelling_likeness(term.typed, word)
+        elif kind in self._accented and text[start:end].isascii():
+            likeness = written.IF_OTHER_ACCENTS
         if term.is_unspaced:
             likeness *= written.wholeness(text, start, end, number in self._typing)
         elif _may_have_signs(term):
@@ -167,6 +170,15 @@ class Aligner:
                 term = self._terms[number]
                 text = text[: term.start] + in_case_of(term.typed, meant, False) + text[term.end :]
         return text
+
+
+def _first_of_each(matches: list[Match]) -> tuple[Match, ...]:
+    """Share the room among the typed words, so that a common one crowds out no rare one."""
+    if len(matches) <= _MOST_MATCHES_SHOWN:
+        return tuple(matches)
+    turns = {match.query: itertools.count() for match in matches}
+    places = sorted(range(len(matches)), key=lambda place: next(turns[matches[place].query]))
+    return tuple(matches[place] for place in sorted(places[:_MOST_MATCHES_SHOWN]))
 
 
 def _may_have_signs(term: Term) -> bool:

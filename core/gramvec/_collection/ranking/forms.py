@@ -3,12 +3,15 @@
 import functools
 import os.path
 import unicodedata
+from importlib import resources
 
 import regex
 import Stemmer
 
 # What a form counts for, where the word as typed counts 1. All are set by judgement.
-BY_FIRST_STEMMER, _BY_OTHER_STEMMER, _BY_CHANGED_STEM = 0.9, 0.7, 0.7
+BY_FIRST_STEMMER, AS_IRREGULAR, _BY_OTHER_STEMMER, _BY_CHANGED_STEM = 0.9, 0.85, 0.65, 0.7
+# By another stemmer, if one word is the other's stem: Bücher is nearer to Buch than to Buche.
+AS_BARE_STEM = 0.75
 _BY_START, _AS_PART = 0.8, 0.6
 _VOICINGS = [set(pair) for pair in ("fv", "sz", "cz", "pb", "kg")]
 _ENDING = regex.compile(r"(?r)[\p{Hiragana}\p{Hangul}ー]+$")
@@ -77,10 +80,20 @@ def form_credit(typed: str, word: str, any_language: bool) -> float:
         if len(stem) < _SHORTEST_STEM or (place and not word.startswith(stem[:-1])):
             continue
         if (other := stemmers[place].stemWord(word)) == stem:
-            return _BY_OTHER_STEMMER if place else BY_FIRST_STEMMER
-        if _is_changed_stem(stem, other) and len(word) != len(typed):
+            if not place or stem in (typed, word):
+                return AS_BARE_STEM if place else BY_FIRST_STEMMER
+            credit = max(credit, _BY_OTHER_STEMMER)
+        elif _is_changed_stem(stem, other) and len(word) != len(typed):
             credit = _BY_CHANGED_STEM
     return credit
+
+
+@functools.cache
+def irregular_forms() -> dict[str, str]:
+    """The English plurals that no stemmer knows with their singulars, in both directions."""
+    text = resources.files(__package__).joinpath("irregular_plurals.txt").read_text("utf-8")
+    pairs = [line.split() for line in text.splitlines() if not line.startswith("#")]
+    return dict(pairs) | {plural: singular for singular, plural in pairs}
 
 
 def _is_changed_stem(first: str, second: str) -> bool:

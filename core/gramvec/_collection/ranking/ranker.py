@@ -15,7 +15,6 @@ from gramvec._collection.ranking.aligner import Aligner, Alignment, Inspection
 from gramvec._collection.ranking.alignment import find_same_letters
 from gramvec._collection.ranking.terms import (
     COMPLETION_CREDIT,
-    Suggest,
     cut_terms,
     plain_variants,
     rare_variants,
@@ -24,6 +23,7 @@ from gramvec._collection.ranking.written import Fields, is_same_text
 from gramvec._collection.records.filters import Selection
 from gramvec._collection.records.values import Row
 from gramvec._collection.snapshot import Snapshot
+from gramvec._spelling.corrector import Corrector
 
 if TYPE_CHECKING:
     from gramvec._collection.dense.index import DenseIndex, DenseQuery
@@ -74,7 +74,7 @@ class Ranker:
         snapshot: Snapshot,
         lexical: LexicalIndex,
         text: str,
-        suggest: Suggest | None,
+        corrector: Callable[[], Corrector] | None,
         prefix: bool = False,
     ) -> None:
         text = prefixes.without_pending_keys(text) if prefix else text
@@ -83,14 +83,9 @@ class Ranker:
         self._terms = terms = cut_terms(text, folded, lexical.folding)
         frequencies = lexical.word_frequencies([term.word for term in terms])
         self._is_typing = prefix and bool(terms) and not text[terms[-1].end :]
-        self._variants = list(plain_variants(terms, self._is_typing))
-        if suggest is not None:
-            rare = list(rare_variants(terms, frequencies.tolist(), suggest, lexical))
-            # Among words that are all unknown, one that can be mended is likely chance.
-            unmended = {n for n, term in enumerate(terms) if term.word.isalpha()}
-            unmended -= {each.term for each in rare}
-            is_nonsense = bool(unmended) and not frequencies.any()
-            self._variants += [each for each in rare if not (is_nonsense and each.correction)]
+        self._variants = list(plain_variants(terms, lexical.folding, self._is_typing))
+        if corrector is not None:
+            self._variants += rare_variants(terms, frequencies.tolist(), corrector, lexical)
         self._unknown = frequencies == 0
         others = [(each.word, each.credit) for each in self._variants if not each.is_prefix]
         if self._is_typing:

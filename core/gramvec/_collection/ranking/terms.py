@@ -1,7 +1,7 @@
 """A query's words, and the other spellings that may stand for each in a record."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import compress, pairwise
 from typing import NamedTuple
 
@@ -9,10 +9,8 @@ from gramvec._collection.lexical.folding import Folding
 from gramvec._collection.lexical.index import LexicalIndex
 from gramvec._collection.ranking import forms, prefixes, written
 from gramvec._collection.ranking.boundaries import word_spans
+from gramvec._spelling.corrector import Corrector
 from gramvec._text.words.boundaries import word_breaks
-
-# From a typed word to those that may be meant, each with its probability.
-Suggest = Callable[[str], list[tuple[str, float]]]
 
 # A longer query is ranked by its n-grams, so its later words would add time and little else.
 _MOST_TERMS, _LONGEST_RUN = 64, 256
@@ -24,8 +22,11 @@ _RARE, _SHORT_QUERY, _COMMONER = 2, 4, 5
 JOINED_CREDIT, COMPLETION_CREDIT, _TYPO_CREDIT = 0.95, 0.9, 0.8
 _SWAP_CREDIT, _SHORTEST_SWAPPED = 0.75, 4
 _LEAST_PROBABILITY = 0.2
+# Among words that are all unknown, a shorter one that can be mended is likely chance.
+_SHORTEST_MENDED_ALONE = 7
 _OTHER_POINT = str.maketrans(".,", ",.")
 _SPELT_OUT_UMLAUT = re.compile("(?<=[aou])e(?=.)")
+_SPELL_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe"})
 _is_decimal = re.compile(r"\d+[.,]\d+").match
 
 
@@ -51,6 +52,7 @@ class Variant(NamedTuple):
     credit: float
     correction: str | None = None
     is_prefix: bool = False
+    has_accent: bool = False  # which folding drops, as from the Müller that `mueller` stands for
 
 
 def cut_terms(text: str, folded: bytes, folding: Folding) -> list[Term]:
@@ -74,13 +76,19 @@ def cut_terms(text: str, folded: bytes, folding: Folding) -> list[Term]:
     return terms[:_MOST_TERMS]
 
 
-def plain_variants(terms: list[Term], is_typing: bool) -> Iterator[Variant]:
-    """Yield the other ways to write each decimal, and the last word as a prefix."""
+def plain_variants(terms: list[Term], folding: Folding, is_typing: bool) -> Iterator[Variant]:
+    """Yield irregular forms, other ways to write a decimal or an umlaut, and the last prefix."""
     for number, term in enumerate(terms):
-        if _is_decimal(term.word):
+        if form := forms.irregular_forms().get(term.word):
+            yield Variant(number, form, forms.AS_IRREGULAR)
+        elif _is_decimal(term.word):
             yield Variant(number, term.word.translate(_OTHER_POINT), JOINED_CREDIT)
         elif term.signs == "." and term.word[0].isdigit():
             yield Variant(number, f"0.{term.word}", JOINED_CREDIT)
+        elif not (term.typed.isascii() or term.is_unspaced):
+            typed = written.plain(term.typed)
+            if (spelt := typed.translate(_SPELL_OUT)) != typed:
+                yield Variant(number, folding.fold(spelt).decode(), JOINED_CREDIT)
     if is_typing:
         word = terms[-1].word
         # Patterns are found by their first byte, which a half-typed syllable may yet change.
@@ -90,34 +98,54 @@ def plain_variants(terms: list[Term], is_typing: bool) -> Iterator[Variant]:
 
 
 def rare_variants(
-    terms: list[Term], frequencies: Sequence[int], suggest: Suggest, index: LexicalIndex
-) -> Iterator[Variant]:
-    """For each word that few records have or none, yield the stems and mendings that more do."""
+    terms: list[Term],
+    frequencies: list[int],
+    corrector: Callable[[], Corrector],
+    index: LexicalIndex,
+) -> list[Variant]:
+    """For each word that few records have or none, list the stems and mendings that more do."""
     rare = _RARE if len(terms) <= _SHORT_QUERY else 0
     doubtful = [number for number, frequency in enumerate(frequencies) if frequency <= rare]
-    for number in doubtful[:_MOST_MENDED]:
-        term, word, frequency = terms[number], terms[number].word, frequencies[number]
-        if len(word) > forms.LONGEST_WORD:
-            continue
-        found = list(_mendings(number, term, suggest(term.typed), index.folding))
-        # With a mending at hand, a stem that is far off or from another language is likely chance.
-        stems = () if frequency else forms.stems(word, term.any_language and not found)
-        shortest = len(word) - forms.USUAL_ENDING if found else 1
-        for stem in dict.fromkeys(stem for stem in stems if len(stem) >= shortest):
-            found.append(Variant(number, stem, forms.form_credit(word, stem, term.any_language)))
-        if "ا" <= word[0] <= "ي":  # Arabic writes its article on to the word.
-            found.append(Variant(number, f"ال{word}", forms.BY_FIRST_STEMMER))
-        if term.any_language and not frequency:
-            found += _swaps(number, term, {each.word for each in found})
-            if (unspelt := _SPELT_OUT_UMLAUT.sub("", word)) != word:
-                yield Variant(number, unspelt, forms.BY_FIRST_STEMMER)
-        found = [
-            each for each in found if each.credit and each.word[:1].isalnum() and each.word != word
-        ]
-        counts = index.word_frequencies([each.word for each in found]).tolist() if found else []
-        found = list(compress(found, [count > _COMMONER * frequency for count in counts]))
-        # A word of which the records have another form is no typo.
-        yield from [each for each in found if each.credit >= forms.BY_FIRST_STEMMER] or found
+    found = [
+        variant
+        for number in doubtful[:_MOST_MENDED]
+        if len(terms[number].word) <= forms.LONGEST_WORD
+        for variant in _stand_ins(number, terms[number], frequencies[number], corrector(), index)
+    ]
+    unmended = {n for n, term in enumerate(terms) if term.word.isalpha()} - {x.term for x in found}
+    if any(frequencies) or not unmended:
+        return found
+    return [x for x in found if not x.correction or len(x.word) >= _SHORTEST_MENDED_ALONE]
+
+
+def _stand_ins(
+    number: int, term: Term, frequency: int, corrector: Corrector, index: LexicalIndex
+) -> list[Variant]:
+    word, suggestions = term.word, corrector.suggest(term.typed)
+    found = list(_mendings(number, term, suggestions, index.folding))
+    # Beside a mending, a stem that is far off is likely chance. So is one of another language, if
+    # the mending is a word of the records' own.
+    is_typo = any(
+        each.correction in corrector.lexicon.real_words for each in found if each.correction
+    )
+    stems = () if frequency else forms.stems(word, term.any_language and not is_typo)
+    shortest = len(word) - forms.USUAL_ENDING if found else 1
+    for stem in dict.fromkeys(stem for stem in stems if len(stem) >= shortest):
+        found.append(Variant(number, stem, forms.form_credit(word, stem, term.any_language)))
+    if "ا" <= word[0] <= "ي":  # Arabic writes its article on to the word.
+        found.append(Variant(number, f"ال{word}", forms.BY_FIRST_STEMMER))
+    if term.any_language and not frequency:
+        found += _swaps(number, term, {each.word for each in found})
+    found = [x for x in found if x.credit and x.word[:1].isalnum() and x.word != word]
+    counts = index.word_frequencies([each.word for each in found]).tolist() if found else []
+    found = list(compress(found, [count > _COMMONER * frequency for count in counts]))
+    # A word of which the records have another form is no typo.
+    if any(each.credit >= forms.AS_BARE_STEM and not each.correction for each in found):
+        found = [each for each in found if not each.correction]
+    if term.any_language and (unspelt := _SPELT_OUT_UMLAUT.sub("", word)) != word:
+        found = [each for each in found if each.word != unspelt]
+        found.append(Variant(number, unspelt, JOINED_CREDIT, has_accent=True))
+    return found
 
 
 def _swaps(number: int, term: Term, known: set[str]) -> Iterator[Variant]:

@@ -13,7 +13,7 @@ from gramvec._text.words.boundaries import word_breaks
 
 # What is left of a word's weight, set by judgement. Accents and signs that a user took the trouble
 # to type count for much. Other differences only settle ties.
-_IF_OTHER_ACCENTS, _IF_OTHER_SIGNS, _IF_ALIKE = 0.7, 0.4, 0.97
+IF_OTHER_ACCENTS, _IF_OTHER_SIGNS, _IF_ALIKE = 0.7, 0.4, 0.97
 # Korean writes its particles on to the end of a word.
 _IF_WITHIN_WORD, _IF_BEFORE_PARTICLE = 0.6, 0.85
 # ICU's dictionaries need no more than a word or two on either side.
@@ -79,7 +79,7 @@ def spelling_likeness(typed: str, written: str) -> float:
     accents, others = (
         _accents(unicodedata.normalize("NFD", each[:_LONGEST])) for each in (typed, written)
     )
-    return _IF_OTHER_ACCENTS if accents and accents != others else _IF_ALIKE
+    return IF_OTHER_ACCENTS if accents and accents != others else _IF_ALIKE
 
 
 def sign_likeness(typed: str, written: str) -> float:
