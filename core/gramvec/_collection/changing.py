@@ -185,6 +185,6 @@ def _is_wasteful(segment: Segment, dead: Longs) -> bool:
 
 
 def _lines_of(snapshot: Snapshot, rows: Longs) -> Iterator[list[bytes]]:
-    for segment, _, places in snapshot.split(rows):
+    for segment, places in snapshot.split(rows):
         for start, stop in spans(len(places), ROWS_AT_ONCE):
             yield segment.records.lines(places[start:stop])

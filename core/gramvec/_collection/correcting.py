@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from gramvec._collection.lexical.index import LexicalIndex, ngram_scores
+from gramvec._collection.lexical.index import LexicalIndex
 from gramvec._collection.live_words import LiveLexicon
 from gramvec._collection.snapshot import Snapshot
 from gramvec._collection.words import TOKENIZER, split_words
@@ -51,8 +51,8 @@ class RecordJudge:
         """Count the words of the records most like a text, but for the text's own."""
         index, snapshot = self._index, self._records
         query = index.query(index.folding.fold(text))
-        rows = index.candidates(query, [], _CANDIDATES, snapshot.live)
-        scores = ngram_scores(index.sums(query, snapshot.folded(rows)), snapshot.norms(rows))
+        rows = np.sort(index.candidates(query, [], _CANDIDATES, snapshot.live))
+        scores = index.scores(query, snapshot.folded(rows))[0]
         best = np.lexsort((rows, -scores))[: min(_RECORDS, np.count_nonzero(scores))]
         texts = [
             each[:_CHARACTERS_OF_A_RECORD] for each in self._records.texts(rows[best].tolist())

@@ -94,7 +94,7 @@ class RecordFinder:
         )
 
     def find(self, text: str, options: SearchOptions) -> Hits:
-        ranker = Ranker(self._snapshot, self._lexical, text, self._corrector, options.prefix)
+        ranker = Ranker(self._snapshot, self._lexical, text, self._corrector, True, options.prefix)
         if self._dense is not None:
             query = self._dense.query(ranker.likeliest_text())
             ranker.add_meaning(self._dense, query, options.meaning)
@@ -103,7 +103,7 @@ class RecordFinder:
     def similar(self, row: int, options: SearchOptions) -> Hits:
         """Find the other records most like one, by its text and its stored vector."""
         (text,) = self._snapshot.texts([row])
-        ranker = Ranker(self._snapshot, self._lexical, text, None)
+        ranker = Ranker(self._snapshot, self._lexical, text, self._corrector, False)
         if self._dense is not None:
             ranker.add_meaning(self._dense, self._dense.query(text, row), options.meaning)
         return self._page(ranker, options, [row])
@@ -126,11 +126,12 @@ class RecordFinder:
 
         while True:
             rows, share = self._candidates(ranker, options, count), count // _CANDIDATES_PER_HIT
-            scores = ranker.score(rows, share)
-            may_be_more = 2 * np.count_nonzero(scores.bounds > options.min_score) >= count
+            scores = ranker.score(rows, None if options.exact else share)
+            hits = np.count_nonzero(scores.bounds > options.min_score)
+            may_be_more = len(rows) > share and 2 * hits >= min(count, len(scores.rows))
             if taken:
-                scores.bounds[np.isin(rows, taken)] = 0
-            for row, hit, inspection in ranker.in_order(rows, scores, options.min_score, is_new):
+                scores.bounds[np.isin(scores.rows, taken)] = 0
+            for row, hit, inspection in ranker.in_order(scores, options.min_score, is_new):
                 if is_new(hit.record):
                     # A record without a value stands alone.
                     if field is not None and (group := value_text(hit.record.get(field))):

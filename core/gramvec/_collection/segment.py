@@ -36,7 +36,6 @@ class Segment:
         self.frequencies = arrays.get("ngram_frequencies", np.int32, len(keys))
         self.inverted = read_inverted(arrays, self.rows, len(keys))
         self.folded = read_strings(arrays, "spelling", self.rows)
-        self.norms = arrays.get("spelling_norms", np.float32, self.rows)
         self.deleted, self.numbers = np.empty(0, np.int64), None
         if info.deleted:
             self.deleted = arrays.get("deleted_rows", np.int64, info.deleted)

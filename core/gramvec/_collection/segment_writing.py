@@ -134,13 +134,11 @@ def _write_records(
     words.write(draft)
     if plan.numbers is not None:
         draft.write_array("record_numbers", plan.numbers)
-    earlier = Snapshot(manifest, plan.previous.segments[: plan.kept], None)
     draft.write_array("deleted_rows", plan.deleted)
     gone = np.empty(len(plan.deleted), np.int32)
     for start, stop in spans(len(gone), ROWS_AT_ONCE):
-        gone[start:stop] = postings.counter.subtract(earlier.folded(plan.deleted[start:stop]))
-    staying = sum(each.rows - each.info.deleted for each in earlier.segments) - len(gone)
-    lengths = postings.finish(earlier.frequencies, staying)
+        gone[start:stop] = postings.counter.subtract(plan.previous.folded(plan.deleted[start:stop]))
+    lengths = postings.finish()
     info = SegmentInfo(
         number=manifest.segments[-1].number + 1 if manifest.segments else 0,
         rows=len(lengths),

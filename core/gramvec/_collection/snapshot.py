@@ -3,12 +3,12 @@
 import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from gramvec._base.arrays import Bytes, Floats, Ids, Longs, frozen, spans
+from gramvec._base.arrays import Bytes, Ids, Longs, frozen
 from gramvec._collection.filtering import rows_passing
-from gramvec._collection.lexical.counting import NgramCounter, tf_idf_norms
 from gramvec._collection.lexical.dictionary import add_frequencies
 from gramvec._collection.lexical.ngrams import Keys
 from gramvec._collection.manifest import CollectionManifest
@@ -16,12 +16,8 @@ from gramvec._collection.records.filters import Filter, Selection, cell_keys
 from gramvec._collection.records.ids import id_of
 from gramvec._collection.records.values import Row, record_text, value_text
 from gramvec._collection.segment import Segment
-from gramvec._io.tables.record import ROWS_AT_ONCE
 from gramvec._model.folder import ModelFolder
 from gramvec._tables.strings import Strings, take_strings
-
-# Exact norms add a third to a search's time. At a million records they moved scores by under 0.002.
-_MOST_RECORDS_FOR_EXACT_NORMS = 50_000
 
 
 class SelectedFilter(dict[str, object]):
@@ -122,28 +118,27 @@ class Snapshot:
         # Two ids may have one hash, so the records decide.
         return {id: row for row in marked if (id := self.id_of(row, self.read(row))) in ids}
 
-    def split(self, rows: Longs) -> Iterator[tuple[Segment, Longs | slice, Longs]]:
-        """Yield each segment that has any of `rows`, their places in `rows`, and those in it."""
+    def split(self, rows: Longs) -> list[tuple[Segment, Longs]]:
+        """Cut rows that are in order into the places in each segment. The first may have none."""
         if len(self.segments) == 1:
-            yield self.segments[0], slice(None), rows
-            return
-        owners = np.searchsorted(self._starts, rows, "right") - 1
-        for owner in np.flatnonzero(np.bincount(owners)).tolist():
-            segment, positions = self.segments[owner], (owners == owner).nonzero()[0]
-            yield segment, positions, rows[positions] - segment.start
+            return [(self.segments[0], rows)]
+        bounds = pairwise([*rows.searchsorted(self._starts).tolist(), len(rows)])
+        return [
+            (segment, rows[start:stop] - segment.start)
+            for segment, (start, stop) in zip(self.segments, bounds, strict=True)
+            if start < stop or not segment.start
+        ]
 
     def folded(self, rows: Longs) -> Strings:
-        """Copy the folded texts of these rows."""
-        parts = [(at, take_strings(each.folded, places)) for each, at, places in self.split(rows)]
-        if len(parts) == 1:
-            return parts[0][1]
-        # Each row gets a pair of offsets, so that the parts can be joined in any order.
-        bounds, start = np.empty((len(rows), 2), np.int64), 0
-        for positions, (text, offsets) in parts:
-            bounds[positions, 0], bounds[positions, 1] = start + offsets[:-1], start + offsets[1:]
-            start += len(text)
-        joined = np.concatenate([np.empty(0, np.uint8), *(part.text for _, part in parts)])
-        return take_strings(Strings(joined, bounds.ravel()), np.arange(0, bounds.size, 2))
+        """Copy the folded texts of rows that are in order."""
+        first, *others = [take_strings(each.folded, places) for each, places in self.split(rows)]
+        if not others:
+            return first
+        offsets = [first.offsets]
+        for part in others:
+            offsets.append(offsets[-1][-1] + part.offsets[1:])
+        text = np.concatenate([part.text for part in (first, *others)])
+        return Strings(frozen(text), frozen(np.concatenate(offsets)))
 
     def frequencies(self, keys: Keys) -> Ids:
         """In how many live records each n-gram occurs."""
@@ -151,28 +146,6 @@ class Snapshot:
         for segment in self.segments:
             add_frequencies(*segment.dictionary, segment.frequencies, keys, totals)
         return totals
-
-    def norms(self, rows: Longs, exact: bool = False) -> Floats:
-        """The lengths of these records' TF-IDF vectors.
-
-        The stored ones have the IDF of when their segment was written, and `exact` ones today's,
-        unless the collection is so large that the two hardly differ.
-        """
-        norms = np.empty(len(rows), np.float32)
-        if (
-            not exact
-            or len(self.segments) == 1
-            or self.manifest.size > _MOST_RECORDS_FOR_EXACT_NORMS
-        ):
-            for segment, positions, places in self.split(rows):
-                norms[positions] = segment.norms[places]
-            return norms
-        for start, stop in spans(len(rows), ROWS_AT_ONCE):
-            counter = NgramCounter()
-            block = counter.add(self.folded(rows[start:stop]))
-            frequencies = self.frequencies(counter.keys)
-            norms[start:stop] = tf_idf_norms(block, frequencies, self.manifest.size)
-        return norms
 
     @cached_property
     def _live_before_deleted(self) -> Longs:

@@ -67,12 +67,10 @@ def ngram_scores(query, texts):
         idf = math.log((len(records) + 1) / (frequencies[ngram] + 1)) + 1
         return (1 + math.log(counts[ngram])) * idf
 
-    def norm(counts):
-        return math.hypot(*(weight(ngram, counts) for ngram in counts))
-
     def cosine(counts):
         product = sum(weight(ngram, asked) * weight(ngram, counts) for ngram in asked & counts)
-        return product / norm(asked) / norm(counts)
+        own = sum(weight(ngram, asked) ** 2 for ngram in asked)
+        return min(product / own * math.sqrt(asked.total() / counts.total()), 1)
 
     def bm25(counts):
         damping = 1.2 * (0.25 + 0.75 * counts.total() / mean_length)

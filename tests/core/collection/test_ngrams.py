@@ -20,8 +20,7 @@ def test_ngram_scores_are_those_of_the_plain_formula(build):
     snapshot, rows = build(texts)._version.snapshot, np.arange(len(texts))
     lexical = index.LexicalIndex(snapshot)
     for query in [*word_salad(4, seed=1), texts[3] + " unheard"]:
-        sums = lexical.sums(lexical.query(query.encode()), snapshot.folded(rows))
-        found = index.ngram_scores(sums, snapshot.norms(rows))
+        found = lexical.scores(lexical.query(query.encode()), snapshot.folded(rows))[0]
         assert found == pytest.approx(ngram_scores(query, texts), abs=2e-6)
 
 

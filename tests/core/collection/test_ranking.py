@@ -125,6 +125,17 @@ def test_a_prefix_is_completed_in_any_script(build, typed, meant):
     assert next(hit.record["title"] for hit in found if hit.record["title"] in titles) == meant
 
 
+def test_a_typo_is_mended_while_the_next_word_is_typed(build):
+    assert (
+        build(["Brass lamp", "Oak desk"]).search("brsas lam", prefix=True).corrected == "brass lam"
+    )
+
+
+def test_two_english_words_are_not_forms_of_a_foreign_one(build):
+    collection = build([*FILLER, "the result", "fresh carp"])
+    assert collection.search("resume carpet") == []
+
+
 def test_a_finished_word_is_no_prefix(build):
     collection = build(["Zoom lens"])
     assert collection.search("z") == collection.search("z ", prefix=True) == []

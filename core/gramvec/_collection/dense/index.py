@@ -41,11 +41,11 @@ def read_table(arrays: Arrays, rows: int, dim: int) -> VectorTable:
 
 
 def stored_vectors(snapshot: Snapshot, rows: Longs, dim: int) -> Floats:
-    vectors = np.empty((len(rows), dim), np.float32)
-    for segment, positions, places in snapshot.split(rows):
+    vectors, order, done = np.empty((len(rows), dim), np.float32), np.argsort(rows), 0
+    for segment, places in snapshot.split(rows[order]):
         codes = segment.arrays.get("vectors", np.int8, segment.rows, dim)[places]
         scales = segment.arrays.get("vector_scales", np.float32, segment.rows)[places]
-        vectors[positions] = codes * scales[:, None]
+        vectors[order[done : (done := done + len(places))]] = codes * scales[:, None]
     return vectors
 
 
@@ -95,13 +95,13 @@ class DenseIndex:
         return DenseQuery(unit(vector - centre), self._embedder.understood(text))
 
     def cosines(self, query: DenseQuery, rows: Longs) -> Floats:
-        """The cosines of these records, with 0 for any below that or without a vector."""
-        centre, (products, centred, norms) = self._centre, np.empty((3, len(rows)), np.float32)
-        for segment, positions, places in self._snapshot.split(rows):
+        """The cosines of rows in order, with 0 for any below that or without a vector."""
+        centre, parts = self._centre, []
+        for segment, places in self._snapshot.split(rows):
             table = segment.cached(_table, self._dim)
-            products[positions] = row_products(table.vectors, places, query.vector)
-            centred[positions] = row_products(table.vectors, places, centre)
-            norms[positions] = table.norms[places]
+            dots = (row_products(table.vectors, places, each) for each in (query.vector, centre))
+            parts.append([*dots, table.norms[places]])
+        products, centred, norms = np.concatenate(parts, axis=1)
         lengths = np.sqrt(np.fmax(1 - 2 * centred + centre @ centre, 1e-12))
         cosines: Floats = np.fmax(norms * (products - query.vector @ centre) / lengths, 0)
         return cosines
@@ -112,6 +112,7 @@ class DenseIndex:
         rows = np.concatenate([self._proposed(each, query, wanted, selection) for each in segments])
         if len(rows) <= wanted:
             return rows
+        rows.sort()
         return rows[np.argpartition(-self.cosines(query, rows), wanted)[:wanted]]
 
     def _proposed(

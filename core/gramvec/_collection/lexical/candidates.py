@@ -33,8 +33,10 @@ def _find_lists(index: InvertedIndex, block: int, ngrams: Ids, bounds: Longs) ->
         word, bit = ngrams[place] >> 6, _ONE << np.uint64(ngrams[place] & 63)
         number = np.int64(directory[word, 1]) + count_bits(directory[word, 0] & (bit - _ONE))
         if directory[word, 0] & bit and 0 <= number < len(index.list_starts) - 1:
-            bounds[place, 0] = index.list_starts[number]
-            bounds[place, 1] = index.list_starts[number + 1]
+            for end in range(2):  # Damaged bounds must not make a loop endless.
+                bounds[place, end] = min(
+                    max(index.list_starts[number + end], 0), len(index.postings)
+                )
             prefetch_item(index.postings, bounds[place, 0])
 
 

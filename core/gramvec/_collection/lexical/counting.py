@@ -5,14 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gramvec._base.arrays import ABSENT, Array, Floats, Ids, Longs, frozen
+from gramvec._base.arrays import ABSENT, Array, Ids, Longs
 from gramvec._collection.lexical.dictionary import Dictionary, fill_slots, find_ngrams, find_slot
 from gramvec._collection.lexical.ngrams import Keys, cut, most_ngrams
-from gramvec._collection.lexical.scoring import damped, idf
-from gramvec._native.jit import allocating_kernel, inline, kernel
+from gramvec._collection.lexical.scoring import damped
+from gramvec._native.jit import allocating_kernel, kernel
 from gramvec._tables.strings import Strings, longest, string_at
 
 Postings = NDArray[np.uint16]
+# The n-grams of texts end to end, the offset of each text's, and the texts' lengths.
+_Listing = tuple[NDArray[np.uint32], Longs, Ids]
 
 BLOCK_ROWS = 1 << 16
 
@@ -27,7 +29,6 @@ class Block(NamedTuple):
     ngrams: Longs  # those that have a list, in order
     starts: Longs  # list j is postings[starts[j]:starts[j + 1]]
     postings: Postings
-    repeats: Ids  # a text, an n-gram that it has more than once, and how often
     lengths: Ids  # the number of n-grams in each text, repeats included
 
 
@@ -35,15 +36,6 @@ class _Table(NamedTuple):
     dictionary: Dictionary
     frequencies: Ids
     list_sizes: Ids  # in the block that is being made
-
-
-class _Listing(NamedTuple):
-    """The n-grams of texts end to end, before they are sorted into lists."""
-
-    ngrams: NDArray[np.uint32]
-    repeats: Ids
-    ends: Longs  # row i + 1 has the ends of text i in both arrays
-    lengths: Ids
 
 
 class NgramCounter:
@@ -61,18 +53,17 @@ class NgramCounter:
 
     def add(self, texts: Strings) -> Block:
         """Count at most `BLOCK_ROWS` texts, and return their lists."""
-        listing = self._count(texts, 1)
+        listed, offsets, lengths = self._count(texts, 1)
         sizes = self._table.list_sizes[: self._size]
         ngrams, ends = np.flatnonzero(sizes), np.cumsum(sizes, dtype=np.uint32)
         starts = np.concatenate([[0], ends[ngrams]]).astype(np.int64)
         postings = np.empty(starts[-1], np.uint16)
-        _scatter(listing.ngrams, listing.ends, ends, postings)
-        repeats = listing.repeats[: listing.ends[-1, 1]]
-        return Block(ngrams, starts, postings, repeats, listing.lengths)
+        _scatter(listed, offsets, ends, postings)
+        return Block(ngrams, starts, postings, lengths)
 
     def subtract(self, texts: Strings) -> Ids:
         """Count texts that were deleted, and return their lengths."""
-        return self._count(texts, -1).lengths
+        return self._count(texts, -1)[2]
 
     def finish(self) -> tuple[Dictionary, Ids]:
         """Return the dictionary and the frequencies, without room to spare."""
@@ -80,14 +71,16 @@ class NgramCounter:
         return self._table.dictionary, self._table.frequencies
 
     def _count(self, texts: Strings, step: int) -> _Listing:
-        rows, room = len(texts.offsets) - 1, int(texts.offsets[-1] - texts.offsets[0])
-        listing = _new_listing(rows, room)
+        rows, done = len(texts.offsets) - 1, 0
+        # Pages take no memory until they are written.
+        listed = np.empty(most_ngrams(len(texts.text)), np.uint32)
+        listing = listed, np.zeros(rows + 1, np.int64), np.zeros(rows, np.int32)
         self._table.list_sizes[:] = 0
-        done, self._size = _list_ngrams(self._table, self._size, texts, 0, step, listing)
-        while done < rows:
-            self._resize(2 * self._size)
+        while True:
             done, self._size = _list_ngrams(self._table, self._size, texts, done, step, listing)
-        return listing
+            if done == rows:
+                return listing
+            self._resize(2 * self._size)
 
     def _resize(self, capacity: int) -> None:
         (keys, _), frequencies, list_sizes = self._table
@@ -104,24 +97,6 @@ class NgramCounter:
         fill_slots(self._table.dictionary, self._size)
 
 
-def tf_idf_norms(block: Block, frequencies: Ids, records: int) -> Floats:
-    """The length of each text's TF-IDF vector, given how many of `records` have each n-gram."""
-    return _norms(Block._make(map(frozen, block)), frequencies, records)  # type: ignore[arg-type]
-
-
-@allocating_kernel
-def _new_listing(rows: int, text_bytes: int) -> _Listing:
-    room = most_ngrams(text_bytes)  # Pages take no memory until they are written.
-    ngrams, repeats = np.empty(room, np.uint32), np.empty((room // 2, 3), np.int32)
-    return _Listing(ngrams, repeats, np.zeros((rows + 1, 2), np.int64), np.zeros(rows, np.int32))
-
-
-@inline
-def _times_listed(count: int) -> int:
-    """A frequent n-gram is listed several times, so that postings need no counts."""
-    return int(damped(count) + 0.5)
-
-
 @allocating_kernel
 def _list_ngrams(
     table: _Table, size: int, texts: Strings, first: int, step: int, listing: _Listing
@@ -131,13 +106,13 @@ def _list_ngrams(
     Return the next text, and the number of distinct n-grams.
     """
     dictionary, frequencies, list_sizes = table
-    listed, repeats, ends, lengths = listing
+    listed, offsets, lengths = listing
     keys = np.empty(most_ngrams(longest(texts)), np.uint64)
     ngrams, counts = np.empty(len(keys), np.int32), np.zeros(len(frequencies), np.int32)
     for row in range(first, len(lengths)):
         length = lengths[row] = cut(string_at(texts, row), keys)
         find_ngrams(dictionary, keys[:length], ngrams)
-        end, repeated = ends[row, 0], ends[row, 1]
+        end = offsets[row]
         for place in range(length):
             if ngrams[place] == ABSENT:
                 slot = find_slot(dictionary, keys[place])
@@ -150,44 +125,25 @@ def _list_ngrams(
             ngram = listed[np.uint64(end)] = np.uint32(ngrams[place])
             end += counts[ngram] == 0
             counts[ngram] += 1
-        for ngram in listed[ends[row, 0] : end]:
+        for ngram in listed[offsets[row] : end]:
             count, counts[ngram] = counts[ngram], 0
             frequencies[ngram] += step
             list_sizes[ngram] += 1
-            if count > 1:
-                repeats[repeated, 0], repeats[repeated, 1], repeats[repeated, 2] = row, ngram, count
-                repeated += 1
-                for _ in range(1, _times_listed(count)):
-                    listed[end] = ngram
-                    list_sizes[ngram] += 1
-                    end += 1
-        ends[row + 1, 0], ends[row + 1, 1] = end, repeated
+            # A frequent n-gram is listed several times, so that postings need no counts.
+            for _ in range(1, int(damped(count) + 0.5)):
+                listed[end] = ngram
+                list_sizes[ngram] += 1
+                end += 1
+        offsets[row + 1] = end
     return len(lengths), size
 
 
 @kernel
 def _scatter(
-    listed: NDArray[np.uint32], ends: Longs, list_ends: NDArray[np.uint32], postings: Postings
+    listed: NDArray[np.uint32], offsets: Longs, list_ends: NDArray[np.uint32], postings: Postings
 ) -> None:
     """Fill each list from its end, so that it ends up in order."""
-    for row in range(len(ends) - 2, -1, -1):
-        for ngram in listed[ends[row, 0] : ends[row + 1, 0]]:
+    for row in range(len(offsets) - 2, -1, -1):
+        for ngram in listed[offsets[row] : offsets[row + 1]]:
             list_ends[ngram] -= 1
             postings[list_ends[ngram]] = row
-
-
-@allocating_kernel
-def _norms(block: Block, frequencies: Ids, records: int) -> Floats:
-    """Add the squared IDF for each posting, and then what a repeated n-gram weighs beyond that."""
-    squares, rarities = np.zeros(len(block.lengths)), np.empty(len(frequencies))
-    for place, ngram in enumerate(block.ngrams):
-        rarity = rarities[ngram] = idf(frequencies[ngram], records) ** 2
-        for row in block.postings[block.starts[place] : block.starts[place + 1]]:
-            squares[row] += rarity
-    for place in range(len(block.repeats)):
-        row, ngram, count = block.repeats[place]
-        squares[row] += (damped(count) ** 2 - _times_listed(count)) * rarities[ngram]
-    norms = np.empty(len(squares), np.float32)
-    for row in range(len(squares)):
-        norms[row] = np.sqrt(squares[row])
-    return norms

@@ -12,7 +12,6 @@ from gramvec._collection.lexical.candidates import choose_lists, propose
 from gramvec._collection.lexical.dictionary import Dictionary
 from gramvec._collection.lexical.folding import folding_of
 from gramvec._collection.lexical.ngrams import Keys
-from gramvec._collection.lexical.scoring import BM25, COSINE
 from gramvec._collection.records.filters import Selection
 from gramvec._collection.segment import Segment
 from gramvec._collection.snapshot import Snapshot
@@ -38,16 +37,17 @@ class LexicalIndex:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self.folding = snapshot, folding_of(snapshot.manifest.format_version)
+        self.size = snapshot.manifest.size
 
     def query(self, folded: bytes, variants: Sequence[tuple[str, float]] = ()) -> NgramQuery:
         """Weigh the n-grams of a folded text, and by their credits those of its variants."""
         texts = pack([folded, *(variant.encode() for variant, _ in variants)])
         credits = np.array([1.0, *(credit for _, credit in variants)])
-        dictionary, counts, credits = scoring.tally(*scoring.cut_all(texts), credits)
-        snapshot, frequencies = self._snapshot, self._snapshot.frequencies(dictionary.keys)
+        keys, slots, counts, credits = scoring.tally(*scoring.cut_all(texts), credits)
+        snapshot, frequencies = self._snapshot, self._snapshot.frequencies(keys)
         size, mean_length = snapshot.manifest.size, snapshot.mean_length
         weights = scoring.weigh(counts, credits, frequencies, size, mean_length)
-        return NgramQuery(dictionary, frequencies, weights)
+        return NgramQuery(Dictionary(keys, slots), frequencies, weights)
 
     def word_frequencies(self, words: list[str]) -> Ids:
         """In how many records each folded word occurs at most: as many as its rarest n-gram."""
@@ -76,9 +76,10 @@ class LexicalIndex:
         weights = np.array([weight for _, weight in words], np.float32)
         return self._propose(keys[offsets[1:] - 1], weights, True, count, selection)
 
-    def sums(self, query: NgramQuery, texts: Strings) -> Doubles:
+    def scores(self, query: NgramQuery, texts: Strings) -> Doubles:
+        """See `score_texts`."""
         mean_length = self._snapshot.mean_length
-        return scoring.sum_weights(*query.dictionary, query.weights, mean_length, texts)
+        return scoring.score_texts(*query.dictionary, query.weights, mean_length, texts)
 
     def _propose(
         self,
@@ -105,10 +106,3 @@ def _bind_proposing(segment: Segment) -> Callable[..., None]:
     return bind(
         propose, segment.dictionary, segment.inverted, segment.start, top_scale, example=example
     )
-
-
-def ngram_scores(sums: Doubles, norms: Floats) -> Doubles:
-    """The n-gram scores of records, from `LexicalIndex.sums` and their TF-IDF norms."""
-    cosines = np.minimum(sums[COSINE] / np.maximum(norms, 1), 1)
-    scores: Doubles = (cosines + np.minimum(sums[BM25], 1)) / 2
-    return scores

@@ -24,7 +24,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _NOTHING = np.uint64(0)
 
 
-@inline
+@kernel
 def most_ngrams(text_bytes: int) -> int:
     """The room that `cut` needs."""
     return 5 * text_bytes + 8

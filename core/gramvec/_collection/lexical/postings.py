@@ -5,20 +5,13 @@ record's number takes two bytes, and a query's running sums stay in the processo
 """
 
 import contextlib
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gramvec._base.arrays import Bytes, Floats, Ids, Longs
-from gramvec._collection.lexical.counting import (
-    Block,
-    NgramCounter,
-    Postings,
-    tf_idf_norms,
-)
-from gramvec._collection.lexical.ngrams import Keys
+from gramvec._collection.lexical.counting import NgramCounter, Postings
 from gramvec._collection.records.stored import appending_strings
 from gramvec._store.arrays import Arrays
 from gramvec._store.draft import Draft
@@ -49,12 +42,6 @@ def read_inverted(arrays: Arrays, rows: int, ngrams: int) -> InvertedIndex:
     )
 
 
-class _WrittenBlock(NamedTuple):
-    has_list: Bytes  # a bit for each n-gram
-    repeats: int
-    lengths: Ids
-
-
 class PostingsWriter:
     """Takes blocks of folded texts until `files` closes. Then `finish` writes the rest."""
 
@@ -63,9 +50,9 @@ class PostingsWriter:
         self._append_texts = files.enter_context(appending_strings(draft, "spelling"))
         self._append_starts = files.enter_context(draft.appending("list_starts", np.int64))
         self._append_postings = files.enter_context(draft.appending("postings", np.uint16))
-        self._append_repeats = files.enter_context(draft.appending("repeats", np.int32, 3))
         self._append_starts([0])
-        self._blocks: list[_WrittenBlock] = []
+        self._have_lists: list[Bytes] = []  # for each block, a bit for each n-gram
+        self._lengths: list[Ids] = [np.empty(0, np.int32)]
         self._postings = 0
 
     def add(self, texts: list[bytes]) -> None:
@@ -78,47 +65,28 @@ class PostingsWriter:
         block = self.counter.add(packed)
         self._append_starts(self._postings + block.starts[1:])
         self._append_postings(block.postings)
-        self._append_repeats(block.repeats)
         self._postings += len(block.postings)
         has_list = np.zeros(len(self.counter.keys), np.bool_)
         has_list[block.ngrams] = True
-        bits = np.packbits(has_list, bitorder="little")
-        self._blocks.append(_WrittenBlock(bits, len(block.repeats), block.lengths))
+        self._have_lists.append(np.packbits(has_list, bitorder="little"))
+        self._lengths.append(block.lengths)
 
-    def finish(self, earlier: Callable[[Keys], Ids], others: int) -> Ids:
-        """Write the dictionary and the norms, and return the number of n-grams in each text.
-
-        `earlier` gives the frequencies in the segments before, which have `others` live records.
-        """
-        draft, (dictionary, own) = self._draft, self.counter.finish()
+    def finish(self) -> Ids:
+        """Write the dictionary and the directory, and return the number of n-grams in each text."""
+        draft, (dictionary, frequencies) = self._draft, self.counter.finish()
         draft.write_arrays("ngram", dictionary)
-        draft.write_array("ngram_frequencies", own)
-        sizes = [len(block.lengths) for block in self._blocks]
-        draft.write_array("block_starts", np.cumsum([0, *sizes], dtype=np.int64))
-        arrays, frequencies = draft.arrays(), own + earlier(dictionary.keys)
-        starts = arrays.get("list_starts", np.int64, None)
-        postings = arrays.get("postings", np.uint16, None)
-        repeats = arrays.get("repeats", np.int32, None, 3)
-        (draft.folder / "repeats.npy").unlink()
-        words, lists, records = len(own) // 64 + 1, 0, others + sum(sizes)
-        with (
-            draft.appending("block_lists", np.uint64, words, 2) as append_directory,
-            draft.appending("spelling_norms", np.float32) as append_norms,
-            draft.appending("spelling_scales", np.float32) as append_scales,
-        ):
-            for has_list, repeated, lengths in self._blocks:
-                append_directory([_directory(has_list, words, lists)])
-                ngrams = np.flatnonzero(np.unpackbits(has_list, bitorder="little").view(np.bool_))
-                block = Block(ngrams, starts[lists:], postings, repeats[:repeated], lengths)
-                append_norms(norms := tf_idf_norms(block, frequencies, records))
-                # The cosine falls with the norm, and BM25 about as the root of the length.
-                append_scales(np.where(lengths, norms * np.sqrt(lengths), np.inf) ** -0.5)
-                lists, repeats = lists + len(ngrams), repeats[repeated:]
-        return np.concatenate([np.empty(0, np.int32), *(block.lengths for block in self._blocks)])
-
-
-def _directory(has_list: Bytes, words: int, first_list: int) -> NDArray[np.uint64]:
-    """For each 64 n-grams: a bit for those that have a list, and the number of the first list."""
-    bits = np.pad(has_list, (0, 8 * words - len(has_list))).view(np.uint64)
-    counts = np.bitwise_count(bits).astype(np.uint64)
-    return np.stack([bits, np.cumsum(counts) - counts + np.uint64(first_list)], axis=1)
+        draft.write_array("ngram_frequencies", frequencies)
+        draft.write_array("block_starts", np.cumsum(list(map(len, self._lengths)), dtype=np.int64))
+        words, lists = len(frequencies) // 64 + 1, np.uint64(0)
+        with draft.appending("block_lists", np.uint64, words, 2) as append:
+            # For each 64 n-grams: a bit for those that have a list, and the first list's number.
+            for has_list in self._have_lists:
+                bits = np.pad(has_list, (0, 8 * words - len(has_list))).view(np.uint64)
+                ends = lists + np.cumsum(counts := np.bitwise_count(bits), dtype=np.uint64)
+                append([np.stack([bits, ends - counts], axis=1)])
+                lists = ends[-1]
+        lengths = np.concatenate(self._lengths)
+        # Both parts of the score fall about as the root of the length.
+        scales = np.where(lengths, lengths, np.inf) ** -0.5
+        draft.write_array("spelling_scales", scales.astype(np.float32))
+        return lengths

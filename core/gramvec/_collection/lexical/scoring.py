@@ -1,7 +1,6 @@
 """The n-gram score: the mean of a TF-IDF cosine and of BM25 as a share of the query's own."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +10,8 @@ from gramvec._collection.lexical.ngrams import Keys, cut, most_ngrams
 from gramvec._native.jit import allocating_kernel, inline
 from gramvec._tables.strings import Strings, longest, string_at
 
-# The rows of a query's weights, and of the sums that a record gets from them. The last is the
-# share of the query's n-grams that the record has, however long it is.
-COSINE, BM25, SHARE = range(3)
+# The rows of a query's weights. `_SHARE` adds up to 1 over its own n-grams.
+COSINE, BM25, _SHARE = range(3)
 
 # BM25's usual constants, as in Lucene.
 _K1, _B = 1.2, 0.75
@@ -22,16 +20,8 @@ _SLOTS_PER_QUERY_NGRAM = 16
 _MOST_SPARE_SLOTS = 1 << 16
 
 
-class Tally(NamedTuple):
-    """The distinct n-grams of a query and of its variants."""
-
-    dictionary: Dictionary
-    counts: Ids  # in the query itself
-    credits: Doubles  # of the first text that has each
-
-
 @inline
-def idf(frequency: int, records: int) -> float:
+def _idf(frequency: int, records: int) -> float:
     return math.log((records + 1) / (frequency + 1)) + 1
 
 
@@ -58,8 +48,11 @@ def cut_all(texts: Strings) -> tuple[Keys, Longs]:
 
 
 @allocating_kernel
-def tally(keys: Keys, offsets: Longs, credits: Doubles) -> Tally:
-    """Number the n-grams of a query, which is the first text, and of its variants."""
+def tally(keys: Keys, offsets: Longs, credits: Doubles) -> tuple[Keys, Ids, Ids, Doubles]:
+    """Number the n-grams of a query, which is the first text, and of its variants.
+
+    Return the arrays of a `Dictionary`, and each n-gram's count in the query and first credit.
+    """
     slots = 2 * len(keys) + 1 + min(_SLOTS_PER_QUERY_NGRAM * len(keys), _MOST_SPARE_SLOTS)
     own = Dictionary(np.empty(len(keys), np.uint64), np.full(slots, ABSENT, np.int32))
     counts, firsts, size = np.zeros(len(keys), np.int32), np.empty(len(keys)), 0
@@ -70,7 +63,7 @@ def tally(keys: Keys, offsets: Longs, credits: Doubles) -> Tally:
                 own.slots[slot], own.keys[size], firsts[size] = size, key, credits[text]
                 size += 1
             counts[own.slots[slot]] += text == 0
-    return Tally(Dictionary(own.keys[:size], own.slots), counts[:size], firsts[:size])
+    return own.keys[:size], own.slots, counts[:size], firsts[:size]
 
 
 @allocating_kernel
@@ -81,26 +74,30 @@ def weigh(counts: Ids, credits: Doubles, frequencies: Ids, records: int, mean: f
         length += count
     squares = own_bm25 = total = 1e-30
     for entry in range(len(counts)):
-        rarity = idf(frequencies[entry], records)
+        rarity = _idf(frequencies[entry], records)
         weight = damped(counts[entry]) * rarity if counts[entry] else credits[entry] * rarity
         weights[COSINE, entry], weights[BM25, entry] = weight * rarity, weight
         if counts[entry]:
-            weights[SHARE, entry] = weight
+            weights[_SHARE, entry] = weight
             squares, total = squares + weight * weight, total + weight
             own_bm25 += weight * _saturated(counts[entry], length, mean)
     for entry in range(len(counts)):
-        weights[COSINE, entry] /= math.sqrt(squares)
+        weights[COSINE, entry] *= math.sqrt(max(length, 1)) / squares
         weights[BM25, entry] /= own_bm25
-        weights[SHARE, entry] /= total
+        weights[_SHARE, entry] /= total
     return weights
 
 
 @allocating_kernel
-def sum_weights(
+def score_texts(
     query_keys: Keys, slots: Ids, weights: Doubles, mean_length: float, texts: Strings
 ) -> Doubles:
-    """Sum a query's weights in each folded text. The cosine is still to be divided by its norm."""
-    query, sums = Dictionary(query_keys, slots), np.zeros((3, len(texts.offsets) - 1))
+    """Return each folded text's n-gram score, and the share of the query's n-grams that it has.
+
+    A text's norm is taken to be the query's, times the root of the ratio of their lengths. That
+    ranks as well as the true norm, which every write would put out of date.
+    """
+    query, scores = Dictionary(query_keys, slots), np.empty((2, len(texts.offsets) - 1))
     keys = np.empty(most_ngrams(longest(texts)), np.uint64)
     counts, shared = np.zeros(len(query_keys), np.int32), np.empty(len(query_keys) + 1, np.int32)
     for text in range(len(texts.offsets) - 1):
@@ -111,9 +108,12 @@ def sum_weights(
                 shared[found] = entry
                 found += counts[entry] == 0
                 counts[entry] += 1
+        product = bm25 = share = 0.0
         for entry in shared[:found]:
             count, counts[entry] = counts[entry], 0
-            sums[COSINE, text] += weights[COSINE, entry] * damped(count)
-            sums[BM25, text] += weights[BM25, entry] * _saturated(count, length, mean_length)
-            sums[SHARE, text] += weights[SHARE, entry]
-    return sums
+            product += weights[COSINE, entry] * damped(count)
+            bm25 += weights[BM25, entry] * _saturated(count, length, mean_length)
+            share += weights[_SHARE, entry]
+        scores[0, text] = (min(product / math.sqrt(max(length, 1)), 1) + min(bm25, 1)) / 2
+        scores[1, text] = share
+    return scores

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import ChainMap
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from gramvec._collection.ranking import alignment, forms, prefixes, written
 from gramvec._collection.ranking.alignment import FIELD, FORM_BIT, KIND, RECORD
 from gramvec._collection.ranking.terms import COMPLETION_CREDIT, JOINED_CREDIT, Term, Variant
 from gramvec._collection.ranking.written import Fields
+from gramvec._spelling.corrector import Corrector
 from gramvec._spelling.typed_words import in_case_of
 from gramvec._tables.strings import Strings
 
@@ -45,9 +46,15 @@ class Aligner:
     """Lines up a query's terms, whose `weights` add up to 1, with the words of records."""
 
     def __init__(
-        self, text: str, folded: bytes, terms: list[Term], variants: list[Variant], weights: Doubles
+        self,
+        text: str,
+        folded: bytes,
+        terms: list[Term],
+        variants: list[Variant],
+        weights: Doubles,
+        corrector: Callable[[], Corrector],
     ) -> None:
-        self._text, self._terms = text, terms
+        self._text, self._terms, self._corrector = text, terms, corrector
         self._weights, self._shares = weights, weights.tolist()
         self._corrections = {
             kind: variant.correction
@@ -113,7 +120,7 @@ class Aligner:
             elif term.is_unspaced:
                 credits[kind] = forms.unspaced_credit(term.word, word)
             else:
-                credits[kind] = forms.form_credit(term.word, word, term.any_language)
+                credits[kind] = term.credit_of(word, self._corrector)
         return list(map(credits.__getitem__, kinds))
 
     def inspect(self, found: Alignment, record: int, fields: Fields) -> Inspection:

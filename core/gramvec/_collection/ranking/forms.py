@@ -77,7 +77,7 @@ def form_credit(typed: str, word: str, any_language: bool) -> float:
     is_base = typed.startswith(word) and len(word) >= max(_SHORTEST_BASE, len(typed) - USUAL_ENDING)
     credit, stemmers = _AS_PART * is_base, _stemmers_for(typed, any_language)  # child, children
     for place, stem in enumerate(stems(typed, any_language)):
-        if len(stem) < _SHORTEST_STEM or (place and not word.startswith(stem[:-1])):
+        if len(stem) < _SHORTEST_STEM or (place and not _is_near(stem, typed, word)):
             continue
         if (other := stemmers[place].stemWord(word)) == stem:
             if not place or stem in (typed, word):
@@ -94,6 +94,12 @@ def irregular_forms() -> dict[str, str]:
     text = resources.files(__package__).joinpath("irregular_plurals.txt").read_text("utf-8")
     pairs = [line.split() for line in text.splitlines() if not line.startswith("#")]
     return dict(pairs) | {plural: singular for singular, plural in pairs}
+
+
+def _is_near(stem: str, typed: str, word: str) -> bool:
+    """Rule out the words that a stem cannot be of, and a scrap that is left of a long word."""
+    is_scrap = len(stem) == _SHORTEST_STEM and len(typed) >= 2 * _SHORTEST_STEM
+    return word.startswith(stem[:-1]) and not (is_scrap and word == stem)
 
 
 def _is_changed_stem(first: str, second: str) -> bool:

@@ -8,8 +8,7 @@ import numpy as np
 
 from gramvec._base.arrays import Bytes, Doubles, Longs
 from gramvec._base.results import Hit
-from gramvec._collection.lexical.index import LexicalIndex, ngram_scores
-from gramvec._collection.lexical.scoring import SHARE
+from gramvec._collection.lexical.index import LexicalIndex
 from gramvec._collection.ranking import prefixes
 from gramvec._collection.ranking.aligner import Aligner, Alignment, Inspection
 from gramvec._collection.ranking.alignment import find_same_letters
@@ -24,6 +23,7 @@ from gramvec._collection.records.filters import Selection
 from gramvec._collection.records.values import Row
 from gramvec._collection.snapshot import Snapshot
 from gramvec._spelling.corrector import Corrector
+from gramvec._tables.strings import take_strings
 
 if TYPE_CHECKING:
     from gramvec._collection.dense.index import DenseIndex, DenseQuery
@@ -46,8 +46,8 @@ _MEANING_OF_KEYWORDS = 0.4
 _LEAST_SHARE, _LEAST_COSINE = 0.4, 0.2
 # Only the same text scores 1.
 _BEST_OTHER_SPELLING, _BEST_OTHER_MEANING = 0.99, 0.999
-# The most records to read beyond the hits, and the number of those that get fresh norms.
-_MOST_WAITING, _SPARE_NORMS = 100, 20
+# The most records to read beyond the hits.
+_MOST_WAITING = 100
 # Rounding errors stay below this, so that equal records tie.
 _DECIMALS = 6
 
@@ -55,6 +55,7 @@ _DECIMALS = 6
 class Scores(NamedTuple):
     """What some records score before they are read. Reading one can only lower its `bound`."""
 
+    rows: Longs
     bounds: Doubles  # 0 for a record that is no hit
     spellings: Doubles
     meanings: Doubles
@@ -74,7 +75,8 @@ class Ranker:
         snapshot: Snapshot,
         lexical: LexicalIndex,
         text: str,
-        corrector: Callable[[], Corrector] | None,
+        corrector: Callable[[], Corrector],
+        mends_typos: bool,
         prefix: bool = False,
     ) -> None:
         text = prefixes.without_pending_keys(text) if prefix else text
@@ -84,8 +86,10 @@ class Ranker:
         frequencies = lexical.word_frequencies([term.word for term in terms])
         self._is_typing = prefix and bool(terms) and not text[terms[-1].end :]
         self._variants = list(plain_variants(terms, lexical.folding, self._is_typing))
-        if corrector is not None:
-            self._variants += rare_variants(terms, frequencies.tolist(), corrector, lexical)
+        if mends_typos:
+            self._variants += rare_variants(
+                terms, frequencies.tolist(), self._is_typing, corrector, lexical
+            )
         self._unknown = frequencies == 0
         others = [(each.word, each.credit) for each in self._variants if not each.is_prefix]
         if self._is_typing:
@@ -93,10 +97,11 @@ class Ranker:
         self._ngrams = lexical.query(folded, others)
 
         self._keywords = min(max((_DESCRIPTION - len(terms)) / (_DESCRIPTION - _KEYWORDS), 0), 1)
+        self._is_description = self._keywords <= 0.5
         squares = (np.log((snapshot.manifest.size + 1) / (frequencies + 1)) + 1) ** 2
         even = _EVEN_SHARE * self._keywords
         self._shares = (1 - even) * squares / squares.sum() + even / max(len(terms), 1)
-        self.aligner = Aligner(text, folded, terms, self._variants, self._shares)
+        self.aligner = Aligner(text, folded, terms, self._variants, self._shares, corrector)
         self._dense: tuple[DenseIndex, DenseQuery] | None = None
         self.meaning = 0.0
 
@@ -117,7 +122,7 @@ class Ranker:
         """Propose `count` rows by their n-grams, and `wanted` each by words and by meaning."""
         spellings = [term.word for term in self._terms] + [each.word for each in self._variants]
         found = [self._lexical.candidates(self._ngrams, spellings, count, selection)]
-        if self._terms and self._keywords > 0.5 and len(found[0]) == count:
+        if self._terms and not self._is_description and len(found[0]) == count:
             shares = self._shares.tolist()
             words = [(term.word, share) for term, share in zip(self._terms, shares, strict=True)]
             words += [(each.word, each.credit * shares[each.term]) for each in self._variants]
@@ -127,40 +132,38 @@ class Ranker:
             found.append(index.candidates(query, wanted, selection))
         return np.sort(found[0]) if len(found) == 1 else np.unique(np.concatenate(found))
 
-    def score(self, rows: Longs, wanted: int = 0) -> Scores:
-        """Score rows. The `wanted` best get just what they would in a collection built afresh."""
-        snapshot, texts = self._snapshot, self._snapshot.folded(rows)
-        heaviest = max(snapshot.manifest.weights)
-        field_weights = np.array([(each / heaviest) ** 0.5 for each in snapshot.manifest.weights])
-        alignment = self.aligner.align(texts, field_weights)
-        covered, placed, ordered, filled = alignment.measures
-        arranged = 1 - _ORDER_WEIGHT * (1 - ordered) - _FILL_WEIGHT * (1 - filled)
-        further = len(self._terms) - 1
-        weight = max(_FIRST_WORD_WEIGHT - _WORD_WEIGHT_STEP * further, _LEAST_WORD_WEIGHT)
-        words = weight * covered * covered * placed * arranged
-        sums, norms = self._lexical.sums(self._ngrams, texts), snapshot.norms(rows)
-        meanings = np.zeros(len(rows))
-        is_hit = (covered > 0) | (sums[SHARE] >= _LEAST_SHARE)
+    def score(self, rows: Longs, most: int | None = None) -> Scores:
+        """Score rows that are in order. For a description, keep only the `most` promising."""
+        texts, meanings = self._snapshot.folded(rows), np.zeros(len(rows))
+        by_ngrams, shares = self._lexical.scores(self._ngrams, texts)
         if self._dense is not None:
             index, query = self._dense
             meanings = np.minimum(index.cosines(query, rows), _BEST_OTHER_MEANING, dtype=float)
-            is_hit |= (meanings >= _LEAST_COSINE) & (self.meaning > 0)
-
-        def blend() -> tuple[Doubles, Doubles]:
-            spellings = _BEST_OTHER_SPELLING * (words + (1 - weight) * ngram_scores(sums, norms))
-            return self._blend(spellings, meanings) * is_hit, spellings
-
-        bounds, spellings = blend()
-        if wanted and len(snapshot.segments) > 1:
-            best = np.argsort(-bounds)[: wanted + _SPARE_NORMS]
-            norms[best] = snapshot.norms(rows[best], exact=True)
-            bounds, spellings = blend()
+        further = len(self._terms) - 1
+        weight = max(_FIRST_WORD_WEIGHT - _WORD_WEIGHT_STEP * further, _LEAST_WORD_WEIGHT)
+        by_ngrams *= 1 - weight
+        if most is not None and most < len(rows) and self._is_description:
+            # The share of the n-grams stands in for that of the words, which take longer to find.
+            rough = self._blend(by_ngrams + weight * shares * shares, meanings)
+            kept = np.sort((-rough).argsort(kind="stable")[:most])
+            rows, by_ngrams, shares, meanings = (
+                x[kept] for x in (rows, by_ngrams, shares, meanings)
+            )
+            texts = take_strings(texts, kept)
+        heaviest = max(weights := self._snapshot.manifest.weights)
+        alignment = self.aligner.align(texts, np.array([(x / heaviest) ** 0.5 for x in weights]))
+        covered, placed, ordered, filled = alignment.measures
+        arranged = 1 - _ORDER_WEIGHT * (1 - ordered) - _FILL_WEIGHT * (1 - filled)
+        spellings = _BEST_OTHER_SPELLING * (weight * covered**2 * placed * arranged + by_ngrams)
+        is_hit = (covered > 0) | (shares >= _LEAST_SHARE)
+        if self.meaning:
+            is_hit |= meanings >= _LEAST_COSINE
         same_letters = find_same_letters(np.frombuffer(self._folded, np.uint8), texts)
-        bounds = np.maximum(bounds, same_letters * is_hit).round(_DECIMALS)
-        return Scores(bounds, spellings, meanings, same_letters, alignment)
+        bounds = np.maximum(self._blend(spellings, meanings), same_letters) * is_hit
+        return Scores(rows, bounds.round(_DECIMALS), spellings, meanings, same_letters, alignment)
 
     def in_order(
-        self, rows: Longs, scores: Scores, min_score: float, is_wanted: Callable[[Row], bool]
+        self, scores: Scores, min_score: float, is_wanted: Callable[[Row], bool]
     ) -> Iterator[Found]:
         """Yield hits best first, reading no more records than that takes. Ties go by row."""
         waiting: list[tuple[float, int, Hit, Inspection]] = []
@@ -169,7 +172,7 @@ class Ranker:
         for turn, place in enumerate(order.tolist()):
             if not bounds[turn] or bounds[turn] < min_score:
                 break
-            if is_wanted(record := self._snapshot.read(row := int(rows[place]))):
+            if is_wanted(record := self._snapshot.read(row := scores.rows.item(place))):
                 hit, inspection = self._inspect(row, record, scores, place)
                 if hit.score >= min_score:
                     heapq.heappush(waiting, (-hit.score, row, hit, inspection))
@@ -199,4 +202,4 @@ class Ranker:
         return hit, inspection
 
     def _blend(self, spelling: _Score, meaning: _Score) -> _Score:
-        return (1 - self.meaning) * spelling + self.meaning * meaning
+        return (1 - self.meaning) * spelling + self.meaning * meaning if self.meaning else spelling

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from gramvec._collection.lexical.folding import Folding
@@ -22,6 +22,9 @@ _RARE, _SHORT_QUERY, _COMMONER = 2, 4, 5
 JOINED_CREDIT, COMPLETION_CREDIT, _TYPO_CREDIT = 0.95, 0.9, 0.8
 _SWAP_CREDIT, _SHORTEST_SWAPPED = 0.75, 4
 _LEAST_PROBABILITY = 0.2
+# Any few letters are one typo away from some word. So such a word is mended only to a real one, to
+# its own letters in another order, or to one that is in this share of the records.
+_SHORT_WORD, _COMMON_SHARE = 4, 0.001
 # Among words that are all unknown, a shorter one that can be mended is likely chance.
 _SHORTEST_MENDED_ALONE = 7
 _OTHER_POINT = str.maketrans(".,", ",.")
@@ -42,6 +45,14 @@ class Term(NamedTuple):
     is_unspaced: bool
     signs: str
     any_language: bool  # whether to ask all stemmers for its forms
+
+    def credit_of(self, word: str, corrector: Callable[[], Corrector]) -> float:
+        """What `word` counts for as a form. Only English may tie English words: carpet, carp."""
+        credit = forms.form_credit(self.word, word, False)
+        if self.any_language and (other := forms.form_credit(self.word, word, True)) > credit:
+            real = corrector().lexicon.real_words
+            return credit if real.language == "en" and self.word in real and word in real else other
+        return credit
 
 
 class Variant(NamedTuple):
@@ -100,6 +111,7 @@ def plain_variants(terms: list[Term], folding: Folding, is_typing: bool) -> Iter
 def rare_variants(
     terms: list[Term],
     frequencies: list[int],
+    is_typing: bool,
     corrector: Callable[[], Corrector],
     index: LexicalIndex,
 ) -> list[Variant]:
@@ -112,7 +124,8 @@ def rare_variants(
         if len(terms[number].word) <= forms.LONGEST_WORD
         for variant in _stand_ins(number, terms[number], frequencies[number], corrector(), index)
     ]
-    unmended = {n for n, term in enumerate(terms) if term.word.isalpha()} - {x.term for x in found}
+    finished = enumerate(terms[:-1] if is_typing else terms)
+    unmended = {n for n, term in finished if term.word.isalpha()} - {each.term for each in found}
     if any(frequencies) or not unmended:
         return found
     return [x for x in found if not x.correction or len(x.word) >= _SHORTEST_MENDED_ALONE]
@@ -121,24 +134,28 @@ def rare_variants(
 def _stand_ins(
     number: int, term: Term, frequency: int, corrector: Corrector, index: LexicalIndex
 ) -> list[Variant]:
-    word, suggestions = term.word, corrector.suggest(term.typed)
-    found = list(_mendings(number, term, suggestions, index.folding))
+    word, real_words = term.word, corrector.lexicon.real_words
+    found = list(_mendings(number, term, corrector.suggest(term.typed), index.folding))
     # Beside a mending, a stem that is far off is likely chance. So is one of another language, if
     # the mending is a word of the records' own.
-    is_typo = any(
-        each.correction in corrector.lexicon.real_words for each in found if each.correction
-    )
+    is_typo = any(each.correction in real_words for each in found if each.correction)
     stems = () if frequency else forms.stems(word, term.any_language and not is_typo)
     shortest = len(word) - forms.USUAL_ENDING if found else 1
     for stem in dict.fromkeys(stem for stem in stems if len(stem) >= shortest):
-        found.append(Variant(number, stem, forms.form_credit(word, stem, term.any_language)))
+        found.append(Variant(number, stem, term.credit_of(stem, lambda: corrector)))
     if "ا" <= word[0] <= "ي":  # Arabic writes its article on to the word.
         found.append(Variant(number, f"ال{word}", forms.BY_FIRST_STEMMER))
     if term.any_language and not frequency:
         found += _swaps(number, term, {each.word for each in found})
     found = [x for x in found if x.credit and x.word[:1].isalnum() and x.word != word]
     counts = index.word_frequencies([each.word for each in found]).tolist() if found else []
-    found = list(compress(found, [count > _COMMONER * frequency for count in counts]))
+    floor = _COMMON_SHARE * index.size if len(word) <= _SHORT_WORD else 0
+    found = [
+        each
+        for each, count in zip(found, counts, strict=True)
+        if count > _COMMONER * frequency
+        and (count > floor or each.word in real_words or sorted(each.word) == sorted(word))
+    ]
     # A word of which the records have another form is no typo.
     if any(each.credit >= forms.AS_BARE_STEM and not each.correction for each in found):
         found = [each for each in found if not each.correction]
