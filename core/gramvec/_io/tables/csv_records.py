@@ -65,7 +65,7 @@ def read_csv(pieces: Iterable[str], name: str, options: ReadOptions) -> Iterator
                 if separator not in (_NO_SEPARATOR, "\t") or (separator == "\t" and ".csv" in name):
                     options.style.separator = separator
                 layout = Layout(separator, width, name, options.warn)
-                rows = map(_unguarded, read_rows(itertools.chain([lines], batches), layout, above))
+                rows = read_rows(itertools.chain([lines], batches), layout, above)
             header, *first = next(rows)
             return named_rows(header, itertools.chain([first], rows), options, name, "line")
     raise no_header(csv_columns(lines), options, name)
@@ -146,13 +146,15 @@ def read_rows(batches: Iterator[list[str]], layout: Layout, done: int = 0) -> It
     lines = _Lines(batches, done)
     careful = _cells(lines, layout)
     while lines.read_on():
+        has_quote = "'" in "".join(lines.waiting)
         rows = _plain_rows(lines, layout)
+        may_have_guards = has_quote or not rows  # The loop below may read further lines.
         while lines.waiting:
             cells = next(careful)
             rows.append(Row(lines.number, cells))
             lines.number += len(lines.taken)
             lines.taken.clear()
-        yield rows
+        yield _unguarded(rows) if may_have_guards else rows
 
 
 def _plain_rows(lines: _Lines, layout: Layout) -> list[Row]:
