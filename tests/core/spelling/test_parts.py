@@ -103,6 +103,9 @@ def test_each_last_word_gets_the_best_start(english, typed):
 
     found = splits(english._lexicon, typed, -200.0)
     assert found == [max(ways[last], key=score) for last in sorted(ways)]
+    best = max(map(score, found), default=-200) + ranking.SPACE_COST
+    assert english._lexicon.may_split(typed, best - 0.01) == bool(found)
+    assert not english._lexicon.may_split(typed, best + 0.01)
 
 
 def test_probabilities_are_shares_of_all_paths():

@@ -24,10 +24,12 @@ from gramvec._text.scripts import syllabic_share
 
 MOST_BUCKETS = 2_000_000
 
-_PENALTY = 0.02
-# An n-gram of many words says little about any one of them, so it is held nearer to zero.
+# On English words left out of a taught model's fit, these give a cosine of 0.667. A quarter of the
+# penalty, or thrice the steps, adds 0.005. Four times the penalty, or half the steps, loses 0.04.
+_PENALTY, _STEPS = 0.02, 10
+# An n-gram of many words says little about any one of them, so it is held nearer to zero. This
+# power of its uses did better there than 0 or 0.5.
 _PENALTY_POWER = 0.25
-_STEPS = 10
 _TERMS_AT_ONCE = 1 << 22
 _TABLES = ("vectors", "ngram_vectors")
 _MOST_LEFT_OUT = 1000

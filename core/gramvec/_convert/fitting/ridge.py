@@ -18,7 +18,7 @@ from gramvec._native.jit import kernel
 COLUMNS = 16
 _MOST_WORKING_BYTES = 1 << 30
 _TERMS_AHEAD = 16
-# Past this, float32 has no more digits to give.
+# Solving stops once the squared error has fallen by this factor, which is float32's limit.
 _SOLVED = 1e-10
 
 

@@ -41,7 +41,9 @@ def open_matrix(source: Source, name: str, rows: int, dim: int, is_quantised: bo
     def decode(start: int, stop: int) -> Floats:
         """A quantised row is one centroid for each of its parts, times its norm."""
         parts = zip(codebooks, codes[start:stop].T, strict=True)
-        return np.hstack([codebook[column] for codebook, column in parts]) * norms[start:stop]
+        centroids: Floats = np.hstack([codebook[column] for codebook, column in parts])
+        centroids *= norms[start:stop]
+        return centroids
 
     return decode
 
