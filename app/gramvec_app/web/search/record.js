@@ -6,8 +6,9 @@ import { filterLink } from "./filters.js";
 import { PASSAGE_LENGTH, choosePassage, marked } from "./passage.js";
 
 const LONGEST_HEADING = 200;
-// In bytes, so that a sentence in Japanese does not pass for a name.
-const LONGEST_FILTER = 72;
+const LONGEST_FILTER = 60;
+// Nobody filters by several lines, or by a sentence.
+const IS_PROSE = /[\r\n。]|( \S+){4}[.!?]$/;
 const MOST_OTHERS = 8;
 
 const textOf = (record, name) =>
@@ -24,7 +25,7 @@ export const filterValues = (value) =>
   holdsObject(value) ? [] : textsOf(value).filter(isFilterValue);
 
 const isFilterValue = (text) =>
-  text.trim() && new TextEncoder().encode(text).length <= LONGEST_FILTER && !/[\r\n]/.test(text);
+  text.trim() && text.length <= LONGEST_FILTER && !IS_PROSE.test(text);
 
 function otherFields(record, { fields, id_field }) {
   const isOther = (name) => !fields.includes(name) && name !== id_field;

@@ -70,11 +70,7 @@ function checkShare(name, value) {
 
 function draw({ q, like, options, reply, origin }, collection) {
   const { hits, hints = [], meaning, request } = reply;
-  // Drawing removes the hit that has the focus, and may hide the button that has it.
-  const wantedMore = document.activeElement === byId("more");
-  const hadFocus = wantedMore || byId("hits").contains(document.activeElement);
-  const firstNew = byId("hits").children.length;
-
+  const restoreFocus = rememberFocus();
   byId("origin").replaceChildren(...(like ? [originPart(like, origin, collection)] : []));
   byId("origin").hidden = !like;
   byId("hits-summary").replaceChildren(...summary(q, like, options, reply));
@@ -88,13 +84,27 @@ function draw({ q, like, options, reply, origin }, collection) {
     hits.flatMap(({ record }) => (Object.hasOwn(record, field) ? filterValues(record[field]) : [])),
   );
   drawCommand(root.querySelector(".command"), request);
-
-  const next = wantedMore && (byId("hits").children[firstNew] ?? byId("hits").lastChild);
-  const stop = stopsOf(next || byId("hits"))[0];
   rove(byId("origin"));
-  rove(byId("hits"), stop);
-  if (next) moveFocus(stop);
-  else if (hadFocus) root.focus({ preventScroll: true });
+  rove(byId("hits"));
+  restoreFocus();
+}
+
+/** Drawing replaces the hit that has the focus. After "More hits", the first new one gets it. */
+function rememberFocus() {
+  const list = byId("hits");
+  const had = document.activeElement;
+  const place =
+    had === byId("more")
+      ? list.children.length
+      : [...list.children].findIndex((item) => item.contains(had));
+  const wasInOrigin = byId("origin").contains(had);
+  return () => {
+    if (place < 0 && !wasInOrigin) return;
+    const item = place >= 0 && (list.children[place] ?? list.lastChild);
+    const stop = item ? stopsOf(item)[0] : root;
+    if (item) rove(list, stop);
+    moveFocus(stop);
+  };
 }
 
 function summary(q, like, { k, filter, min_score }, { hits, corrected }) {

@@ -8,6 +8,8 @@ import { drawTokens, lookUpTokens } from "./tokens.js";
 
 // Each of these words costs a vector in the reply.
 const MOST_COMPARED = 500;
+// A share of the way from unrelated texts to 1, set by judgement. A common genre alone can give it.
+const SLIGHT_LEAD = 0.2;
 
 const root = byId("compare-panel");
 
@@ -62,7 +64,8 @@ function drawScale(score, { low, high }) {
 
 function verdict(score, { low, high }) {
   const range = `${low.toFixed(2)} to ${high.toFixed(2)}`;
-  const closer = score > high ? "closer" : "no closer";
+  const lead = (score - high) / (1 - high);
+  const closer = lead > SLIGHT_LEAD ? "closer" : lead > 0 ? "only a little closer" : "no closer";
   return `These texts are ${closer} than unrelated ones, which mostly score ${range} in this model.`;
 }
 
