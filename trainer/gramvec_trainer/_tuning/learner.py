@@ -19,7 +19,7 @@ _COSINE_OF_NONE = 0.3
 _DROPOUT = 0.1
 _ZL = 0
 _BATCH = 128
-_WORD_RATE, _MAP_RATE = 0.1, 0.2
+_WORD_RATE, _MAP_RATE = 0.04, 0.2
 # AdaGrad's sums start here, so that a slight error takes a slight step.
 _WORD_SQUARES, _MAP_SQUARES = 100.0, 10_000.0
 # With more labels than this, a step takes those of its questions and a sample of the others.
