@@ -14,8 +14,8 @@ from gramvec._model.pooling import Pooler
 from gramvec._model.resolver import Resolver
 from gramvec._tables.pooling import Weighting
 
-# Confidence halves at the threshold, and is a twentieth at a cosine of 0.1 below it.
-_STEEPNESS = 30
+# Confidence halves at the threshold, and is a twentieth at a cosine of 0.15 below it.
+_STEEPNESS = 20
 # A usual word of a tuned model has a length of about 1.
 _LENGTH_OF_DOUBT = 0.7
 

@@ -17,7 +17,6 @@ from gramvec_trainer._tuning.examples import Examples, Lists
 _TEMPERATURE = 0.07
 _COSINE_OF_NONE = 0.3
 _DROPOUT = 0.1
-_ZL = 0
 _BATCH = 128
 _WORD_RATE, _MAP_RATE = 0.04, 0.2
 # AdaGrad's sums start here, so that a slight error takes a slight step.
@@ -127,7 +126,7 @@ class Learner:
         lengths = self._lengths(texts, vectors)
         vectors /= lengths
         asked, answered = np.split(vectors, [len(questions)])
-        errors = _errors(asked @ answered.T, is_right, self._several or _ZL)
+        errors = _errors(asked @ answered.T, is_right, self._several)
         gradients = np.vstack([errors @ answered, errors.T @ asked])
         gradients -= vectors * np.vecdot(vectors, gradients)[:, None]
         gradients /= lengths

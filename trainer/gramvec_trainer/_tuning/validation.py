@@ -18,8 +18,10 @@ _MOST_EPOCHS, _PATIENCE, _LEAST_GAIN = 50, 2, 0.003
 _RIVALS, _NEAREST = 2000, 50
 _SCALES = np.geomspace(1, 50, 25).tolist()
 _THRESHOLDS = np.linspace(0, 0.9, 37).tolist()
-# A text is unlike every label if fewer than this share of the right answers are as far from theirs.
+# A text is unlike every label if under this share of the held-out ones are as far from all.
 _FARTHEST_SHARE = 0.03
+# Examples from one template lie closer than paraphrases will, and any text may come this close.
+_LEAST_ROOM, _CHANCE_COSINE = 0.22, 0.25
 # For when no label has a second example to hold out.
 _CAUTIOUS = Calibration(several=False, scale=10, threshold=0.4)
 
@@ -59,7 +61,8 @@ class Ranking(NamedTuple):
             return min(
                 (Calibration(several=True, scale=x, threshold=y) for x, y in grid), key=self.loss
             )
-        threshold = float(np.quantile(self.cosines[:, 0], _FARTHEST_SHARE))
+        far, usual = np.quantile(self.cosines[:, 0], [_FARTHEST_SHARE, 0.5]).tolist()
+        threshold = max(min(far, usual - _LEAST_ROOM), _CHANCE_COSINE)
         return self.sharpest().model_copy(update={"threshold": threshold})
 
     def confused(self, labels: list[str]) -> list[dict[str, Any]]:
