@@ -11,6 +11,7 @@ from gramvec._base.arrays import Floats, unit
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
 from gramvec._model.folder import ModelFolder
+from gramvec._model.model import Model
 from gramvec._teacher.answers import open_answers
 from gramvec._teacher.files import TransformerFiles
 from gramvec._teacher.loading import TRANSFORMER, LoadedTeacher
@@ -19,6 +20,7 @@ from gramvec._teacher.transformer import Transformer
 # An array of a taught model. It takes the teacher's unit vectors, each followed by a 1, into the
 # model's space.
 TEACHER_MAP = "teacher_map"
+_WEIGHT_IF_TUNED = 1
 
 
 @contextlib.contextmanager
@@ -35,7 +37,9 @@ def record_encoder(
     """
     teacher = _teacher_of(model)
     to_model = model.arrays.get(TEACHER_MAP, np.float32, None, model.manifest.settings.dim)
-    done = 0
+    steps = [x for x in model.manifest.history if x["step"] == "teach" or x.get("epochs")]
+    is_tuned, done = steps[-1]["step"] == "tune", 0
+    lookups = Model(model).embed
 
     def encode(texts: list[str]) -> Floats:
         nonlocal done
@@ -50,7 +54,8 @@ def record_encoder(
             vectors[rows[first : first + len(block)]] = unit(block @ to_model[:-1] + to_model[-1])
             first += len(block)
         done += len(texts)
-        return vectors
+        # The teacher knows nothing of what tuning did to the words, as queries do.
+        return unit(vectors + _WEIGHT_IF_TUNED * unit(lookups(texts))) if is_tuned else vectors
 
     with open_answers(teacher, cache, keep=False) as answers:
         yield encode

@@ -18,7 +18,7 @@ _TEMPERATURE = 0.07
 _COSINE_OF_NONE = 0.3
 _DROPOUT = 0.1
 _BATCH = 128
-_WORD_RATE, _MAP_RATE = 0.04, 0.2
+_RATE_FOR_LABELS, _RATE_FOR_PAIRS, _MAP_RATE = 0.04, 0.12, 0.2
 # AdaGrad's sums start here, so that a slight error takes a slight step.
 _WORD_SQUARES, _MAP_SQUARES = 100.0, 10_000.0
 # With more labels than this, a step takes those of its questions and a sample of the others.
@@ -131,16 +131,8 @@ class Learner:
         gradients -= vectors * np.vecdot(vectors, gradients)[:, None]
         gradients /= lengths
         of_words, of_map = gradients @ self.map.T, sums.T @ gradients
-        move_words(
-            self._examples.texts,
-            texts,
-            seed,
-            _DROPOUT,
-            self.table,
-            of_words,
-            self._squares,
-            _WORD_RATE,
-        )
+        rate = _RATE_FOR_LABELS if labels else _RATE_FOR_PAIRS
+        move_words(examples.texts, texts, seed, _DROPOUT, self.table, of_words, self._squares, rate)
         self._map_squares += float(np.vdot(of_map, of_map))
         self.map -= _MAP_RATE / self._map_squares**0.5 * of_map
 

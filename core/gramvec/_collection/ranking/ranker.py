@@ -40,7 +40,7 @@ _FIRST_WORD_WEIGHT, _WORD_WEIGHT_STEP, _LEAST_WORD_WEIGHT = 0.75, 0.1, 0.15
 _EVEN_SHARE = 0.3
 # What the words' order counts for, and their filling a whole field.
 _ORDER_WEIGHT = _FILL_WEIGHT = 0.1
-# Keywords get this much of the collection's weight of meaning.
+# Keywords get this much of the collection's weight of meaning, but at most double spelling's.
 _MEANING_OF_KEYWORDS = 0.4
 # A record without a word of the query is a hit if it has this share of its n-grams, or this cosine.
 _LEAST_SHARE, _LEAST_COSINE = 0.4, 0.2
@@ -114,8 +114,9 @@ class Ranker:
         """Score by meaning too, with `weight` or else with the query's part of the usual one."""
         self._dense = index, query
         if weight is None and (weight := index.info.weight) is None:
-            part = 1 - (1 - _MEANING_OF_KEYWORDS) * self._keywords
-            weight = round(index.info.chosen_weight * part * query.understood, 3)
+            usual = index.info.chosen_weight
+            less = min((1 - _MEANING_OF_KEYWORDS) * usual, 1 - usual) * self._keywords
+            weight = round((usual - less) * query.understood, 3)
         self.meaning = float(weight) if query.understood else 0.0
 
     def candidates(self, count: int, wanted: int, selection: Selection | None) -> Longs:
