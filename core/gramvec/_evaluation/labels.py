@@ -1,5 +1,6 @@
 """Classifying a table: scoring the labels against its own, or writing it back with them."""
 
+import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -76,9 +77,13 @@ def evaluate_labels(
     reading = ReadOptions(field_names(field), encoding, encoding_errors, sheet)
     known, unknown = set(model.labels), Counter[str]()
     answers, mistakes = Counter[tuple[bool, bool]](), Counter[tuple[str, str]]()
-    for batch in read_examples(records, reading, label):
-        for (_, cells), [found] in zip(batch, model.classify([x for x, _ in batch]), strict=True):
-            right = [part for cell in cells for part in parts_of(cell, known)]
+    batches, labels_of = list(read_examples(records, reading, label)), dict[str, dict[str, None]]()
+    for text, cells in itertools.chain.from_iterable(batches):
+        parts = (part for cell in cells for part in parts_of(cell, known))
+        labels_of.setdefault(text, {}).update(dict.fromkeys(parts))
+    for texts in ([text for text, _ in batch] for batch in batches):
+        for text, [found] in zip(texts, model.classify(texts), strict=True):
+            right = list(labels_of[text])
             is_right = found.label in right and found.confidence > 0
             answers[is_right, found.confidence >= _CONFIDENT] += 1
             if known.isdisjoint(right):

@@ -75,6 +75,5 @@ class Classifier:
 
 
 def _best_columns(scores: Floats, k: int) -> Array:
-    if k == 1:
-        return np.argmax(scores, axis=1, keepdims=True)
-    return np.argsort(-scores, axis=1, kind="stable")[:, :k]
+    best: Array = scores.argmax(1)[:, None] if k == 1 else np.argsort(-scores, stable=True)[:, :k]
+    return best

@@ -20,7 +20,6 @@ from gramvec._teacher.transformer import Transformer
 # An array of a taught model. It takes the teacher's unit vectors, each followed by a 1, into the
 # model's space.
 TEACHER_MAP = "teacher_map"
-_WEIGHT_IF_TUNED = 1
 
 
 @contextlib.contextmanager
@@ -54,8 +53,8 @@ def record_encoder(
             vectors[rows[first : first + len(block)]] = unit(block @ to_model[:-1] + to_model[-1])
             first += len(block)
         done += len(texts)
-        # The teacher knows nothing of what tuning did to the words, as queries do.
-        return unit(vectors + _WEIGHT_IF_TUNED * unit(lookups(texts))) if is_tuned else vectors
+        # The map lacks what tuning did to each word, which queries have.
+        return unit(vectors + unit(lookups(texts))) if is_tuned else vectors
 
     with open_answers(teacher, cache, keep=False) as answers:
         yield encode

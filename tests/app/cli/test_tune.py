@@ -28,7 +28,7 @@ def test_tuning_reports_the_scores_and_evaluating_agrees(table, tmp_path):
 def test_evaluating_lists_confusions_and_unknown_labels(tuned):
     [[(given, _)]] = tuned.classify(["sushi"])
     other = min(set(tuned.labels) - {given})
-    lines = f"__label__{given} sushi\n__label__{other} sushi\n__label__new sushi\n" * 2
+    lines = f"__label__{given} sushi\n__label__{other} sushi!\n__label__new sushi?\n" * 2
     result = run("evaluate", tuned.path, "-", stdin=lines.encode())
     assert "33.3% of 6" in result.stdout
     assert f"{other} taken for {given} (2)" in result.stdout

@@ -3,9 +3,9 @@
 import pytest
 
 import gramvec
-from gramvec_trainer import teach
+from gramvec_trainer import teach, tune
 from tests.core.collection.samples import topic_records
-from tests.helpers import topic_teacher
+from tests.helpers import labelled_records, topic_teacher
 
 NAMES = [record["title"] for record in topic_records(40)]
 SENTENCES = [f"the {name.replace(' ', ' of the ')}" for name in NAMES]
@@ -51,3 +51,13 @@ def test_codes_are_matched_by_spelling(build, taught):
     collection = build([*SENTENCES, "71-864-300", "71-300-864 of the sushi"], model=taught)
     hits = collection.search("71-300-864")
     assert (hits.meaning, hits[0].record["title"]) == (0, "71-300-864 of the sushi")
+
+
+def test_tuning_earns_more_weight_with_more_examples(build, taught, tmp_path):
+    weights = []
+    for count in (100, 5000):
+        path, records = tmp_path / str(count), labelled_records(count)
+        tuned = tune(taught, path, records, field="text", label="label")
+        weights.append(weight_of(build(SENTENCES, model=tuned)))
+    assert 0.55 < weights[0] < weights[1] == 0.95
+    assert build(SENTENCES, model=tuned).search("sushi trumpet").meaning == 0.9

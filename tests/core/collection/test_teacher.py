@@ -6,9 +6,9 @@ import pytest
 
 import gramvec
 from gramvec._teacher import records as teacher_records
-from gramvec_trainer import teach
+from gramvec_trainer import teach, tune
 from tests.core.collection.samples import topic_records
-from tests.helpers import topic_lines
+from tests.helpers import labelled_records, topic_lines
 from tests.teachers import write_onnx_teacher
 
 RECORDS = [{"id": row, **record} for row, record in enumerate(topic_records(700))]
@@ -69,3 +69,11 @@ def test_a_model_without_a_teacher_is_refused(build, model_path):
         build(RECORDS, model=model_path, teacher=True)
     with pytest.raises(gramvec.InputError, match="teacher of a `model`"):
         build(RECORDS, teacher=True)
+
+
+def test_what_tuning_taught_is_not_lost_to_the_teacher(build, taught, tmp_path):
+    pairs = [{"q": x["text"], "a": x["label"]} for x in labelled_records(600)]
+    tuned = tune(taught, tmp_path / "tuned", pairs, field="q", pair="a")
+    collection = build(sorted({pair["a"] for pair in pairs}), model=tuned, teacher=True)
+    found = [collection.search(x["q"], 1)[0].record["title"] == x["a"] for x in pairs[:100]]
+    assert sum(found) > 90

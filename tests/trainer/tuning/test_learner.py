@@ -32,7 +32,7 @@ def test_the_errors_are_the_slope_of_the_loss(several):
     is_right = np.array([[True, False, True, False]])
 
     def loss(cosines):
-        logits = (cosines - learner._COSINE_OF_NONE) / learner._TEMPERATURE
+        logits = (cosines - learner._COSINE_OF_NONE) / 0.07
         if several:
             return np.log1p(np.exp(logits[~is_right]).sum()) + np.log1p(
                 np.exp(-logits[is_right]).sum()
@@ -41,4 +41,4 @@ def test_the_errors_are_the_slope_of_the_loss(several):
 
     cosines = np.array([[0.3, 0.4, 0.1, 0.2]])
     slopes = [(loss(cosines + step) - loss(cosines - step)) / 2e-6 for step in 1e-6 * np.eye(4)]
-    assert learner._errors(cosines, is_right, several)[0] == pytest.approx(slopes, abs=1e-4)
+    assert learner._errors(cosines, is_right, several, 0.07)[0] == pytest.approx(slopes, abs=1e-4)

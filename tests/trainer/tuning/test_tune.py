@@ -54,6 +54,7 @@ def test_a_text_unlike_every_label_gets_a_low_confidence(tuned):
     assert tuned.classify([]) == []
 
 
+@pytest.mark.filterwarnings("ignore:the held-out examples did not improve")
 @pytest.mark.parametrize("count", [20, 600])
 def test_confidences_allow_for_wrong_labels(model, tmp_path, count):
     chance, records = random.Random(0), labelled_records(count + 1000)

@@ -14,6 +14,7 @@ from gramvec._toolkit.words import LINE_BREAK, Counts, WordCounter, hash_tokens
 
 # Each word takes a row in memory. Rarer ones keep the vectors that the model gives them.
 _MOST_WORDS = 100_000
+_MOST_LABELS = 100_000
 _FOLDS = 5
 
 
@@ -102,6 +103,10 @@ def number_examples(
         answered.extend(
             [names.setdefault(x, len(names)) for x in right] if has_labels else answers.add(right)
         )
+        if len(names) > _MOST_LABELS:
+            raise InputError(
+                f"there are over {_MOST_LABELS:,} labels; if they are texts, use `pair`"
+            )
         progress(ProgressEvent("reading", len(asked), None, "examples"))
     if not len(counter):
         raise InputError("the texts hold no words; check `field`")

@@ -1,7 +1,7 @@
 """Moving word vectors, and a linear map of them all, until texts lie near their answers.
 
 The loss is a softmax over cosines. The map carries what is learnt over to the words that no example
-holds, and matters most when examples are few.
+holds.
 """
 
 import numpy as np
@@ -14,11 +14,12 @@ from gramvec._toolkit.words import mix
 from gramvec_trainer._tuning.examples import Examples, Lists
 
 # These were chosen on held-out parts of support questions, product titles, tweets and Japanese.
-_TEMPERATURE = 0.07
+# Each is a temperature and the words' rate.
+_FOR_LABELS, _FOR_PAIRS = (0.07, 0.04), (0.1, 0.12)
+_MAP_RATE = 0.2
 _COSINE_OF_NONE = 0.3
 _DROPOUT = 0.1
 _BATCH = 128
-_RATE_FOR_LABELS, _RATE_FOR_PAIRS, _MAP_RATE = 0.04, 0.12, 0.2
 # AdaGrad's sums start here, so that a slight error takes a slight step.
 _WORD_SQUARES, _MAP_SQUARES = 100.0, 10_000.0
 # With more labels than this, a step takes those of its questions and a sample of the others.
@@ -116,6 +117,7 @@ class Learner:
 
     def _step(self, questions: Longs) -> None:
         examples, labels = self._examples, len(self._examples.labels)
+        temperature, rate = _FOR_LABELS if labels else _FOR_PAIRS
         rivals = self._random.choice(labels, min(labels, _RIVALS), replace=False)
         answers = np.union1d(examples.right.pairs(questions)[1], rivals)
         is_right = examples.are_right(questions, answers)
@@ -125,27 +127,26 @@ class Learner:
         vectors = sums @ self.map
         lengths = self._lengths(texts, vectors)
         vectors /= lengths
-        asked, answered = np.split(vectors, [len(questions)])
-        errors = _errors(asked @ answered.T, is_right, self._several)
+        asked, answered = vectors[: len(questions)], vectors[len(questions) :]
+        errors = _errors(asked @ answered.T, is_right, self._several, temperature)
         gradients = np.vstack([errors @ answered, errors.T @ asked])
         gradients -= vectors * np.vecdot(vectors, gradients)[:, None]
         gradients /= lengths
         of_words, of_map = gradients @ self.map.T, sums.T @ gradients
-        rate = _RATE_FOR_LABELS if labels else _RATE_FOR_PAIRS
         move_words(examples.texts, texts, seed, _DROPOUT, self.table, of_words, self._squares, rate)
         self._map_squares += float(np.vdot(of_map, of_map))
         self.map -= _MAP_RATE / self._map_squares**0.5 * of_map
 
 
-def _errors(cosines: Floats, is_right: Array, several: bool) -> Floats:
+def _errors(cosines: Floats, is_right: Array, several: bool, temperature: float) -> Floats:
     """The gradient of the loss by the cosines. "None" is an answer too, at a fixed cosine."""
-    odds = np.exp((cosines - _COSINE_OF_NONE) / _TEMPERATURE)
+    odds = np.exp((cosines - _COSINE_OF_NONE) / temperature)
     if several:
         # Each right answer must beat "none", and that each wrong one (Su et al., 2022: ZLPR).
-        errors = _shares(odds * ~is_right) - _shares(is_right / odds)
+        errors = _shares(odds * ~is_right) - _shares(is_right.astype(np.float32) / odds)
     else:
         errors = _shares(odds) - is_right / is_right.sum(axis=1, keepdims=True, dtype=np.float32)
-    return errors / _TEMPERATURE
+    return errors / np.float32(temperature)
 
 
 def _shares(odds: Floats) -> Floats:

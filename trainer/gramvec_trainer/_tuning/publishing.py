@@ -16,11 +16,13 @@ from gramvec._toolkit.fitting import (
 )
 from gramvec._toolkit.models import ModelDraft, build_ngram_index, take
 from gramvec._toolkit.words import Counts, Subwords, Vocabulary, list_buckets
-from gramvec_trainer._tuning.source import Source, encoded
+from gramvec_trainer._training.corpus.vocabulary import unpack
+from gramvec_trainer._tuning.source import Source
 
 # The n-grams of this many words take about 250 MB while they are fitted.
 _MOST_WORDS_FITTED = 20_000
 _STEPS = 6
+_SAMPLED_ROWS = 20_000
 
 
 def write_words(
@@ -31,7 +33,7 @@ def write_words(
     new = words.select(np.flatnonzero(ids == ABSENT))
     # A few examples must not make a word outrank those of a whole corpus.
     counts = np.append(old.counts, new.counts.clip(max=old.counts[-1]) if len(old) else new.counts)
-    vocabulary = Vocabulary.build([*encoded(old.strings), *encoded(new.words)], counts)
+    vocabulary = Vocabulary.build([*unpack(old.strings), *unpack(new.words)], counts)
 
     def blocks() -> Iterator[Floats]:
         for start, block in source.blocks():
@@ -41,8 +43,8 @@ def write_words(
         yield tuned[ids == ABSENT] @ mapping
 
     draft.write_vocabulary(vocabulary)
-    like = source.model.tables.vectors if source.model else "int8"
-    draft.write_table("vectors", source.dim, blocks(), encoder_like(like, next(blocks())))
+    encoder = encoder_like(source.model.tables.vectors if source.model else "int8", next(blocks()))
+    draft.write_table("vectors", source.dim, blocks(), encoder)
     return vocabulary
 
 
@@ -60,6 +62,7 @@ def write_ngrams(
     words = words.select(np.arange(min(len(tuned), _MOST_WORDS_FITTED)))
     starts, listed = list_buckets(words.words, subwords)
     old = tables.ngram_index.buckets() if tables else np.empty(0, np.int64)
+    # New words bring their n-grams, unless the model was made to do with few or none.
     is_new = source.vocabulary.find(words.words) == ABSENT
     buckets = np.union1d(old, listed[np.repeat(is_new, np.diff(starts))])
     if tables and (tables.pruned or not len(old)):
@@ -76,7 +79,7 @@ def write_ngrams(
 
     has_row = _places(listed, buckets)[1]
     moved, terms, uses = np.unique(listed[has_row], return_inverse=True, return_counts=True)
-    kept_starts = np.append(0, np.cumsum(has_row))[starts]
+    kept_starts: Longs = np.cumsum(np.append(0, has_row))[starts]
     sizes = np.diff(kept_starts if tables and tables.pruned else starts).clip(min=1)
     means = Sums(kept_starts, terms.astype(np.int32), (1 / sizes).astype(np.float32))
     rows = rows_of(moved, whole := source.ngram_map @ mapping)
@@ -97,7 +100,7 @@ def write_ngrams(
             yield final(buckets[start:stop])
             progress(ProgressEvent("writing n-grams", stop, len(buckets), "rows"))
 
-    sample = final(buckets[:: len(buckets) // 20_000 + 1])
+    sample = final(buckets[:: len(buckets) // _SAMPLED_ROWS + 1])
     encoder = encoder_like(tables.ngram_vectors if tables else "int2", sample)
     draft.write_table("ngram_vectors", source.dim, blocks(), encoder)
     draft.write_ngram_index(build_ngram_index(vocabulary.strings, subwords, buckets))

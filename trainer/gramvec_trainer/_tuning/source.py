@@ -1,6 +1,5 @@
 """The model that tuning starts from, as word vectors that add up to a text's."""
 
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +9,8 @@ from gramvec._toolkit.arrays import ABSENT, Array, Floats, row_spans
 from gramvec._toolkit.fitting import Sums, add_up, usual_subwords
 from gramvec._toolkit.models import ModelFolder, composed_vectors, take, weighting_of
 from gramvec._toolkit.text import get_tokenizer, query_tokenizer, tokenizer_of_model
-from gramvec._toolkit.words import Counts, Strings, Subwords, Vocabulary, list_buckets
+from gramvec._toolkit.words import Counts, Subwords, Vocabulary, list_buckets
+from gramvec_trainer._training.corpus.vocabulary import unpack
 
 _DIM_WITHOUT_MODEL = 256
 _RANDOM_ROWS = 1 << 14
@@ -49,7 +49,8 @@ class Source:
             self._scales = np.full(len(norms), 1 / _usual(norms), np.float32)
             return
         weighting = weighting_of(model, "centered")
-        self._word_map = self._word_map - np.outer(*[unit(weighting.centre)] * 2)
+        centre = unit(weighting.centre)
+        self._word_map = self._word_map - centre[:, None] * centre
         self._scales = weighting.weights / np.where(norms > 0, norms, 1)
         composed = composed_vectors(model.tables, self.vocabulary[-_WORDS_SURVEYED:])
         self.ngram_map = self._word_map / _usual(np.linalg.norm(composed, axis=1))
@@ -86,12 +87,7 @@ class Source:
 
 
 def as_vocabulary(words: Counts) -> Vocabulary:
-    return Vocabulary.build(encoded(words.words), words.counts)
-
-
-def encoded(words: Strings) -> list[bytes]:
-    text = words.text.tobytes()
-    return [text[start:end] for start, end in itertools.pairwise(words.offsets.tolist())]
+    return Vocabulary.build(unpack(words.words), words.counts)
 
 
 def _usual(lengths: Floats) -> float:

@@ -1,6 +1,5 @@
 """The `tune` function."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -19,7 +18,7 @@ from gramvec._toolkit.models import (
     draft_model,
     verified_folder,
 )
-from gramvec._toolkit.reading import ReadOptions
+from gramvec._toolkit.reading import ReadOptions, listed, warn
 from gramvec._toolkit.system import silent
 from gramvec._toolkit.teachers import TEACHER_MAP
 from gramvec_trainer._stopping import TrainingInterrupted, on_stop_signals
@@ -80,12 +79,8 @@ def tune(
         raise InputError(f"tuning cannot be undone, so {output} is kept; name another output")
     with on_stop_signals(stop), draft_model(output, force) as draft:
         source, batches = Source(folder), read_examples(records, reading, label, pair)
-        _tune(
-            draft,
-            source,
-            number_examples(batches, source.segment_all, not pair, progress),
-            progress,
-        )
+        examples = number_examples(batches, source.segment_all, not pair, progress)
+        _tune(draft, source, examples, progress)
     return gramvec.load(output)
 
 
@@ -96,14 +91,13 @@ def _tune(draft: ModelDraft, source: Source, examples: Examples, progress: Progr
     report, calibration = validate(examples, words, several, progress)
     if not report["epochs"]:
         cause = "did not improve" if report["held_out"] else "were too few"
-        warnings.warn(
-            f"the held-out examples {cause}, so no word was moved; add more", stacklevel=3
-        )
-    if earlier and earlier.labels and (lost := set(earlier.labels.names) - set(examples.labels)):
-        problem = (
-            f"{len(lost):,} of the model's labels, such as {min(lost)!r:.60}, have no examples"
-        )
-        warnings.warn(f"{problem} here and are dropped; to keep them, add some", stacklevel=3)
+        warn(f"the held-out examples {cause}, so no word was moved; add more")
+    if earlier and (before := earlier.labels):
+        # The model may have learnt the held-out examples then, which would make it too sure.
+        scale = min(calibration.scale, before.calibration.scale)
+        calibration = calibration.model_copy(update={"scale": scale})
+        if lost := sorted(set(before.names) - set(examples.labels)):
+            warn(f"the model's labels {listed(lost)} have no examples here, and are dropped")
 
     # The held-out examples have done their work, and are learnt from too.
     learner = Learner(examples, words, np.empty(0, np.int64), several)
@@ -114,9 +108,8 @@ def _tune(draft: ModelDraft, source: Source, examples: Examples, progress: Progr
     vocabulary = write_words(draft, source, examples.words, tuned, learner.map)
     subwords = write_ngrams(draft, source, vocabulary, examples.words, tuned, learner.map, progress)
     if examples.labels:
-        draft.write_array(
-            LABEL_VECTORS, learner.vectors(examples.questions + np.arange(examples.answers))
-        )
+        labels = examples.questions + np.arange(examples.answers)
+        draft.write_array(LABEL_VECTORS, learner.vectors(labels))
     if source.model and (teacher_map := source.model.extra_rows().get(TEACHER_MAP)) is not None:
         draft.write_array(TEACHER_MAP, teacher_map @ learner.map)
     step = {

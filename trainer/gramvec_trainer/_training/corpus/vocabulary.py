@@ -7,7 +7,7 @@ import numpy as np
 
 from gramvec import InputError
 from gramvec._toolkit.arrays import ABSENT
-from gramvec._toolkit.words import Counts, Vocabulary, WordCounter
+from gramvec._toolkit.words import Counts, Strings, Vocabulary, WordCounter
 
 
 def choose_vocabulary(
@@ -43,10 +43,14 @@ def without_rare(part: Counts, min_count: int, base: Vocabulary | None) -> Count
     return part.select(np.flatnonzero(is_kept))
 
 
+def unpack(strings: Strings) -> list[bytes]:
+    text = strings.text.tobytes()
+    return [text[start:end] for start, end in itertools.pairwise(strings.offsets.tolist())]
+
+
 def in_order(counted: Counts) -> Vocabulary:
     """Sort words by falling count, and then by bytes."""
-    text = counted.words.text.tobytes()
-    words = [text[start:end] for start, end in itertools.pairwise(counted.words.offsets.tolist())]
+    words = unpack(counted.words)
     order = np.array(sorted(range(len(words)), key=words.__getitem__))
     order = order[np.argsort(-counted.counts[order], kind="stable")]
     return Vocabulary.build([words[index] for index in order.tolist()], counted.counts[order])
