@@ -6,22 +6,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.app.serving import KEY, PATIENCE, serving
-from tests.app.web.pages import DESKTOP
+from tests.app.web.pages import DESKTOP, move
 from tests.app.web.sources import write_collections, write_models
 from tests.programs import find_program
 
 expect.set_options(timeout=PATIENCE * 1000 / 4)
 # A first request may compile for longer than the page waits.
 PATIENT_PAGE = f"AbortSignal.timeout = AbortSignal.timeout.bind(AbortSignal, {PATIENCE * 1000})"
-# Chromium would start processes for its own toolbar.
-UNUSED_FEATURES = [
-    "InitialWebUI",
-    "PreloadTopChromeWebUI",
-    "SpareRendererForSitePerProcess",
-    "WebUIOmniboxAimPopup",
-    "WebUIOmniboxPopup",
-    "WebUIReloadButton",
-]
 VISITS = itertools.count()
 
 
@@ -48,9 +39,9 @@ def driver():
 
 @pytest.fixture(scope="module")
 def browser(driver):
-    path = find_program("chromium", "chromium-browser", "google-chrome")
-    flags = ["--disable-gpu", "--disable-quic", f"--disable-features={','.join(UNUSED_FEATURES)}"]
-    return driver.chromium.launch(executable_path=path, args=flags)
+    # The shell draws no window of its own, and so takes far less time than the whole browser.
+    path = find_program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    return driver.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture(scope="module")
@@ -73,19 +64,22 @@ def tab(browser):
 
 @pytest.fixture
 def visit(tab):
-    """Load an address afresh. The key is entered if the page asks for it."""
+    """Open an address. The page is loaded only for another server or size, or if `afresh`."""
     page, problems = tab
 
-    def load(url, size=DESKTOP, unlock=True):
-        if page.viewport_size != size:
-            page.set_viewport_size(size)
-        # Only the fragment would differ otherwise, and that loads nothing.
-        page.goto(url.replace("/#", f"/?{next(VISITS)}#", 1))
-        if unlock and not page.evaluate("sessionStorage.getItem('gramvec-api-key')"):
+    def load(url, size=DESKTOP, afresh=False):
+        root, _, fragment = url.partition("#")
+        if not afresh and page.url.startswith(root) and page.viewport_size == size:
+            page.evaluate("document.activeElement.blur()")
+            move(page, "", fragment)  # The empty address clears the last test's questions.
+            return page
+        page.set_viewport_size(size)
+        # If only the fragment differed, nothing would be loaded.
+        page.goto(f"{root}?{next(VISITS)}#{fragment}")
+        if not page.evaluate("sessionStorage.getItem('gramvec-api-key')"):
             page.get_by_label("API key").fill(KEY)
             page.keyboard.press("Enter")
-        if unlock:
-            expect(page.locator("main")).not_to_have_attribute("hidden", "")
+        expect(page.locator("main")).not_to_have_attribute("hidden", "")
         return page
 
     problems.clear()

@@ -17,9 +17,18 @@ def address(server, **fields):
     return f"{server.url}/#{urlencode(fields, doseq=True)}"
 
 
+def move(page, *fragments):
+    """Change the address without loading the page again, and wait for its answers."""
+    script = """fragments => fragments.forEach(fragment => {
+        history.pushState(null, "", `#${fragment}`);
+        dispatchEvent(new Event("hashchange"));
+    })"""
+    page.evaluate(script, list(fragments))
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)
+
+
 def go(page, **fields):
-    """Change the address without loading the page again."""
-    page.evaluate("fragment => location.hash = fragment", urlencode(fields, doseq=True))
+    move(page, urlencode(fields, doseq=True))
 
 
 def ask(server, route, **parameters):
@@ -31,7 +40,7 @@ def words_of(answer):
 
 
 def expect_word(page, key):
-    expect(page.locator("#summary h2")).to_have_text(key)
+    expect(page.locator("#summary h2:visible")).to_have_text(key)
 
 
 def texts(page, selector):

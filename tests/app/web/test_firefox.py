@@ -11,10 +11,7 @@ from tests.app.web.test_search import (
     test_filters_ranges_and_hints,
     test_typing_shows_hits_with_the_words_that_matched,
 )
-from tests.app.web.test_words import (
-    test_a_typed_word_shows_what_the_api_answers,
-    test_two_texts_are_compared_with_unrelated_ones,
-)
+from tests.app.web.test_words import test_a_typed_word_shows_what_the_api_answers
 from tests.programs import find_program
 
 

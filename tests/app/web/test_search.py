@@ -44,7 +44,7 @@ def press(page, label):
 
 
 def test_typing_shows_hits_with_the_words_that_matched(visit, server):
-    page = visit(address(server))
+    page = visit(address(server), afresh=True)
     expect(page.locator("#q")).to_be_focused()
     page.keyboard.type("concert vi")
     expect_hits_for(page, "concert vi")
@@ -148,7 +148,7 @@ def test_the_weight_of_meaning_is_shown_and_explained(visit, server):
 
 
 def test_a_phone_shows_a_hit_at_once_and_a_chip_for_what_is_folded_away(visit, server):
-    page = visit(address(server, q="Electirc violin", min_score=0.1), PHONE)
+    page = visit(address(server, q="Electirc violin", min_score=0.1), PHONE, afresh=True)
     expect(page.locator(".hit .record").first).to_be_in_viewport(ratio=1)
     expect(page.get_by_label("Least score")).to_be_hidden()
     expect(page.locator("#filters bdi")).to_have_text(["score ≥ 0.1"])
@@ -212,6 +212,7 @@ def test_records_and_queries_stay_text_on_the_page_and_in_the_shell(visit, serve
     assert page.locator(":is(main, dialog) :is(script, img, b)").count() == 0
     for control in ("#editor [type=submit]", "#editor select >> nth=0"):
         expect(page.locator(control)).to_be_in_viewport(ratio=1)
+    page.keyboard.press("Escape")
 
 
 def test_an_input_method_neither_searches_nor_submits_until_it_is_done(visit, server):

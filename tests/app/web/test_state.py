@@ -59,7 +59,7 @@ def test_low_limits_show_fewer_words(visit, strict):
 
 
 def test_a_late_reply_and_one_from_another_version_are_not_shown(visit, strict):
-    page, held = visit(address(strict, view="words")), []
+    page, held = visit(address(strict, view="words"), afresh=True), []
     page.route("**/v1/neighbors?word=sushi*", lambda route: held.append(route))
     with page.expect_request("**/v1/neighbors?word=sushi*"):
         page.locator("#word").fill("sushi")
