@@ -23,8 +23,12 @@ class TrainingInterrupted(KeyboardInterrupt):
         return type(self), (*self.args, self.signal_number), vars(self)
 
 
+def _stop_now(signal_number: int) -> None:
+    raise TrainingInterrupted("stopped; nothing was changed", signal_number)
+
+
 @contextlib.contextmanager
-def on_stop_signals(handle: Callable[[int], None]) -> Iterator[None]:
+def on_stop_signals(handle: Callable[[int], None] = _stop_now) -> Iterator[None]:
     """Handle Ctrl-C and SIGTERM, which Python allows in the main thread only."""
     in_main_thread = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()

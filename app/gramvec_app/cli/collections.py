@@ -9,56 +9,40 @@ import gramvec
 from gramvec_app.api.filters import parse_filter
 from gramvec_app.cli import console, options
 from gramvec_app.cli.info import summarize_collection
+from gramvec_app.cli.options import argument, value
 
 _CHARACTERS_SHOWN = 80
 
-CollectionArgument = Annotated[
-    Path, typer.Argument(metavar="COLLECTION", help="A folder made by `gramvec index`.")
-]
-IdsArgument = Annotated[list[str], typer.Argument(metavar="ID", help="The ids of the records.")]
-HitsOption = Annotated[int, typer.Option("-k", metavar="N", help="How many hits to list.")]
+CollectionArgument = Annotated[Path, argument("COLLECTION", "A folder made by `gramvec index`.")]
+IdsArgument = Annotated[list[str], argument("ID", "The ids of the records.")]
+HitsOption = Annotated[int, value("N", "How many hits to list.", "-k")]
 FilterOption = Annotated[
     list[str] | None,
-    typer.Option(
-        "--filter", metavar="CONDITION", help="Such as brand=Sony or 'price>=10' (repeatable)."
-    ),
+    value("CONDITION", "Such as brand=Sony or 'price>=10' (repeatable).", "--filter"),
 ]
-MinScoreOption = Annotated[
-    float, typer.Option(metavar="SCORE", min=0, max=1, help="Leave out hits that score lower.")
-]
+MinScoreOption = Annotated[float, value("SCORE", "Leave out hits that score lower.", min=0, max=1)]
 MeaningOption = Annotated[
     float | None,
-    typer.Option(
-        metavar="WEIGHT",
-        help="The weight of meaning beside spelling, from 0 to 1.  [default: chosen for you]",
+    value(
+        "WEIGHT", "The weight of meaning beside spelling, from 0 to 1.  [default: chosen for you]"
     ),
 ]
 
 
 def index(
     records: options.Records,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="COLLECTION", help="The folder to write.")
-    ],
+    output: Annotated[Path, value("COLLECTION", "The folder to write.", "--output", "-o")],
     fields: Annotated[
-        list[str] | None,
-        typer.Option("--field", metavar="NAME", help="A field to search (repeatable)."),
+        list[str] | None, value("NAME", "A field to search (repeatable).", "--field")
     ] = None,
     weights: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--weight", metavar="FIELD=N", help="Make a field count N times (repeatable)."
-        ),
+        list[str] | None, value("FIELD=N", "Make a field count N times (repeatable).", "--weight")
     ] = None,
     id: Annotated[
-        str | None,
-        typer.Option(
-            "--id", metavar="NAME", help="The field with the ids.  [default: id, or numbers]"
-        ),
+        str | None, value("NAME", "The field with the ids.  [default: id, or numbers]", "--id")
     ] = None,
     model: Annotated[
-        Path | None,
-        typer.Option("--model", metavar="MODEL", help="Also match on meaning, with this model."),
+        Path | None, value("MODEL", "Also match on meaning, with this model.", "--model")
     ] = None,
     meaning: MeaningOption = None,
     documents: Annotated[
@@ -113,14 +97,14 @@ def get(path: CollectionArgument, ids: IdsArgument) -> None:
 
 def search(
     path: CollectionArgument,
-    words: Annotated[list[str], typer.Argument(metavar="QUERY", help="What to search for.")],
+    words: Annotated[list[str], argument("QUERY", "What to search for.")],
     k: HitsOption = 10,
     filter: FilterOption = None,
     min_score: MinScoreOption = 0.0,
     meaning: MeaningOption = None,
-    offset: Annotated[int, typer.Option(metavar="N", min=0, help="Skip the best N hits.")] = 0,
+    offset: Annotated[int, value("N", "Skip the best N hits.", min=0)] = 0,
     group_by: Annotated[
-        str | None, typer.Option(metavar="FIELD", help="List one hit for each value of this field.")
+        str | None, value("FIELD", "List one hit for each value of this field.")
     ] = None,
     prefix: Annotated[
         bool, typer.Option("--prefix", help="Take the last word as the start of one.")
@@ -145,7 +129,7 @@ def search(
 
 def similar(
     path: CollectionArgument,
-    id: Annotated[str, typer.Argument(metavar="ID", help="The id of a record.")],
+    id: Annotated[str, argument("ID", "The id of a record.")],
     k: HitsOption = 10,
     filter: FilterOption = None,
     min_score: MinScoreOption = 0.0,
@@ -164,14 +148,12 @@ def match(
     records: options.Records,
     output: options.Table,
     fields: Annotated[
-        list[str] | None,
-        typer.Option("--field", metavar="NAME", help="A field to search for (repeatable)."),
+        list[str] | None, value("NAME", "A field to search for (repeatable).", "--field")
     ] = None,
-    k: Annotated[int, typer.Option("-k", metavar="N", help="Matches for each row.")] = 1,
+    k: Annotated[int, value("N", "Matches for each row.", "-k")] = 1,
     filter: FilterOption = None,
     min_score: Annotated[
-        float | None,
-        typer.Option(metavar="SCORE", min=0, max=1, help="The least for a match.  [default: 0.3]"),
+        float | None, value("SCORE", "The least for a match.  [default: 0.3]", min=0, max=1)
     ] = None,
     meaning: MeaningOption = None,
     one_to_one: Annotated[
@@ -252,14 +234,11 @@ def dedupe(
     records: options.Records,
     output: options.Table,
     fields: Annotated[
-        list[str] | None,
-        typer.Option("--field", metavar="NAME", help="A field to compare (repeatable)."),
+        list[str] | None, value("NAME", "A field to compare (repeatable).", "--field")
     ] = None,
     min_score: Annotated[
         float | None,
-        typer.Option(
-            metavar="SCORE", help="How alike the rows of a group must be, up to 1.  [default: 0.5]"
-        ),
+        value("SCORE", "How alike the rows of a group must be, up to 1.  [default: 0.5]"),
     ] = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = "utf-8",

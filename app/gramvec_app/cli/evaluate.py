@@ -14,20 +14,18 @@ import gramvec
 import gramvec_trainer
 from gramvec_app.cli import console, options
 from gramvec_app.cli.info import CONFUSION
+from gramvec_app.cli.options import argument, value
 
 
 def _files(help_text: str) -> Any:
-    return typer.Option(metavar="FILE", help=f"{help_text} (repeatable).")
+    return value("FILE", f"{help_text} (repeatable).")
 
 
 def evaluate(
     path: options.Folder,
     records: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[RECORDS]",
-            help="Tables with --field and --label, or fastText's __label__ lines.",
-        ),
+        argument("[RECORDS]", "Tables with --field and --label, or fastText's __label__ lines."),
     ] = None,
     pairs: Annotated[list[Path] | None, _files("Lines of `word word score`")] = None,
     sentences: Annotated[list[Path] | None, _files("Lines of two texts and a score")] = None,
@@ -36,24 +34,18 @@ def evaluate(
         list[Path] | None, _files("Lines of `wrong right`, scored without and with repair")
     ] = None,
     objective: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CORPUS", help="Text to measure the objective on (repeatable)."),
+        list[str] | None, value("CORPUS", "Text to measure the objective on (repeatable).")
     ] = None,
     gold: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="For a collection: a table of `query` and the right `id`."
-        ),
+        Path | None, value("FILE", "For a collection: a table of `query` and the right `id`.")
     ] = None,
-    id_: Annotated[
-        str | None, typer.Option("--id", metavar="NAME", help="The field of --gold with the ids.")
-    ] = None,
+    id_: Annotated[str | None, value("NAME", "The field of --gold with the ids.", "--id")] = None,
     repair: Annotated[
         bool, typer.Option("--repair", help="Repair the unknown words of --pairs.")
     ] = False,
     pooling: options.Pooling = None,
     top_words: Annotated[
-        int, typer.Option(metavar="N", min=1, help="Answer analogies among the N most frequent.")
+        int, value("N", "Answer analogies among the N most frequent.", min=1)
     ] = 30_000,
     encoding: options.Encoding = "utf-8",
     encoding_errors: options.EncodingErrors = "strict",

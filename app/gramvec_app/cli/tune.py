@@ -5,31 +5,25 @@ import os
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 import gramvec
 import gramvec_trainer
 from gramvec_app.cli import console, options
-from gramvec_app.cli.info import summarize
+from gramvec_app.cli.info import print_model
+from gramvec_app.cli.options import argument, value
 
 
 def tune(
     model: Annotated[
-        Path,
-        typer.Argument(
-            metavar="MODEL", help="The model to start from; - starts from the texts alone."
-        ),
+        Path, argument("MODEL", "The model to start from; - starts from the texts alone.")
     ],
     records: Annotated[
-        list[str],
-        typer.Argument(metavar="RECORDS", help="Tables, JSON, or fastText's __label__ lines."),
+        list[str], argument("RECORDS", "Tables, JSON, or fastText's __label__ lines.")
     ],
     output: options.Output,
     field: options.Field = None,
     label: options.Label = None,
     pair: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The field with a text that answers each text."),
+        str | None, value("NAME", "The field with a text that answers each text.")
     ] = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = "utf-8",
@@ -39,28 +33,28 @@ def tune(
 ) -> None:
     """Learn from labelled texts to classify, or from pairs of texts to search better."""
     tuned = console.run_job(gramvec_trainer.tune, locals(), records=console.corpus_paths(records))
-    console.print_result(as_json, tuned.info(), summarize(tuned))
+    print_model(tuned, as_json)
 
 
 def classify(
     path: options.Model,
     words: Annotated[
         list[str],
-        typer.Argument(
-            metavar="TEXT_OR_RECORDS",
-            help="A text, or files with --field or -o; - reads a text a line from standard input.",
+        argument(
+            "TEXT_OR_RECORDS",
+            "A text, or files with --field or -o; - reads a text a line from standard input.",
         ),
     ],
     output: Annotated[
         Path | None,
-        typer.Option(
+        value(
+            "FILE",
+            "Write the records with their labels: a .csv, .tsv, .xlsx, .jsonl or .parquet.",
             "--output",
             "-o",
-            metavar="FILE",
-            help="Write the records with their labels: a .csv, .tsv, .xlsx, .jsonl or .parquet.",
         ),
     ] = None,
-    k: Annotated[int, typer.Option("-k", metavar="N", min=1, help="How many labels to give.")] = 1,
+    k: Annotated[int, value("N", "How many labels to give.", "-k", min=1)] = 1,
     field: options.Field = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = "utf-8",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from gramvec._toolkit.models import (
 from gramvec._toolkit.reading import ReadOptions, listed, warn
 from gramvec._toolkit.system import silent
 from gramvec._toolkit.teachers import TEACHER_MAP
-from gramvec_trainer._stopping import TrainingInterrupted, on_stop_signals
+from gramvec_trainer._stopping import on_stop_signals
 from gramvec_trainer._tuning.examples import Examples, number_examples
 from gramvec_trainer._tuning.learner import Learner
 from gramvec_trainer._tuning.publishing import write_ngrams, write_words
@@ -71,13 +71,10 @@ def tune(
     reading = ReadOptions(field_names(field), encoding, encoding_errors, sheet)
     progress = progress or silent
 
-    def stop(signal_number: int) -> NoReturn:
-        raise TrainingInterrupted("stopped; nothing was changed", signal_number)
-
     folder = None if model is None or str(model) == "-" else verified_folder(model)
     if folder and Path(output).resolve() == folder.location.resolve():
         raise InputError(f"tuning cannot be undone, so {output} is kept; name another output")
-    with on_stop_signals(stop), draft_model(output, force) as draft:
+    with on_stop_signals(), draft_model(output, force) as draft:
         source, batches = Source(folder), read_examples(records, reading, label, pair)
         examples = number_examples(batches, source.segment_all, not pair, progress)
         _tune(draft, source, examples, progress)

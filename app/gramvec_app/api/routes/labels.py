@@ -19,9 +19,7 @@ router = make_router("Queries")
 
 
 class ClassifyRequest(requests.ModelRequest):
-    model_config = requests.STRICT | {
-        "json_schema_extra": {"examples": [{"texts": ["My card has not arrived"], "k": 3}]}
-    }
+    model_config = requests.json_body(texts=["My card has not arrived"], k=3)
 
     texts: requests.Texts
     k: Annotated[requests.K, Field(description="How many labels to return for each text.")] = 1

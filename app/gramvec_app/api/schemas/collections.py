@@ -8,7 +8,13 @@ from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from gramvec_app.api.schemas.replies import Fingerprint, sent_as
-from gramvec_app.api.schemas.requests import FIRST_ERROR_ONLY, STRICT, Text, limit, limit_exceeded
+from gramvec_app.api.schemas.requests import (
+    FIRST_ERROR_ONLY,
+    Text,
+    json_body,
+    limit,
+    limit_exceeded,
+)
 from gramvec_app.api.transport.context import current_context
 
 _Value = str | int | FiniteFloat | bool | None
@@ -70,9 +76,7 @@ class SearchRequest(SearchOptions):
 
 
 class BatchSearchRequest(SearchOptions):
-    model_config = STRICT | {
-        "json_schema_extra": {"examples": [{"queries": ["sony tv 40", "read a file"], "k": 3}]}
-    }
+    model_config = json_body(queries=["sony tv 40", "read a file"], k=3)
 
     queries: Annotated[list[QueryText], FIRST_ERROR_ONLY, *limit("max_batch", list)]
     filter: dict[str, _Condition] | None = Field(
@@ -96,9 +100,7 @@ def _check_record(record: dict[str, Any]) -> dict[str, Any]:
 
 
 class UpsertRequest(BaseModel):
-    model_config = STRICT | {
-        "json_schema_extra": {"examples": [{"records": [{"sku": "KDL-40W", "title": "Sony TV"}]}]}
-    }
+    model_config = json_body(records=[{"sku": "KDL-40W", "title": "Sony TV"}])
 
     records: Annotated[
         list[Annotated[dict[str, Any], AfterValidator(_check_record)]],

@@ -80,12 +80,10 @@ Pooling = Annotated[
     ),
 ]
 
-STRICT = ConfigDict(strict=True, extra="forbid")
-
 
 def json_body(**example: Any) -> ConfigDict:
     """Configure the model of a request's body, with an example for the OpenAPI document."""
-    return STRICT | {"json_schema_extra": {"examples": [example]}}
+    return ConfigDict(strict=True, extra="forbid", json_schema_extra={"examples": [example]})
 
 
 class ModelRequest(BaseModel):
@@ -132,7 +130,7 @@ class NeighborsRequest(SearchOptions, WordRequest):
 class Query(BaseModel):
     """One of: `word`, `text`, `vector`, or `positive` and `negative` (one of them will do)."""
 
-    model_config = STRICT
+    model_config = ConfigDict(strict=True, extra="forbid")
 
     word: Word | None = None
     text: Text | None = None
@@ -181,13 +179,11 @@ class TokensRequest(ModelRequest):
 
 
 class PostedTokensRequest(TokensRequest):
-    model_config = STRICT | {"json_schema_extra": {"examples": [{"text": "New York's cafés"}]}}
+    model_config = json_body(text="New York's cafés")
 
 
 class TextSimilarityRequest(WordOptions):
-    model_config = STRICT | {
-        "json_schema_extra": {"examples": [{"a": "The vote was close.", "b": "A narrow election"}]}
-    }
+    model_config = json_body(a="The vote was close.", b="A narrow election")
 
     a: Text
     b: Text

@@ -4,13 +4,13 @@ import contextlib
 import os
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 import gramvec
 from gramvec import InputError, Progress, available_cpus
 from gramvec._toolkit.models import MODEL, ModelDraft, verified_folder
 from gramvec._toolkit.system import check_output, scratch_beside, silent
-from gramvec_trainer._stopping import TrainingInterrupted, on_stop_signals
+from gramvec_trainer._stopping import on_stop_signals
 from gramvec_trainer._training.corpus.sources import Corpus
 from gramvec_trainer._training.engines.backend import Backend, LocalBackend
 from gramvec_trainer._training.recipe.config import TrainConfig, given
@@ -51,7 +51,7 @@ def train(
     config, target = config or TrainConfig(), Path(output).resolve()
     check_output(Path(output), MODEL, force=True)  # The checkpoint may yet supply `force`.
     with contextlib.ExitStack() as stack:
-        stack.enter_context(on_stop_signals(_stop_now))
+        stack.enter_context(on_stop_signals())
         # From here on no other run can touch the checkpoint.
         scratch = stack.enter_context(scratch_beside(target))
         checkpoint, base = Checkpoint(target), None
@@ -95,7 +95,3 @@ def _state_to_resume(checkpoint: Checkpoint, resume: bool, force: bool) -> State
             "`force=True` to start over"
         )
     return checkpoint.state() if resume else None
-
-
-def _stop_now(signal_number: int) -> NoReturn:
-    raise TrainingInterrupted("stopped; nothing was changed", signal_number)
