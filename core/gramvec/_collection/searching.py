@@ -126,9 +126,9 @@ class RecordFinder:
 
         while True:
             rows, share = self._candidates(ranker, options, count), count // _CANDIDATES_PER_HIT
-            scores = ranker.score(rows, None if options.exact else share)
+            scores = ranker.score(rows, None if options.exact else 2 * share)
             hits = np.count_nonzero(scores.bounds > options.min_score)
-            may_be_more = len(rows) > share and 2 * hits >= min(count, len(scores.rows))
+            may_be_more = len(rows) > 2 * share and 2 * hits >= min(count, len(scores.rows))
             if taken:
                 scores.bounds[np.isin(scores.rows, taken)] = 0
             for row, hit, inspection in ranker.in_order(scores, options.min_score, is_new):

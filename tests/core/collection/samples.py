@@ -67,10 +67,14 @@ def ngram_scores(query, texts):
         idf = math.log((len(records) + 1) / (frequencies[ngram] + 1)) + 1
         return (1 + math.log(counts[ngram])) * idf
 
+    def norm(counts):
+        usual = sum(weight(ngram, {ngram: 1}) ** 2 for ngram in asked) / len(asked)
+        others = usual * sum(count for ngram, count in counts.items() if ngram not in asked)
+        return math.hypot(others**0.5, *(weight(ngram, counts) for ngram in asked & counts))
+
     def cosine(counts):
         product = sum(weight(ngram, asked) * weight(ngram, counts) for ngram in asked & counts)
-        own = sum(weight(ngram, asked) ** 2 for ngram in asked)
-        return min(product / own * math.sqrt(asked.total() / counts.total()), 1)
+        return product / norm(asked) / norm(counts)
 
     def bm25(counts):
         damping = 1.2 * (0.25 + 0.75 * counts.total() / mean_length)

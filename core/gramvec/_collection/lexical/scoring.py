@@ -11,7 +11,7 @@ from gramvec._native.jit import allocating_kernel, inline
 from gramvec._tables.strings import Strings, longest, string_at
 
 # The rows of a query's weights. `_SHARE` adds up to 1 over its own n-grams.
-COSINE, BM25, _SHARE = range(3)
+COSINE, BM25, _SHARE, _SQUARED_IDF = range(4)
 
 # BM25's usual constants, as in Lucene.
 _K1, _B = 1.2, 0.75
@@ -69,7 +69,7 @@ def tally(keys: Keys, offsets: Longs, credits: Doubles) -> tuple[Keys, Ids, Ids,
 @allocating_kernel
 def weigh(counts: Ids, credits: Doubles, frequencies: Ids, records: int, mean: float) -> Doubles:
     """Weigh a query's n-grams. Those that no record has lower its scores, and a variant's add."""
-    weights, length = np.zeros((3, len(counts))), 0
+    weights, length = np.zeros((4, len(counts))), 0
     for count in counts:
         length += count
     squares = own_bm25 = total = 1e-30
@@ -77,12 +77,13 @@ def weigh(counts: Ids, credits: Doubles, frequencies: Ids, records: int, mean: f
         rarity = _idf(frequencies[entry], records)
         weight = damped(counts[entry]) * rarity if counts[entry] else credits[entry] * rarity
         weights[COSINE, entry], weights[BM25, entry] = weight * rarity, weight
+        weights[_SQUARED_IDF, entry] = rarity * rarity
         if counts[entry]:
             weights[_SHARE, entry] = weight
             squares, total = squares + weight * weight, total + weight
             own_bm25 += weight * _saturated(counts[entry], length, mean)
     for entry in range(len(counts)):
-        weights[COSINE, entry] *= math.sqrt(max(length, 1)) / squares
+        weights[COSINE, entry] /= math.sqrt(squares)
         weights[BM25, entry] /= own_bm25
         weights[_SHARE, entry] /= total
     return weights
@@ -94,12 +95,17 @@ def score_texts(
 ) -> Doubles:
     """Return each folded text's n-gram score, and the share of the query's n-grams that it has.
 
-    A text's norm is taken to be the query's, times the root of the ratio of their lengths. That
-    ranks as well as the true norm, which every write would put out of date.
+    In a text's norm, the n-grams that the query lacks count as if they were as rare as the query's.
+    That ranks as well as the true norm, which every write would put out of date.
     """
     query, scores = Dictionary(query_keys, slots), np.empty((2, len(texts.offsets) - 1))
     keys = np.empty(most_ngrams(longest(texts)), np.uint64)
     counts, shared = np.zeros(len(query_keys), np.int32), np.empty(len(query_keys) + 1, np.int32)
+    usual, own = 0.0, 0
+    for entry in range(len(query_keys)):
+        if weights[_SHARE, entry]:
+            usual, own = usual + weights[_SQUARED_IDF, entry], own + 1
+    usual /= max(own, 1)
     for text in range(len(texts.offsets) - 1):
         length, found = cut(string_at(texts, text), keys), 0
         for key in keys[:length]:
@@ -108,12 +114,13 @@ def score_texts(
                 shared[found] = entry
                 found += counts[entry] == 0
                 counts[entry] += 1
-        product = bm25 = share = 0.0
+        product, bm25, share, squares = 0.0, 0.0, 0.0, length * usual
         for entry in shared[:found]:
             count, counts[entry] = counts[entry], 0
             product += weights[COSINE, entry] * damped(count)
+            squares += weights[_SQUARED_IDF, entry] * damped(count) ** 2 - count * usual
             bm25 += weights[BM25, entry] * _saturated(count, length, mean_length)
             share += weights[_SHARE, entry]
-        scores[0, text] = (min(product / math.sqrt(max(length, 1)), 1) + min(bm25, 1)) / 2
+        scores[0, text] = (min(product / math.sqrt(max(squares, 1)), 1) + min(bm25, 1)) / 2
         scores[1, text] = share
     return scores

@@ -21,6 +21,8 @@ from gramvec._tables.strings import Strings
 _SYLLABLE_BYTES, _MOST_FORM_BYTES = 3, 4 * (forms.LONGEST_WORD + 1)
 _MOST_MATCHES_SHOWN = 100
 _is_plain = re.compile("[A-Za-z][A-Za-z0-9]*").fullmatch
+# A stem that a typo shares with a word counts for less than its mending: infinate, infinity.
+_FORM_OF_TYPO = 0.6
 _NO_MATCH = (0.0, 0.0, 0)
 _USUAL_MATCHES = 8  # in a record
 
@@ -61,6 +63,7 @@ class Aligner:
             for kind, variant in enumerate(variants, 1 + len(terms))
             if variant.correction
         }
+        self._mended = {each.term for each in variants if each.correction}
         self._accented = {n for n, each in enumerate(variants, 1 + len(terms)) if each.has_accent}
         # The other terms are written as typed wherever they match in ASCII text.
         self._watched = {each.term for each in variants if each.correction or each.has_accent} | {
@@ -120,7 +123,8 @@ class Aligner:
             elif term.is_unspaced:
                 credits[kind] = forms.unspaced_credit(term.word, word)
             else:
-                credits[kind] = term.credit_of(word, self._corrector)
+                most = _FORM_OF_TYPO if number in self._mended else 1.0
+                credits[kind] = min(term.credit_of(word, self._corrector), most)
         return list(map(credits.__getitem__, kinds))
 
     def inspect(self, found: Alignment, record: int, fields: Fields) -> Inspection:
