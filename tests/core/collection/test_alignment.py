@@ -62,7 +62,9 @@ def test_the_kernels_find_and_measure_what_plain_python_does(query, records):
     terms = cut_terms(query, query.encode(), folding_of(2))
     weights = np.arange(1, len(terms) + 1) / sum(range(len(terms) + 1))
     texts = pack(["\x1f".join(fields).encode() for fields in records])
-    found = Aligner(query, query.encode(), terms, [], weights, None).align(texts, FIELD_WEIGHTS)
+    found = Aligner(query, query.encode(), terms, [], list(weights), None).align(
+        texts, FIELD_WEIGHTS
+    )
     for record, fields in enumerate(records):
         expected, own = (
             list(plain_matches(query.split(), fields)),

@@ -14,12 +14,14 @@ from gramvec._native.jit import allocating_kernel, inline
 from gramvec._tables.rows import clear
 from gramvec._tables.strings import Strings, longest, string_at
 
-_AT_ONCE = 256
 # The processor reads ahead by itself only once a list is well under way.
 _PREFETCHED = 512
 # Rounding must not lose a record that ties with the lowest.
 _ROUNDED_DOWN = 0.999
 _ONE = np.uint64(1)
+# An entry of the heap is the bits of a score above the row subtracted from this. So one comparison
+# orders entries by score, and equals by row.
+LAST_ROW = (1 << 32) - 1
 
 
 @inline
@@ -41,62 +43,39 @@ def _find_lists(index: InvertedIndex, block: int, ngrams: Ids, bounds: Longs) ->
 
 
 @inline
-def _add(postings: Postings, weight: np.float32, sums: Floats) -> None:
-    for position in range(len(postings)):
-        sums[postings[position]] += weight
-
-
-@inline
-def _add_once(postings: Postings, weight: np.float32, sums: Floats) -> None:
-    for position in range(len(postings)):
-        if position == 0 or postings[position] != postings[position - 1]:
-            sums[postings[position]] += weight
-
-
-@inline
-def _add_lists(
-    postings: Postings, bounds: Longs, weights: Floats, once: bool, sums: Floats
-) -> None:
-    for place in range(len(weights)):
-        if place + 1 < len(weights):
-            start, stop = bounds[place + 1, 0], bounds[place + 1, 1]
-            for ahead in range(start, min(stop, start + _PREFETCHED), CACHE_LINE // 2):
-                prefetch_item(postings, ahead)
-        if once:
-            _add_once(postings[bounds[place, 0] : bounds[place, 1]], weights[place], sums)
-        else:
-            _add(postings[bounds[place, 0] : bounds[place, 1]], weights[place], sums)
-
-
-@inline
-def _offer(scores: Floats, rows: Longs, score: np.float32, row: int) -> None:
-    """Let a record replace the lowest of a heap, if it is better. Of equals the earlier row is."""
-    if (score, -row) <= (scores[0], -rows[0]):
-        return
-    place = 0
-    while 2 * place + 1 < len(rows):
-        child = 2 * place + 1
-        other = min(child + 1, len(rows) - 1)
-        if (scores[other], -rows[other]) < (scores[child], -rows[child]):
-            child = other
-        if (score, -row) <= (scores[child], -rows[child]):
-            break
-        scores[place], rows[place], place = scores[child], rows[child], child
-    scores[place], rows[place] = score, row
-
-
-@inline
-def _collect(
-    postings: Postings, least: np.float32, sums: Floats, places: Postings, found: Floats
+def _add(
+    postings: Postings,
+    weight: np.float32,
+    once: bool,
+    least: np.float32,
+    sums: Floats,
+    passed: Postings,
+    count: int,
 ) -> int:
-    """Clear the sums of a list's records, keep those above `least`, and return their number."""
-    count = np.uint64(0)
+    """Add to the sums of a list's records. List those that pass `least`, and count them."""
     for position in range(len(postings)):
-        place = places[count] = postings[position]
-        total = found[count] = sums[place]
-        sums[place] = 0
-        count += np.uint64(total > least)
-    return int(count)
+        place = postings[position]
+        if once and position and place == postings[position - 1]:
+            continue
+        before = sums[place]
+        after = sums[place] = before + weight
+        if after > least:
+            passed[min(count, BLOCK_ROWS)] = place
+            count += before <= least
+    return count
+
+
+@inline
+def _offer(heap: Longs, entry: int) -> None:
+    """Let an entry replace the lowest of a heap."""
+    place = 0
+    while 2 * place + 1 < len(heap):
+        child = 2 * place + 1
+        child += heap[min(child + 1, len(heap) - 1)] < heap[child]
+        if entry <= heap[child]:
+            break
+        heap[place], place = heap[child], child
+    heap[place] = entry
 
 
 @allocating_kernel
@@ -109,42 +88,41 @@ def propose(
     weights: Floats,
     by_presence: bool,
     selected: Bytes,
-    scores: Floats,
-    rows: Longs,
+    heap: Longs,
 ) -> None:
-    """Put a segment's selected records whose n-grams weigh most into the heap `scores`, `rows`.
+    """Put a segment's selected records whose n-grams weigh most into `heap`.
 
     A record scores its sum times its scale, which is at most `top_scale`. `by_presence` counts
     each n-gram once and adds 1 to the scales, so that a record's length settles only ties.
     """
     ngrams, bounds = np.empty(len(keys), np.int32), np.empty((len(keys), 2), np.int64)
-    sums, flat = np.zeros(BLOCK_ROWS, np.float32), np.float32(by_presence)
-    places, found = np.empty(_AT_ONCE + 1, np.uint16), np.empty(_AT_ONCE + 1, np.float32)
+    sums, passed = np.zeros(BLOCK_ROWS, np.float32), np.empty(BLOCK_ROWS + 1, np.uint16)
+    flat, postings = np.float32(by_presence), index.postings
     find_ngrams(dictionary, keys, ngrams)
-    rest = np.zeros(len(keys) + 1, np.float32)
-    for place in range(len(keys) - 1, -1, -1):
-        rest[place] = rest[place + 1] + weights[place]
     for block in range(len(index.block_lists)):
-        first_row = max(index.block_starts[block], 0)
+        first_row, count = max(index.block_starts[block], 0), 0
         scales = index.scales[first_row : index.block_starts[block + 1]]
-        offset = start + first_row
+        lowest = np.int32(heap[0] >> 32).view(np.float32)
+        least = np.float32(_ROUNDED_DOWN * lowest / (flat + top_scale))
         _find_lists(index, block, ngrams, bounds)
-        _add_lists(index.postings, bounds, weights, by_presence, sums)
-        # Reading the lists again takes less than reading every record's sum.
-        for place in range(len(ngrams)):
-            if rest[place] * (flat + top_scale) < _ROUNDED_DOWN * scores[0]:
-                clear(sums[: len(scales)])  # No record gets in by the remaining lists alone.
-                break
-            postings = index.postings[bounds[place, 0] : bounds[place, 1]]
-            for first in range(0, len(postings), _AT_ONCE):
-                least = np.float32(_ROUNDED_DOWN * scores[0] / (flat + top_scale))
-                count = _collect(postings[first : first + _AT_ONCE], least, sums, places, found)
-                for each in range(count):
-                    if places[each] >= len(scales):  # Only a damaged list says so.
-                        continue
-                    score, row = found[each] * (flat + scales[places[each]]), offset + places[each]
-                    if score >= scores[0] and is_selected(selected, row):
-                        _offer(scores, rows, score, row)
+        for each in range(len(keys)):
+            if each + 1 < len(keys):
+                first, stop = bounds[each + 1, 0], bounds[each + 1, 1]
+                for ahead in range(first, min(stop, first + _PREFETCHED), CACHE_LINE // 2):
+                    prefetch_item(postings, ahead)
+            listed = postings[bounds[each, 0] : bounds[each, 1]]
+            count = _add(listed, weights[each], by_presence, least, sums, passed, count)
+        for place in passed[:count]:
+            prefetch_item(scales, place)
+        for place in passed[:count]:
+            if place < len(scales):  # Only a damaged list says otherwise.
+                score, sums[place] = np.float32(sums[place] * (flat + scales[place])), 0
+                row = start + first_row + place
+                entry = np.int64(score.view(np.int32)) << 32 | LAST_ROW - row
+                if entry > heap[0] and is_selected(selected, row):
+                    _offer(heap, entry)
+        if least:
+            clear(sums[: len(scales)])
 
 
 @allocating_kernel

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from gramvec._base.arrays import ABSENT, Doubles, Floats, Ids, Longs
+from gramvec._base.arrays import Doubles, Floats, Ids, Longs
 from gramvec._collection.lexical import scoring
-from gramvec._collection.lexical.candidates import choose_lists, propose
+from gramvec._collection.lexical.candidates import LAST_ROW, choose_lists, propose
 from gramvec._collection.lexical.dictionary import Dictionary
 from gramvec._collection.lexical.folding import folding_of
 from gramvec._collection.lexical.ngrams import Keys
@@ -49,11 +50,11 @@ class LexicalIndex:
         weights = scoring.weigh(counts, credits, frequencies, size, mean_length)
         return NgramQuery(Dictionary(keys, slots), frequencies, weights)
 
-    def word_frequencies(self, words: list[str]) -> Ids:
+    def word_frequencies(self, words: list[str]) -> list[int]:
         """In how many records each folded word occurs at most: as many as its rarest n-gram."""
         keys, offsets = scoring.cut_all(pack_words(words))
-        frequencies: Ids = np.minimum.reduceat(self._snapshot.frequencies(keys), offsets[:-1])
-        return frequencies
+        frequencies = self._snapshot.frequencies(keys).tolist()
+        return [max(min(frequencies[start:stop]), 0) for start, stop in pairwise(offsets.tolist())]
 
     def candidates(
         self, query: NgramQuery, words: list[str], count: int, selection: Selection | None
@@ -89,19 +90,17 @@ class LexicalIndex:
         count: int,
         selection: Selection | None,
     ) -> Longs:
-        count = min(count, self._snapshot.rows + 1)
-        heap = np.zeros(count, np.float32), np.full(count, ABSENT, np.int64)
+        heap = np.zeros(min(count, self._snapshot.rows + 1), np.int64)
         selected = _ALL_SELECTED if selection is None else selection.bits
-        asked = keys, weights, by_presence, selected
         for segment in self._snapshot.segments:
-            segment.cached(_bind_proposing)(*asked, *heap)
-        proposed: Longs = heap[1][heap[1] != ABSENT]
+            segment.cached(_bind_proposing)(keys, weights, by_presence, selected, heap)
+        proposed: Longs = LAST_ROW - (heap[heap > 0] & LAST_ROW)
         return proposed
 
 
 def _bind_proposing(segment: Segment) -> Callable[..., None]:
-    floats = np.empty(0, np.float32)
-    example = (np.empty(0, np.uint64), floats, False, _ALL_SELECTED, floats, np.empty(0, np.int64))
+    keys, weights, heap = (np.empty(0, kind) for kind in (np.uint64, np.float32, np.int64))
+    example = keys, weights, False, _ALL_SELECTED, heap
     top_scale = float(segment.inverted.scales.max(initial=1e-9))
     return bind(
         propose, segment.dictionary, segment.inverted, segment.start, top_scale, example=example

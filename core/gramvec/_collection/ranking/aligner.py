@@ -53,11 +53,11 @@ class Aligner:
         folded: bytes,
         terms: list[Term],
         variants: list[Variant],
-        weights: Doubles,
+        weights: list[float],
         corrector: Callable[[], Corrector],
     ) -> None:
         self._text, self._terms, self._corrector = text, terms, corrector
-        self._weights, self._shares = weights, weights.tolist()
+        self._weights, self._shares = np.array(weights), weights
         self._corrections = {
             kind: variant.correction
             for kind, variant in enumerate(variants, 1 + len(terms))

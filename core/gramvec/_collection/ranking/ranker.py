@@ -1,6 +1,7 @@
 """Scoring records for one query by its n-grams, its words and its meaning, and ordering them."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -83,14 +84,11 @@ class Ranker:
         self._snapshot, self._lexical, self._text = snapshot, lexical, text
         self._folded = folded = lexical.folding.fold(text)
         self._terms = terms = cut_terms(text, folded, lexical.folding)
-        frequencies = lexical.word_frequencies([term.word for term in terms])
+        self._frequencies = frequencies = lexical.word_frequencies([term.word for term in terms])
         self._is_typing = prefix and bool(terms) and not text[terms[-1].end :]
         self._variants = list(plain_variants(terms, lexical.folding, self._is_typing))
         if mends_typos:
-            self._variants += rare_variants(
-                terms, frequencies.tolist(), self._is_typing, corrector, lexical
-            )
-        self._unknown = frequencies == 0
+            self._variants += rare_variants(terms, frequencies, self._is_typing, corrector, lexical)
         others = [(each.word, each.credit) for each in self._variants if not each.is_prefix]
         if self._is_typing:
             others.append(("\n".join(prefixes.next_steps(terms[-1].word)), COMPLETION_CREDIT))
@@ -98,16 +96,16 @@ class Ranker:
 
         self._keywords = min(max((_DESCRIPTION - len(terms)) / (_DESCRIPTION - _KEYWORDS), 0), 1)
         self._is_description = self._keywords <= 0.5
-        squares = (np.log((snapshot.manifest.size + 1) / (frequencies + 1)) + 1) ** 2
-        even = _EVEN_SHARE * self._keywords
-        self._shares = (1 - even) * squares / squares.sum() + even / max(len(terms), 1)
+        squares = [(math.log((lexical.size + 1) / (each + 1)) + 1) ** 2 for each in frequencies]
+        even, total = _EVEN_SHARE * self._keywords, sum(squares)
+        self._shares = [(1 - even) * each / total + even / len(terms) for each in squares]
         self.aligner = Aligner(text, folded, terms, self._variants, self._shares, corrector)
         self._dense: tuple[DenseIndex, DenseQuery] | None = None
         self.meaning = 0.0
 
     def likeliest_text(self) -> str:
         """The query with each word that no record has replaced by its likeliest correction."""
-        mended = [each for each in self._variants[::-1] if self._unknown[each.term]]
+        mended = [each for each in self._variants[::-1] if not self._frequencies[each.term]]
         return self.aligner.respelt({each.term: each.correction for each in mended})
 
     def add_meaning(self, index: "DenseIndex", query: "DenseQuery", weight: float | None) -> None:
@@ -124,7 +122,7 @@ class Ranker:
         spellings = [term.word for term in self._terms] + [each.word for each in self._variants]
         found = [self._lexical.candidates(self._ngrams, spellings, count, selection)]
         if self._terms and not self._is_description and len(found[0]) == count:
-            shares = self._shares.tolist()
+            shares = self._shares
             words = [(term.word, share) for term, share in zip(self._terms, shares, strict=True)]
             words += [(each.word, each.credit * shares[each.term]) for each in self._variants]
             found.append(self._lexical.holders(words, wanted, selection))

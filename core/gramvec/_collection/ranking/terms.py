@@ -148,7 +148,7 @@ def _stand_ins(
     if term.any_language and not frequency:
         found += _swaps(number, term, {each.word for each in found})
     found = [x for x in found if x.credit and x.word[:1].isalnum() and x.word != word]
-    counts = index.word_frequencies([each.word for each in found]).tolist() if found else []
+    counts = index.word_frequencies([each.word for each in found]) if found else []
     floor = _COMMON_SHARE * index.size if len(word) <= _SHORT_WORD else 0
     found = [
         each
