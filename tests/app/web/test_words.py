@@ -307,6 +307,14 @@ def test_two_texts_are_compared_with_unrelated_ones(visit, server, models):
             chance = run_command(page, "#compare-panel")["unrelated"]
             assert f"{chance['low']:.2f} to {chance['high']:.2f}" in texts(page, "#verdict")[0]
 
+    # A model that pools by the plain mean gives any two sentences a high cosine.
+    high = {"score": 0.84, "unrelated": {"low": 0.7, "high": 0.83}}
+    page.route("**/v1/similarity", lambda route: route.fulfill(json=high))
+    go(page, first="violin", second="sushi")
+    expect(page.locator("#verdict")).to_contain_text("only a little closer")
+    track, figure = (page.locator(each).bounding_box() for each in ("#track", "#cosine"))
+    assert figure["x"] < track["x"] + track["width"] / 2
+
 
 def test_a_tuned_model_shows_labels_with_their_confidences(visit, server, models):
     page = visit(address(server, word="violin"))
