@@ -16,6 +16,7 @@ from gramvec._base.arrays import Bytes, Longs
 from gramvec._collection.records.values import Batch, value_text
 from gramvec._io.tables.record import ROWS_AT_ONCE
 from gramvec._native.jit import inline, kernel
+from gramvec._spelling.spelling_index import bisect_left
 from gramvec._store.arrays import Arrays
 from gramvec._store.draft import Draft
 from gramvec._tables.strings import Strings, pack_words, string_at
@@ -137,7 +138,7 @@ def _mark(keys: Keys, blocks: Longs, wanted: Keys, start: int, size: int, bits: 
     for block in range(len(blocks) - 1):
         cells = keys[blocks[block, 1] : blocks[block + 1, 1]]
         for key in wanted:
-            for cell in cells[np.searchsorted(cells, key) :]:
+            for cell in cells[bisect_left(cells, key) :]:
                 row = blocks[block, 0] + np.int64(cell & _PLACE)
                 if cell & ~_PLACE != key or not 0 <= row < size:
                     break
