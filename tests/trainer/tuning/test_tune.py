@@ -144,6 +144,14 @@ def test_numbers_gaps_and_a_lone_example(model, tmp_path):
         assert result.classify(["zebra stripes"])[0][0].label == "7"
 
 
+def test_a_rare_label_is_not_drowned(model, tmp_path):
+    records = labelled_records(3000)
+    rare = [record for record in records if record["label"] == "low"][:15]
+    records = [record for record in records if record["label"] != "low"] + rare
+    result = tune(model, tmp_path / "m", records, **NAMED)
+    assert accuracy(result, [record for record in TEST if record["label"] == "low"]) > 80
+
+
 def test_one_example_of_each_label_moves_nothing(model, tmp_path):
     records = [{"text": word, "label": word} for word in ("sushi", "piano", "senate")]
     with pytest.warns(UserWarning, match="too few"):

@@ -14,8 +14,9 @@ from gramvec._toolkit.words import mix
 from gramvec_trainer._tuning.examples import Examples, Lists
 
 # These were chosen on held-out parts of support questions, product titles, tweets and Japanese.
-# Each is a temperature and the words' rate.
-_FOR_LABELS, _FOR_PAIRS = (0.07, 0.04), (0.1, 0.12)
+# Each is a temperature and the words' first rate. That grows as AdaGrad's steps would shrink, so
+# that names, which must be learnt by heart, are learnt in time.
+_FOR_LABELS, _FOR_PAIRS = (0.07, 0.027), (0.1, 0.065)
 _MAP_RATE = 0.2
 _COSINE_OF_NONE = 0.3
 _DROPOUT = 0.1
@@ -23,7 +24,10 @@ _BATCH = 128
 # AdaGrad's sums start here, so that a slight error takes a slight step.
 _WORD_SQUARES, _MAP_SQUARES = 100.0, 10_000.0
 # With more labels than this, a step takes those of its questions and a sample of the others.
-_RIVALS = 512
+_RIVALS = 256
+# A frequent label gets a head start in training, so rare ones learn to stand out without theirs
+# (Menon et al., 2021: logit adjustment). At 1, all labels would count as equally likely.
+_EVENNESS = 0.5
 
 
 @inline
@@ -86,7 +90,11 @@ class Learner:
         self.table = np.vstack([words, np.zeros((len(examples.labels), dim), np.float32)])
         self.map = np.eye(dim, dtype=np.float32)
         self._squares = np.full(len(self.table), _WORD_SQUARES, np.float32)
-        self._map_squares = _MAP_SQUARES
+        self._map_squares, self._epochs = _MAP_SQUARES, 0
+        counts = np.bincount(examples.right.items) if examples.labels else np.ones(examples.answers)
+        self._head_starts = (_EVENNESS * np.log(counts.clip(min=1) / counts.mean())).astype(
+            np.float32
+        )
         centres = self.table[len(words) :]
         for start, stop in row_spans(len(self._questions) * bool(examples.labels), dim):
             places, labels = examples.right.pairs(some := self._questions[start:stop])
@@ -106,6 +114,7 @@ class Learner:
 
     def learn_once(self) -> None:
         """Go through the questions in a random order."""
+        self._epochs += 1
         order = self._random.permutation(self._questions)
         for start, stop in spans(len(order), _BATCH):
             self._step(order[start:stop])
@@ -118,6 +127,7 @@ class Learner:
     def _step(self, questions: Longs) -> None:
         examples, labels = self._examples, len(self._examples.labels)
         temperature, rate = _FOR_LABELS if labels else _FOR_PAIRS
+        rate *= self._epochs**0.5
         rivals = self._random.choice(labels, min(labels, _RIVALS), replace=False)
         answers = np.union1d(examples.right.pairs(questions)[1], rivals)
         is_right = examples.are_right(questions, answers)
@@ -128,7 +138,8 @@ class Learner:
         lengths = self._lengths(texts, vectors)
         vectors /= lengths
         asked, answered = vectors[: len(questions)], vectors[len(questions) :]
-        errors = _errors(asked @ answered.T, is_right, self._several, temperature)
+        cosines = asked @ answered.T + temperature * self._head_starts[answers]
+        errors = _errors(cosines, is_right, self._several, temperature)
         gradients = np.vstack([errors @ answered, errors.T @ asked])
         gradients -= vectors * np.vecdot(vectors, gradients)[:, None]
         gradients /= lengths
