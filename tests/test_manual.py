@@ -192,7 +192,8 @@ def test_route_questions_by_label(reader):
     assert list(pd.read_csv("routed.csv")["predicted_label"]) == ["logins", "refunds"]
     card, hello = (each["predictions"][0] for each in reader.answer("/v1/classify")["data"])
     assert card["label"] == "cards"
-    assert card["confidence"] > 0.1 > hello["confidence"]
+    assert card["confidence"] > 0.5
+    assert hello["confidence"] < 0.1
 
 
 def test_move_from_fasttext(reader):
