@@ -145,10 +145,8 @@ class Ranker:
             # The share of the n-grams stands in for that of the words, which take longer to find.
             rough = self._blend(by_ngrams + weight * shares * shares, meanings)
             kept = np.sort((-rough).argsort(kind="stable")[:most])
-            rows, by_ngrams, shares, meanings = (
-                x[kept] for x in (rows, by_ngrams, shares, meanings)
-            )
-            texts = take_strings(texts, kept)
+            rows, texts = rows[kept], take_strings(texts, kept)
+            by_ngrams, shares, meanings = by_ngrams[kept], shares[kept], meanings[kept]
         heaviest = max(weights := self._snapshot.manifest.weights)
         alignment = self.aligner.align(texts, np.array([(x / heaviest) ** 0.5 for x in weights]))
         covered, placed, ordered, filled = alignment.measures
