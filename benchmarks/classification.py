@@ -10,6 +10,7 @@ that of its answers. This needs the `bench`, `teach` and `test` extras.
 import argparse
 import functools
 import json
+import os
 import random
 import re
 import subprocess
@@ -35,7 +36,7 @@ from gramvec._teacher.loading import load_teacher
 
 UNSEEN_LABELS = 16
 TYPO_SHARE = 0.3
-SIZES = (100_000, 1_000_000)
+SIZES = (10_000, 100_000, 1_000_000)
 
 Examples = list[tuple[str, str]]
 # Gives texts their labels, and a score for each that rises with its chance of being right.
@@ -225,10 +226,10 @@ def scale(data: Data) -> str:
                 file.write(json.dumps({"text": text, "label": label}) + "\n")
         command = [sys.executable, "-m", "benchmarks.measured", "gramvec_app", "tune", data.model]
         command += [path, "--field=text", "--label=label", "--force", "-o", data.work / "tuned"]
-        start = time.perf_counter()
+        start = sum(os.times()[2:4])
         peak = subprocess.check_output(command, stderr=subprocess.DEVNULL).split()[-1]
-        rows.append([f"{size:,}", f"{time.perf_counter() - start:.0f}", f"{float(peak):,.0f}"])
-    return table(["Examples", "Seconds", "Peak MB"], rows)
+        rows.append([f"{size:,}", f"{sum(os.times()[2:4]) - start:.0f}", f"{float(peak):,.0f}"])
+    return table(["Examples", "CPU seconds", "Peak MB"], rows)
 
 
 def main() -> None:
