@@ -5,6 +5,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 
 from gramvec._base.errors import InputError
+from gramvec._collection.matching.rows import cell_as_text
 from gramvec._collection.records.values import value_text
 from gramvec._io.fields import FieldTexts
 from gramvec._io.sources import Input, classify
@@ -58,11 +59,6 @@ def parts_of(label: str, known: Container[str]) -> list[str]:
     """Take `a, b` for two labels if both are `known` ones, and otherwise for one."""
     parts = _JOINER.split(label)
     return parts if all(part in known for part in parts) else [label]
-
-
-def cell_as_text(value: object, _: str, record: Record) -> str:
-    with refusing_deep_nesting(record):
-        return value_text(json_safe(value))
 
 
 def _of_lines(source: Input, reading: ReadOptions) -> Iterator[list[Example]]:

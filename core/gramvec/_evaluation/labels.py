@@ -8,7 +8,8 @@ from pathlib import Path
 
 from gramvec._base.errors import InputError
 from gramvec._base.progress import Progress, ProgressEvent, silent
-from gramvec._evaluation.examples import cell_as_text, parts_of, read_examples
+from gramvec._collection.matching.rows import cell_as_text
+from gramvec._evaluation.examples import parts_of, read_examples
 from gramvec._io.choices import EncodingErrors, field_names
 from gramvec._io.fields import FieldTexts
 from gramvec._io.sources import Input, classify

@@ -151,15 +151,15 @@ class Learner:
 
 def _errors(cosines: Floats, is_right: Array, several: bool, temperature: float) -> Floats:
     """The gradient of the loss by the cosines. "None" is an answer too, at a fixed cosine."""
-    odds = np.exp((cosines - _COSINE_OF_NONE) / temperature)
+    odds: Array = np.exp((cosines - _COSINE_OF_NONE) / temperature)
     if several:
         # Each right answer must beat "none", and that each wrong one (Su et al., 2022: ZLPR).
-        errors = _shares(odds * ~is_right) - _shares(is_right.astype(np.float32) / odds)
+        errors = _shares(odds * ~is_right) - _shares(is_right / odds)
     else:
         errors = _shares(odds) - is_right / is_right.sum(axis=1, keepdims=True, dtype=np.float32)
     return errors / np.float32(temperature)
 
 
-def _shares(odds: Floats) -> Floats:
-    shares: Floats = odds / (1 + odds.sum(axis=1, keepdims=True))
+def _shares(odds: Array) -> Array:
+    shares: Array = odds / (1 + odds.sum(axis=1, keepdims=True))
     return shares

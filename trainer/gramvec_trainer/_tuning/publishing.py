@@ -70,7 +70,7 @@ def write_ngrams(
     if not len(buckets):
         return Subwords(0, 0, 0)
 
-    def rows_of(some: Longs, mapping: Floats) -> Floats:
+    def rows_of(some: Array, mapping: Floats) -> Floats:
         rows = np.zeros((len(some), source.dim), np.float32)
         if tables:
             places, has_row = _places(some, old)

@@ -28,6 +28,8 @@ class Source:
         ngram_map: Takes the model's n-gram rows into the same space.
     """
 
+    _scales: Array
+
     def __init__(self, model: ModelFolder | None) -> None:
         self.model, self.tokenizer = model, get_tokenizer("words")
         self.vocabulary = model.vocabulary if model else Vocabulary.build([], np.empty(0, np.int64))
@@ -51,7 +53,7 @@ class Source:
         weighting = weighting_of(model, "centered")
         centre = unit(weighting.centre)
         self._word_map = self._word_map - centre[:, None] * centre
-        self._scales = weighting.weights / np.where(norms > 0, norms, 1)
+        self._scales = weighting.weights / np.where(norms > 0, norms, np.float32(1))
         composed = composed_vectors(model.tables, self.vocabulary[-_WORDS_SURVEYED:])
         self.ngram_map = self._word_map / _usual(np.linalg.norm(composed, axis=1))
 

@@ -13,7 +13,9 @@ from gramvec_trainer._tuning.examples import Examples, choose_folds
 from gramvec_trainer._tuning.learner import Learner
 
 _HELD_OUT = 1500
-_MOST_EPOCHS, _PATIENCE, _LEAST_GAIN = 50, 2, 0.003
+_PATIENCE, _LEAST_GAIN = 2, 0.003
+# Many examples go on improving very slowly, so about this many are seen, within these epochs.
+_MOST_SEEN, _EPOCHS = 1_000_000, (4, 50)
 # A held-out pair's answer is ranked among this many others. Only the nearest affect any score.
 _RIVALS, _NEAREST = 2000, 50
 _SCALES = np.geomspace(1, 50, 25).tolist()
@@ -81,13 +83,11 @@ def validate(
     """
     if not (folds := choose_folds(examples, _HELD_OUT)):
         return {"held_out": 0, "epochs": 0}, _CAUTIOUS
-    learners, has_labels = (
-        [Learner(examples, words, x, several) for x in folds],
-        bool(examples.labels),
-    )
+    learners = [Learner(examples, words, fold, several) for fold in folds]
+    has_labels = bool(examples.labels)
     before = best = _rank(examples, learners, folds)
     least_loss, best_epoch, last_gain = np.inf, 0, 0
-    for epoch in range(1, _MOST_EPOCHS + 1):
+    for epoch in range(1, int(np.clip(_MOST_SEEN // examples.questions, *_EPOCHS)) + 1):
         for learner in learners:
             learner.learn_once()
         progress(ProgressEvent("trying on held-out examples", epoch, None, "epochs"))

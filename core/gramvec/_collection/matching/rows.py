@@ -18,7 +18,7 @@ def rows_with_texts(
 ) -> Iterator[tuple[list[Record], list[str]]]:
     """Yield batches of records with their texts. Refuse an input that has no text at all."""
     fields = tuple(searched_fields(reading))
-    texts = FieldTexts(dataclasses.replace(reading, fields=fields), _as_text)
+    texts = FieldTexts(dataclasses.replace(reading, fields=fields), cell_as_text)
     for batch in record_batches(paths, items, reading):
         yield batch, list(map(texts.text, batch))
     if not texts.records:
@@ -31,6 +31,6 @@ def rows_with_texts(
         warn(f"{gaps}; they are kept, without a match")
 
 
-def _as_text(value: object, _: str, record: Record) -> str:
+def cell_as_text(value: object, _: str, record: Record) -> str:
     with refusing_deep_nesting(record):
         return value_text(json_safe(value))
