@@ -157,7 +157,8 @@ def _errors(cosines: Floats, is_right: Array, several: bool, temperature: float)
         errors = _shares(odds * ~is_right) - _shares(is_right / odds)
     else:
         errors = _shares(odds) - is_right / is_right.sum(axis=1, keepdims=True, dtype=np.float32)
-    return errors / np.float32(temperature)
+    slopes: Floats = errors / np.float32(temperature)
+    return slopes
 
 
 def _shares(odds: Array) -> Array:
