@@ -15,7 +15,13 @@ from tests.fixtures.make_release import CHECKPOINTS, PICKLED, corpus_lines, teac
 from tests.helpers import TOPIC_WORDS
 
 FIXTURES = Path(__file__).with_name("fixtures")
-DEFAULT_TOKENIZERS = {"release-0.2.0": "unicode", "release-0.3.0": "words"}
+DEFAULT_TOKENIZERS = {
+    "release-0.2.0": "unicode",
+    "release-0.3.0": "words",
+    "release-0.4.0": "words",
+}
+
+SINCE_COLLECTIONS = list(DEFAULT_TOKENIZERS)[1:]
 
 
 @pytest.fixture(params=DEFAULT_TOKENIZERS)
@@ -92,8 +98,8 @@ def test_a_checkpoint_resumes_under_its_own_settings(release, name, tmp_path):
         assert {each.word for each in model.neighbors("sushi", 5)} <= {*TOPIC_WORDS["food"]}
 
 
-def test_a_pickled_collection_its_model_and_its_hits_open():
-    release = FIXTURES / "release-0.3.0"
+@pytest.mark.parametrize("release", SINCE_COLLECTIONS, indirect=True)
+def test_a_pickled_collection_its_model_and_its_hits_open(release):
     with (release / "collection.pickle").open("rb") as file:
         collection, model = Relocating(file).load()
     values = pickle.loads((release / "values.pickle").read_bytes())
@@ -103,8 +109,9 @@ def test_a_pickled_collection_its_model_and_its_hits_open():
     assert values["correction"].changes[0].replacement == "violin"
 
 
-def test_a_teachers_kept_answers_are_not_asked_for_again(tmp_path):
-    cache = shutil.copytree(FIXTURES / "release-0.3.0" / "teacher-cache", tmp_path / "cache")
+@pytest.mark.parametrize("release", SINCE_COLLECTIONS, indirect=True)
+def test_a_teachers_kept_answers_are_not_asked_for_again(release, tmp_path):
+    cache = shutil.copytree(release / "teacher-cache", tmp_path / "cache")
     events = []
     teach_with_cache(tmp_path / "taught", cache, events.append)
     asking = [event for event in events if event.stage.startswith("asking")]

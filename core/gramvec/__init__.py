@@ -7,7 +7,7 @@ import lazy_loader
 
 from gramvec import _old_pickles
 
-__version__ = "0.4.0.dev0"
+__version__ = "0.4.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 _old_pickles.register(__name__)

@@ -9,4 +9,4 @@ patches:
 images:
   - name: gramvec
     newName: registry.example.com/gramvec
-    newTag: 0.4.0.dev0
+    newTag: 0.4.0

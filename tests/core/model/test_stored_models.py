@@ -23,7 +23,8 @@ def test_version_1_opens_whole_and_gives_the_recorded_answers(encoding):
 
 @pytest.mark.parametrize(
     ("version", "name"),
-    [(2, "words"), (2, "pruned"), (2, "taught"), (3, "words"), (3, "imported"), (3, "taught")],
+    [(2, name) for name in ("words", "pruned", "taught")]
+    + [(3, name) for name in ("words", "imported", "taught", "tuned")],
 )
 def test_later_versions_open_whole_and_give_the_recorded_answers(version, name):
     model = gramvec.load(VERSION_1.with_name(f"format-{version}") / name, verify=True)
@@ -38,6 +39,7 @@ def assert_recorded_answers(model):
         assert found[name] == expected[name]
     for name in {"coverages", "vectors", "text", "pooled"} & expected.keys():
         np.testing.assert_allclose(found[name], expected[name], atol=1e-5)
+    assert found["labels"] == pytest.approx(expected.get("labels", {}), abs=1e-5)
     for word, neighbors in zip(WORDS, expected["neighbors"], strict=True):
         # Words with the same code tie, so the scores are compared and not the order of the words.
         scores = pytest.approx(list(neighbors.values()), abs=1e-5)
