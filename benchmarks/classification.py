@@ -126,7 +126,7 @@ def _best(labels: Any, scores: Any) -> tuple[Any, Any]:
 METHODS: dict[str, Callable[[Data, Examples], Classify]] = {
     "gramvec, from the model": by_gramvec,
     "gramvec, from the texts alone": functools.partial(by_gramvec, from_model=False),
-    "fastText, words": by_fasttext,
+    "fastText, with character n-grams": functools.partial(by_fasttext, minn=3, maxn=5),
     "fastText, with word pairs": functools.partial(by_fasttext, wordNgrams=2),
     "A linear SVM on TF-IDF": by_svm,
     "MiniLM with logistic regression": by_minilm,
