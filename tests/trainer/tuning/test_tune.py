@@ -231,3 +231,22 @@ def test_pairs_bring_answers_to_the_top_of_a_collection(model, tmp_path):
     assert np.mean([collection.search(x["text"], 1)[0].id == x["label"] for x in TEST]) > 0.9
     with pytest.raises(gramvec.QueryError, match="no labels"):
         result.classify(["sushi"])
+
+
+def test_a_few_pairs_that_share_no_words_outweigh_spelling(model, tmp_path):
+    answers = {"sushi": "harbour tours", "piano": "sushi prices", "senate": "piano lessons"}
+    pairs = [{"q": f"{x} {end}", "a": y} for x, y in answers.items() for end in "abcdefgh"]
+    result = tune(model, tmp_path / "m", pairs, field="q", pair="a")
+    records = [{"text": text} for text in answers.values()]
+    collection = gramvec.build_collection(records, tmp_path / "c", fields="text", model=result)
+    assert collection.info()["meaning"]["chosen_weight"] == 0.8
+
+
+def test_uncut_texts_are_refused_and_doubtful_labels_pointed_out(model, tmp_path):
+    source = write_random_model(tmp_path / "spaced", list(LABEL_OF))
+    records = [{"text": f"注文した商品がまだ届きません{x}", "label": x} for x in "あい"]
+    with pytest.raises(InputError, match="does not cut"):
+        tune(source, tmp_path / "m", records, **NAMED)
+    records = [*TEST, {"text": "a", "label": "High"}, {"text": "b", "label": "N/A"}]
+    with pytest.warns(UserWarning, match="only in case"), pytest.warns(UserWarning, match="N/A"):
+        tune(model, tmp_path / "m", records, **NAMED)

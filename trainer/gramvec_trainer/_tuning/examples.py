@@ -1,6 +1,7 @@
 """The examples as numbers: distinct texts, each with its right answers."""
 
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -10,12 +11,17 @@ import xxhash
 from gramvec import InputError, Progress, ProgressEvent
 from gramvec._toolkit.arrays import Array, Ids, Longs
 from gramvec._toolkit.labels import Example, parts_of
+from gramvec._toolkit.reading import listed, warn
 from gramvec._toolkit.words import LINE_BREAK, Counts, WordCounter, hash_tokens
+from gramvec_trainer._training.corpus.checks import clause_bytes
+from gramvec_trainer._training.corpus.vocabulary import unpack
 
 # Each word takes a row in memory. Rarer ones keep the vectors that the model gives them.
 _MOST_WORDS = 100_000
 _MOST_LABELS = 100_000
 _FOLDS = 5
+_SAMPLED = 500
+_NO_VALUES = {"nan", "n/a", "#n/a", "null"}
 
 
 class Lists(NamedTuple):
@@ -62,6 +68,15 @@ class Examples(NamedTuple):
         is_right = np.zeros((len(questions), len(answers)), bool)
         is_right[places, np.searchsorted(answers, right)] = True
         return is_right
+
+    def overlap(self) -> float:
+        """The mean share of a question's words that its first answer holds too, in a sample."""
+        shares = []
+        for question in range(0, self.questions, self.questions // _SAMPLED + 1):
+            answer = self.questions + self.right.items[self.right.starts[question]]
+            asked, answered = (set(self.texts.pairs(np.array([x]))[1]) for x in (question, answer))
+            shares.append(len(asked & answered) / max(len(asked), 1))
+        return round(float(np.mean(shares)), 2)
 
 
 class _DistinctTexts:
@@ -117,6 +132,7 @@ def number_examples(
     )  # The last two are for the marks, which are < 0.
     ranks[order] = np.arange(len(order))
     labels, pairs = _separate_labels(names, *pairs) if has_labels else ([], pairs)
+    _check(counted, labels)
     if len(labels or answers) < 2:
         same = f"the label {labels[0]!r:.60}" if has_labels else "the same answer"
         raise InputError(f"every text has {same}, so there is nothing to tell apart; add others")
@@ -128,6 +144,21 @@ def number_examples(
         np.concatenate([*terms, len(order) + np.arange(len(labels), dtype=np.int32)]),
     )
     return Examples(counted.select(order), texts, _agreed(*pairs), labels)
+
+
+def _check(words: Counts, labels: list[str]) -> None:
+    """Refuse words that are whole clauses, and point out labels that look like slips."""
+    sample = b" ".join(unpack(words.select(np.arange(min(len(words.counts), _SAMPLED))).words))
+    if clause_bytes(hash_tokens(sample)) > 0.4 * len(sample):
+        raise InputError(
+            "the model's tokeniser does not cut these texts into words; start from a model of "
+            "their language, or from - for none"
+        )
+    spellings = Counter(map(str.casefold, labels))
+    if twins := [label for label in labels if spellings[label.casefold()] > 1]:
+        warn(f"the labels {listed(twins)} differ only in case, and are learnt apart")
+    if gaps := [label for label in labels if label.casefold() in _NO_VALUES]:
+        warn(f"{listed(gaps)} is learnt as a label; if it marks a missing one, empty those cells")
 
 
 def _separate_labels(

@@ -114,6 +114,7 @@ def _tune(draft: ModelDraft, source: Source, examples: Examples, progress: Progr
         "from": earlier and earlier.fingerprint,
         "on": "labels" if examples.labels else "pairs",
         "examples": examples.questions,
+        "overlap": None if examples.labels else examples.overlap(),
         "new_words": len(vocabulary) - len(source.vocabulary),
     }
     pruned = bool(earlier and earlier.settings.pruned)

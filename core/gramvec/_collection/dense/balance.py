@@ -19,6 +19,8 @@ _FUNCTION_WORD_SHARES = 0.15, 0.45
 _TOKENS, _WEIGHT_OF_PASSAGES, _WEIGHT_OF_TEACHERS_PASSAGES = (20, 100), 0.15, 0.35
 # The weights in names, sentences and passages of a model that was tuned on enough examples.
 _WEIGHTS_IF_TUNED, _EXAMPLES = (0.15, 0.95, 0.2), (30, 2000)
+# Spelling cannot find answers that hold as few of their questions' words as its pairs' did.
+_WEIGHT_IF_UNLIKE, _OVERLAPS = 0.8, (0.15, 0.35)
 
 
 def choose_weight(texts: list[str], model: ModelFolder, resolver: Resolver, teacher: bool) -> float:
@@ -38,9 +40,11 @@ def _weights(model: ModelFolder, teacher: bool) -> Doubles:
     """The weights in names, sentences and passages that the model's history has earned."""
     weights = np.full(3, _LEAST_WEIGHT)
     for step in model.manifest.history:
-        if step["step"] == "tune":
+        if step["step"] == "tune" and step["epochs"]:
             earned = np.interp(np.log(step["examples"]), np.log(_EXAMPLES), (0, 1))
-            weights += earned * bool(step["epochs"]) * (_WEIGHTS_IF_TUNED - weights).clip(min=0)
+            weights += earned * (_WEIGHTS_IF_TUNED - weights).clip(min=0)
+            if (overlap := step.get("overlap")) is not None:
+                weights = weights.clip(min=np.interp(overlap, _OVERLAPS, (_WEIGHT_IF_UNLIKE, 0)))
         elif step["step"] == "teach":
             of_passages = _WEIGHT_OF_TEACHERS_PASSAGES if teacher else _WEIGHT_OF_PASSAGES
             weights[:] = _LEAST_WEIGHT, _WEIGHT_IN_SENTENCES, of_passages
