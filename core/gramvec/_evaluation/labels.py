@@ -85,11 +85,11 @@ def evaluate_labels(
     for texts in ([text for text, _ in batch] for batch in batches):
         for text, [found] in zip(texts, model.classify(texts), strict=True):
             right = list(labels_of[text])
-            is_right = found.label in right and found.confidence > 0
+            is_right = found.label in right
             answers[is_right, found.confidence >= _CONFIDENT] += 1
             if known.isdisjoint(right):
                 unknown[right[0]] += 1
-            elif found.label not in right:
+            elif found.label and not is_right:
                 mistakes[right[0], found.label] += 1
     if unknown:
         warn(f"{unknown.total():,} examples have labels that the model lacks: {listed(unknown)}")

@@ -68,8 +68,9 @@ class Classifier:
             cosines = sums[start:stop] @ self._vectors.T / lengths_with_doubt(sums[start:stop])
             best = _best_columns(cosines, k)
             chances = np.take_along_axis(confidences(cosines, self._calibration), best, axis=1)
-            chances[~cosines.any(axis=1)] = 0
-            pairs = zip(self._names[best.ravel()].tolist(), chances.ravel().tolist(), strict=True)
+            labels, is_empty = self._names[best], ~cosines.any(axis=1)
+            labels[is_empty], chances[is_empty] = "", 0
+            pairs = zip(labels.ravel().tolist(), chances.ravel().tolist(), strict=True)
             found += tuples_of(Prediction, pairs)
         return [found[start : start + k] for start in range(0, len(found), k)]
 

@@ -240,7 +240,8 @@ class Model:
     def classify(self, texts: Iterable[str], k: int = 1) -> list[list[Prediction]]:
         """Give each text its likeliest labels, best first. The model must be tuned on labels.
 
-        A text that is unlike every label gets low confidences, and one without a vector gets 0.
+        A text that is unlike every label gets low confidences. One without a vector gets the
+        label "" with a confidence of 0.
 
         Args:
             texts: The texts, which the model's tokeniser splits.

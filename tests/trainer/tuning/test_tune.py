@@ -50,7 +50,7 @@ def test_the_users_words_join_and_their_typos_gain(tuned, model):
 
 def test_a_text_unlike_every_label_gets_a_low_confidence(tuned):
     assert all(found.confidence < 0.3 for [found] in tuned.classify(["hello", "please", "zq xv"]))
-    assert [found.confidence for found in tuned.classify([""], k=99)[0]] == [0] * len(tuned.labels)
+    assert tuned.classify([""], k=99) == [[("", 0)] * len(tuned.labels)]
     assert tuned.classify([]) == []
 
 

@@ -11,7 +11,7 @@ import xxhash
 from gramvec import InputError, Progress, ProgressEvent
 from gramvec._toolkit.arrays import Array, Ids, Longs
 from gramvec._toolkit.labels import Example, parts_of
-from gramvec._toolkit.reading import listed, warn
+from gramvec._toolkit.reading import caseless, listed, warn
 from gramvec._toolkit.words import LINE_BREAK, Counts, WordCounter, hash_tokens
 from gramvec_trainer._training.corpus.checks import clause_bytes
 from gramvec_trainer._training.corpus.vocabulary import unpack
@@ -154,10 +154,10 @@ def _check(words: Counts, labels: list[str]) -> None:
             "the model's tokeniser does not cut these texts into words; start from a model of "
             "their language, or from - for none"
         )
-    spellings = Counter(map(str.casefold, labels))
-    if twins := [label for label in labels if spellings[label.casefold()] > 1]:
-        warn(f"the labels {listed(twins)} differ only in case, and are learnt apart")
-    if gaps := [label for label in labels if label.casefold() in _NO_VALUES]:
+    spellings = Counter(map(caseless, labels))
+    if twins := [label for label in labels if spellings[caseless(label)] > 1]:
+        warn(f"the labels {listed(twins)} differ only in case or width, and are learnt apart")
+    if gaps := [label for label in labels if caseless(label) in _NO_VALUES]:
         warn(f"{listed(gaps)} is learnt as a label; if it marks a missing one, empty those cells")
 
 
