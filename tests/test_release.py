@@ -62,7 +62,7 @@ def test_pickled_answers_reports_and_settings_open(release):
     assert values["neighbors"][0].word == model.neighbors("sushi", 1, exact=True)[0].word
     assert values["contexts"][0].word == model.contexts("sushi", 1)[0].word
     config = values["config"]
-    assert (type(config), config.dim, config.tokenizer) == (
+    assert (type(config), config.dim, config.with_defaults().tokenizer) == (
         TrainConfig,
         7,
         DEFAULT_TOKENIZERS[release.name],

@@ -12,6 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -108,7 +109,7 @@ def run_python(code):
         "token_lists": [line.split() for line in LINES],
         "dictionaries": [{"text": line} for line in LINES],
         "frame": pd.DataFrame({"title": LINES, "body": LINES}),
-        "my_encode_function": topic_teacher,
+        "my_encode_function": lambda texts: np.tile(topic_teacher(texts), 4),
     }
     exec(code, given)
     assert all(Path(name, "manifest.json").exists() for name in written)

@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 
-from gramvec._store import atomic
 from gramvec_app.cli import main
 from tests.helpers import gramvec_command, wait_until
 
@@ -19,7 +18,7 @@ def test_a_writer_stopped_at_the_last_moment_leaves_nothing(
         assert callable(signal.getsignal(signal.SIGTERM))
         signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr(atomic, "flush", terminate)
+    monkeypatch.setattr(os, "fsync", terminate)
     more = ["--to", str(model_path)] if command == "align" else []
     before = signal.getsignal(signal.SIGTERM)
     with pytest.raises(SystemExit, match="143"):
