@@ -30,6 +30,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # The corpora ar
 
 ROOT = Path(__file__).parents[1]
 TASKS = "docs/README.md"
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 CODE_BLOCK = re.compile(r"(?s)```(\w*)\n(.*?)```")
 
 TEAMS = {
@@ -231,3 +232,29 @@ def test_the_reference_pages(reader):
     reader.follow("docs/files.md")
     assert "accounts.md#1" in reader.answer("search passages")
     assert len(gramvec.load_collection("passages")) == 0
+
+
+def prose_of(page):
+    return CODE_BLOCK.sub("", page.read_text("utf-8"))
+
+
+def anchors_of(page):
+    """The anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.+)$", prose_of(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_to_a_page_and_a_heading(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
+        target = page.parent / path if path else page
+        assert target.is_file(), path
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
+
+
+def test_the_manual_lists_every_page_and_the_source_names_no_other():
+    pages = {page.name for page in ROOT.glob("docs/*.md")}
+    assert pages - set(re.findall(r"\]\((\S+\.md)\)", prose_of(ROOT / TASKS))) == {"README.md"}
+    for pattern in ("*.toml", "core/**/*.py", "trainer/**/*.py", "app/**/*.py", "deploy/**/*.yaml"):
+        for source in ROOT.glob(pattern):
+            assert set(re.findall(r"docs/(\S+\.md)", source.read_text("utf-8"))) <= pages, source
