@@ -124,7 +124,7 @@ class Model:
         """How `embed` pools by default: `centered`, or `weighted` if taught or tuned."""
         return self._resolver.pooling
 
-    @property
+    @cached_property
     def labels(self) -> Sequence[str]:
         """The labels that `classify` gives, most frequent first. Only a tuned model has any."""
         return tuple(labels.names) if (labels := self._folder.manifest.labels) else ()

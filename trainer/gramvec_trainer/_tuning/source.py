@@ -69,14 +69,14 @@ class Source:
 
     def vectors(self, words: Counts) -> Floats:
         """Give each word its vector. One that has none gets the sum of random n-gram rows."""
-        vectors = np.zeros((len(words.counts), self.dim), np.float32)
+        vectors, own = np.zeros((len(words.counts), self.dim), np.float32), as_vocabulary(words)
         if self.model:
             ids = self.vocabulary.find(words.words)
             vectors[ids != ABSENT] = self._known(ids[ids != ABSENT])
-            unknown = as_vocabulary(words).spell(np.flatnonzero(ids == ABSENT).tolist())
+            unknown = own.spell(np.flatnonzero(ids == ABSENT).tolist())
             vectors[ids == ABSENT] = composed_vectors(self.model.tables, unknown) @ self.ngram_map
         empty = np.flatnonzero(~vectors.any(axis=1))
-        subwords = usual_subwords(as_vocabulary(words))._replace(buckets=_RANDOM_ROWS)
+        subwords = usual_subwords(own)._replace(buckets=_RANDOM_ROWS)
         ngrams = Sums(*list_buckets(words.select(empty).words, subwords), np.ones(len(empty), "f4"))
         rows = np.random.default_rng(0).standard_normal((_RANDOM_ROWS, self.dim), np.float32)
         weights = _RANDOM_LENGTH / (1 + words.counts[empty] / words.counts.sum() / _FREQUENT)
