@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 from urllib.parse import quote
 
+import psutil
 import pytest
 
 import gramvec
@@ -16,6 +17,7 @@ from gramvec_app.api.errors import ApiError
 from gramvec_app.api.runtime.folders import Folders
 from tests.app.catalogue import RECORDS, reply_of
 from tests.app.serving import KEY, connect, metric, read_reply, serving, workers_of
+from tests.helpers import wait_until
 
 SHOP, NOTES = "/v1/collections/shop/records", "/v1/collections/team%2Fnotes/records"
 AUTHORIZATION = f"Authorization: Bearer {KEY}\r\n"
@@ -49,6 +51,8 @@ def ask_each_worker(writer):
     def connect_while_stopped(other):
         other.suspend()
         try:
+            # The signal takes a moment, in which that worker could still accept the connection.
+            wait_until(lambda: other.status() == psutil.STATUS_STOPPED)
             connection = connect(writer, b"GET /healthz HTTP/1.1\r\n\r\n")
             read_reply(connection)
             return connection
